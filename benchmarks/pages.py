@@ -13,10 +13,10 @@ from benchmarks.ledger import DATABASES, fail, translated_install
 from benchmarks.measure import median_seconds, verdict
 from domain.spend.values import DAY, Span
 from domain.translation.glossary import Term
+from tests.simulated.ads.amazon.server import SimulatedAmazon
 from tests.sweep_world import services_for
 from trueup.app.spend import accounts, backfill
 from trueup.app.translation import marking
-from trueup.demo.amazon.server import SimulatedAmazon
 from trueup.ledger.database import Topic
 from trueup.ledger.spend import networks, overview
 from trueup.ledger.translation import glossary

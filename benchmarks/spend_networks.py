@@ -6,8 +6,8 @@ from math import ceil
 
 from benchmarks.measure import cost, scratch_install, verdict
 from domain.spend.values import DAY, Span
-from trueup.demo.google.server import SimulatedGoogle
-from trueup.demo.meta.server import SimulatedMeta
+from tests.simulated.ads.google.server import SimulatedGoogle
+from tests.simulated.ads.meta.server import SimulatedMeta
 from trueup.ledger.database import Database
 
 DAYS = 90

@@ -21,12 +21,12 @@ from benchmarks.spend_report import peak_megabytes
 from domain.spend.periods import month_of
 from domain.spend.values import DAY, Span
 from tests.servers import PostgresServer
+from tests.simulated.ads.networks import SIMULATORS
+from tests.simulated.ecb import SimulatedEcb
 from trueup.app import settings
 from trueup.app.services import Services
 from trueup.app.spend import overview
 from trueup.config import Environment
-from trueup.demo.ecb import SimulatedEcb
-from trueup.demo.networks import SIMULATORS
 from trueup.ledger.database import Topic
 from trueup.ledger.spend import accounts, campaigns, networks
 from trueup.ledger.spend.tables import spend_parts

@@ -18,8 +18,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from domain.spend.values import DAY, Part, Span, Trigger
+from tests.simulated.ads.amazon.profiles import US
 from trueup.config import Environment
-from trueup.demo.amazon.profiles import US
 from trueup.ledger.claims import LEASE
 from trueup.providers.ads.amazon.products import AdProduct
 from trueup.providers.ads.amazon.session import NETWORK as AMAZON
@@ -86,7 +86,7 @@ def load_whole(path):
 def main(rows="300000", database_url=""):
     from flask import request, send_file
 
-    from trueup.demo.amazon.server import SimulatedAmazon
+    from tests.simulated.ads.amazon.server import SimulatedAmazon
 
     yesterday = US.today(datetime.now(UTC)) - DAY
     span = Span(yesterday - (DAYS - 1) * DAY, yesterday)
@@ -126,7 +126,7 @@ def main(rows="300000", database_url=""):
 def write_report(path, advertiser, span):
     import msgspec
 
-    from trueup.demo.amazon.v3 import as_columns
+    from tests.simulated.ads.amazon.v3 import as_columns
     from trueup.providers.ads.amazon.v3_file import columns
 
     names = columns(PART, US)

@@ -13,7 +13,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from metrics.exposition import scrape
 from tests.servers import eventually, free_port, program
-from trueup.demo.loopback import Loopback
+from tests.simulated.loopback import Loopback
 
 ROOT = Path(__file__).resolve().parents[1]
 PROMETHEUS = ROOT / "grafana" / "prometheus"

@@ -13,13 +13,13 @@ from sqlalchemy import event, func, select
 
 from domain.spend.values import DAY, Span
 from tests.databases import sqlite_ledger
+from tests.simulated.ads.amazon.server import SimulatedAmazon
 from tests.sweep_world import services_for
 from trueup.app.spend import accounts, passes, rates, statements
 from trueup.app.spend import backfill as spend_backfill
 from trueup.app.spend.report import advance
 from trueup.app.spend.watch import take_due
 from trueup.config import Environment
-from trueup.demo.amazon.server import SimulatedAmazon
 from trueup.ledger import cooldowns, settings
 from trueup.ledger.database import Database, Topic
 from trueup.ledger.spend import overview

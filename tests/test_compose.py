@@ -15,9 +15,9 @@ from dotenv import dotenv_values
 from tests.install import OUR_VARIABLES
 from tests.monitoring import PROMETHEUS, ROOT, fetched, load, prometheus, run
 from tests.servers import eventually, free_port, program
+from tests.simulated.ads.amazon.server import SimulatedAmazon
 from tests.simulated.deepl import SimulatedDeepL
 from trueup.cli.service import STOP_MILLISECONDS
-from trueup.demo.amazon.server import SimulatedAmazon
 from trueup.providers.engines.openai.client import OpenAIClient
 
 PASSWORDS = {

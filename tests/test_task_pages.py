@@ -18,14 +18,14 @@ from tests.install import OUR_VARIABLES
 from tests.layouts import Astrotomic
 from tests.servers import eventually, free_port
 from tests.shop_world import ShopifyOwner
+from tests.simulated.ads.amazon.server import SimulatedAmazon
+from tests.simulated.ads.google.server import SimulatedGoogle
+from tests.simulated.ads.meta.server import SimulatedMeta
+from tests.simulated.ecb import SimulatedEcb
 from tests.simulated.shopify import SimulatedShopify
 from tests.trueup.cli.test_spend_connect import connecting
 from tests.trueup.ledger.released.write import FOLDER as RELEASES
 from tests.woocommerce_owner import on_woocommerce
-from trueup.demo.amazon.server import SimulatedAmazon
-from trueup.demo.ecb import SimulatedEcb
-from trueup.demo.google.server import SimulatedGoogle
-from trueup.demo.meta.server import SimulatedMeta
 
 DOCS = Path(__file__).parents[1] / "docs"
 # It stands in for the pages' December, and has ended in every time zone.

@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 from domain.settings import SpendSettings
 from domain.spend.accounts import AdAccount, left_out, unmatched_countries, unwanted
-from domain.spend.source import Listing
+from domain.spend.source import AccountListing
 from domain.spend.values import DAY, label
 
 ANNOUNCED = 30 * DAY  # before a token or an API version ends
@@ -30,7 +30,7 @@ class Concern:
 
 
 def concerns(
-    network: str, listing: Listing, settings: SpendSettings, today: date
+    network: str, listing: AccountListing, settings: SpendSettings, today: date
 ) -> Iterator[Concern]:
     name, accounts = label(network), listing.accounts
     if listing.problem:

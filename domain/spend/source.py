@@ -76,7 +76,7 @@ class Expiry:
 
 
 @dataclass(frozen=True)
-class Listing:
+class AccountListing:
     accounts: Sequence[AdAccount]
     problem: str = ""  # why there may be more accounts than these
     expiries: Sequence[Expiry] = ()
@@ -89,7 +89,7 @@ class AdSource(Protocol):
     def most_running(self) -> int | None:
         """How many reports may be generating at once. None: any number."""
 
-    def accounts(self) -> Listing:
+    def accounts(self) -> AccountListing:
         """List every account that the credentials reach."""
 
     def start(self, request: ReportRequest) -> Started | Rows:

@@ -9,8 +9,8 @@ import pytest
 
 from domain.spend.values import Span
 from tests.black_box.operator import clock, soon
-from trueup.demo.amazon.profiles import US, VENDOR
-from trueup.demo.amazon.server import Fault, SimulatedAmazon
+from tests.simulated.ads.amazon.profiles import US, VENDOR
+from tests.simulated.ads.amazon.server import Fault, SimulatedAmazon
 
 NOW = datetime.now(UTC)
 AT_NOON = f"Etc/GMT{NOW.hour - 12:+d}"  # so that no test meets midnight or the nightly

@@ -13,9 +13,9 @@ from dramatiq import Actor
 
 from tests.faults import worker
 from tests.servers import PostgresServer, RedisServer
+from tests.simulated.ads.networks import SIMULATORS
 from tests.simulated.deepl import SimulatedDeepL
 from trueup.app.messages import Task
-from trueup.demo.networks import SIMULATORS
 from trueup.providers.ads import NETWORKS
 
 WORKERS = 3

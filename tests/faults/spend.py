@@ -6,8 +6,8 @@ from datetime import timedelta
 from sqlalchemy import text
 
 from domain.spend.values import DAY, Span
+from tests.simulated.ads.faults import Fault
 from trueup.app.spend import backfill
-from trueup.demo.faults import Fault
 from trueup.ledger.spend import overview
 
 # Each strikes every network whose simulator knows it.

@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 from tests.monitoring import Webhook, alertmanager, fetched, prometheus
 from tests.servers import eventually, free_port
+from tests.simulated.ads.faults import Fault
 from tests.spend_world import World
-from trueup.demo.faults import Fault
 from trueup.ledger.database import Database
 
 ALERT = "TrueupSpendBacklog"

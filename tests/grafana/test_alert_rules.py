@@ -6,9 +6,9 @@ import pytest
 import yaml
 
 from tests.monitoring import PROMETHEUS, ROOT, load, rules_in, run, scraped, shipped_alerts
+from tests.simulated.ads.faults import Fault
 from tests.spend_world import TODAY, ago, world_on_sqlite  # noqa: F401
 from tests.sweep_world import beat
-from trueup.demo.faults import Fault
 
 RULE_TESTS = sorted(PROMETHEUS.glob("*_test.yml"))
 STEP = timedelta(minutes=5)  # the longest gap that Prometheus looks back over

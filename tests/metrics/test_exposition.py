@@ -10,12 +10,12 @@ from domain.spend.values import Span
 from metrics.exposition import scrape
 from tests.monitoring import fetched, run, scraped
 from tests.servers import eventually, free_port
+from tests.simulated.ads.amazon.profiles import US
+from tests.simulated.ads.faults import Fault
 from tests.spend_world import ago, world_on_each_database, world_on_sqlite  # noqa: F401
 from tests.sweep_world import World, product, services_for
 from trueup.app.translation import sweep
 from trueup.config import Environment
-from trueup.demo.amazon.profiles import US
-from trueup.demo.faults import Fault
 from trueup.ledger import cooldowns, counters, heartbeats, settings
 from trueup.ledger.database import Topic
 from trueup.ledger.translation import sweep_record

@@ -8,8 +8,8 @@ from threading import Lock
 
 from flask import Response, abort, jsonify, make_response, request
 
+from tests.simulated.loopback import Loopback
 from trueup.config import Environment
-from trueup.demo.loopback import Loopback
 
 PROXY_PAGE = "<html><body><h1>Blocked by the proxy</h1></body></html>"
 MISBEHAVIOURS = (

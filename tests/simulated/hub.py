@@ -10,7 +10,7 @@ from flask import abort
 from safetensors.numpy import save_file
 from sentencepiece import SentencePieceTrainer
 
-from trueup.demo.loopback import Loopback
+from tests.simulated.loopback import Loopback
 
 WIDTH = 16
 VOCABULARY = ["</s>", "<unk>", "▁", *string.ascii_lowercase]

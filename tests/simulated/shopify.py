@@ -11,7 +11,7 @@ from threading import RLock
 
 from flask import request
 
-from trueup.demo.loopback import Loopback
+from tests.simulated.loopback import Loopback
 
 MOST_POINTS = 1_000
 MOST_ITEMS = 250

@@ -7,7 +7,7 @@ import re
 from flask import request
 from sqlalchemy import create_engine, text
 
-from trueup.demo.loopback import Loopback
+from tests.simulated.loopback import Loopback
 
 LOCALES = {"de": "de_DE", "fr": "fr_FR", "it": "it_IT"}
 ID = "bigint AUTO_INCREMENT PRIMARY KEY"

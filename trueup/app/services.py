@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 from threading import Event, Lock
 
 from domain.clock import Uptime
 from domain.shop.interface import Shop
+from domain.spend.rates import Published
+from domain.spend.source import AdSource
 from domain.translation.engine import Engine
 from trueup.app.messages import Messages
 from trueup.app.progress import Progress, unwatched
@@ -45,6 +47,8 @@ class Services:
             unwatched
         )
         self.being_prepared: list[str] = []  # models, once for each thread that waits for one
+        self.ad_sources: dict[str, AdSource] = {}  # those that are connected, by network
+        self.fetch_rates: Callable[[date], Published] = self._ecb_rates
 
     @cached_property
     def database(self) -> Database:
@@ -63,7 +67,12 @@ class Services:
     @property
     def ad_networks(self) -> list[str]:
         """The ad networks that this process has credentials for."""
-        return ads.configured(self.environment)
+        return sorted({*ads.configured(self.environment), *self.ad_sources})
+
+    def _ecb_rates(self, today: date) -> Published:
+        from trueup.providers.ecb import Ecb
+
+        return Ecb(self.environment.trueup_rates_url).rates(today)
 
     @contextmanager
     def preparing(self, model: str) -> Iterator[None]:

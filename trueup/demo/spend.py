@@ -7,9 +7,7 @@ from domain.spend.periods import month_of
 from domain.spend.values import DAY, Span
 from trueup.app.services import Services
 from trueup.app.spend import accounts, backfill, passes
-from trueup.demo.amazon.server import SimulatedAmazon
-from trueup.demo.faults import Fault
-from trueup.demo.network import SimulatedNetwork
+from trueup.demo.providers import ACCOUNTS, DemoNetwork, made_up_rates
 from trueup.ledger.database import Topic
 from trueup.ledger.spend import networks, overview, reports, status, totals
 
@@ -17,7 +15,16 @@ GENERATION_TIME = timedelta(seconds=2)
 HEAL_EVERY = timedelta(seconds=8)
 
 
-def seed(services: Services, *simulated: SimulatedNetwork) -> None:
+def connect(services: Services) -> list[DemoNetwork]:
+    """Put made-up providers in the place of the ad networks and the ECB."""
+    names = dict.fromkeys(account.network for account in ACCOUNTS)
+    simulated = [DemoNetwork(name, services.now) for name in names]
+    services.ad_sources = {each.network: each for each in simulated}
+    services.fetch_rates = made_up_rates
+    return simulated
+
+
+def seed(services: Services, *simulated: DemoNetwork) -> None:
     """Play the past through the loop's own code, on an earlier clock. Call it before workers start.
 
     It leaves one expired day and up to five pending ones, none of them in last month. A home with
@@ -26,16 +33,14 @@ def seed(services: Services, *simulated: SimulatedNetwork) -> None:
     with services.database.read() as connection:
         is_new = not overview.calendars(connection, services.now())
         restated = totals.restated_days(connection, Span(date.min, date.max))
-    simulated[0].advertiser.revisions.update(restated)
+    simulated[0].revisions.update(restated)
     if is_new:
         _play_the_past(services, simulated)
         # As if tonight's sync were dropped: from 03:00 to 05:59 it would fill every hole at once.
         with services.database.write(Topic.SPEND) as connection:
             for network, calendar in overview.calendars(connection, services.now()).items():
                 networks.update(connection, network, nightly_day=calendar.clock.yesterday)
-    for server in simulated:
-        if isinstance(server, SimulatedAmazon):
-            server.generation_time = GENERATION_TIME
+    simulated[0].generation_time = GENERATION_TIME
 
 
 def keep_healing(services: Services) -> None:
@@ -47,15 +52,15 @@ def keep_healing(services: Services) -> None:
             passes.heal_now(services)
 
 
-def _play_the_past(services: Services, simulated: Sequence[SimulatedNetwork]) -> None:
-    present, present_clock = services.now(), simulated[0].now
+def _play_the_past(services: Services, simulated: Sequence[DemoNetwork]) -> None:
+    present = services.now()
     with services.database.read() as connection:
         clock = overview.clock(connection, present)
     today, last_month = clock.today, month_of(clock.today.replace(day=1) - DAY)
     hole = today - 18 * DAY if today.day > 18 else last_month.first - 3 * DAY
     then = present - (today - hole) + 2 * DAY
     past = Services(services.environment, now=lambda: then)
-    past.database = services.database
+    past.database, past.ad_sources = services.database, services.ad_sources
 
     def finish_reports() -> None:
         nonlocal then
@@ -64,13 +69,12 @@ def _play_the_past(services: Services, simulated: Sequence[SimulatedNetwork]) ->
         while any(report.state.open for report in backfill.work_on(past, ids)):
             then += timedelta(minutes=1)
 
-    for server in simulated:
-        server.now = past.now
-        accounts.refresh(past, server.network)
+    for each in simulated:
+        accounts.refresh(past, each.network)
     backfill.queue(past, Span(min(last_month.first, hole - 5 * DAY), hole - DAY))
     finish_reports()
 
-    simulated[0].faults.add(Fault.FAIL, times=1, day=hole)
+    simulated[0].fails_once = hole
     passes.manual(past)
     finish_reports()
 
@@ -80,9 +84,7 @@ def _play_the_past(services: Services, simulated: Sequence[SimulatedNetwork]) ->
     finish_reports()
 
     restated = last_month.first + 13 * DAY
-    simulated[0].advertiser.refresh(restated)
+    simulated[0].revisions[restated] += 1
     then += timedelta(seconds=1)
     backfill.queue(past, Span(restated, restated))
     finish_reports()
-    for server in simulated:
-        server.now = present_clock

@@ -8,7 +8,7 @@ from domain.spend.accounts import AdAccount, followed, left_out, relisted
 from domain.spend.caveats import Caveats, of_accounts
 from domain.spend.concerns import Kind, concerns
 from domain.spend.days import Day, DayState
-from domain.spend.source import Expiry, Listing
+from domain.spend.source import AccountListing, Expiry
 from domain.spend.values import DAY, Span
 
 TODAY = date(2027, 1, 15)
@@ -19,7 +19,7 @@ CLOSED = replace(PLAIN, problem="it is closed")
 
 
 def found(*accounts, settings=DEFAULTS, **listing):
-    every = concerns("some_ads", Listing(accounts, **listing), settings, TODAY)
+    every = concerns("some_ads", AccountListing(accounts, **listing), settings, TODAY)
     return {each.kind: each.message for each in every}
 
 

@@ -9,10 +9,10 @@ from actors.broker import RedisMessages
 from domain.errors import Throttled
 from domain.translation.sweep import ENGINE_COOLDOWN
 from tests.servers import free_port
+from tests.simulated.ads.amazon.profiles import CA, MX, UK, US
+from tests.simulated.ads.amazon.server import SimulatedAmazon
 from tests.simulated.deepl import SimulatedDeepL
 from trueup.app.doctor import runner
-from trueup.demo.amazon.profiles import CA, MX, UK, US
-from trueup.demo.amazon.server import SimulatedAmazon
 from trueup.ledger import cooldowns, heartbeats, settings
 from trueup.ledger.database import Database, Topic
 

@@ -14,10 +14,10 @@ import pytest
 from domain.spend.periods import month_of
 from domain.spend.values import DAY, Span
 from tests.servers import eventually
-from trueup.demo.amazon.profiles import US
-from trueup.demo.amazon.server import SimulatedAmazon
-from trueup.demo.ecb import SimulatedEcb
-from trueup.demo.faults import Fault
+from tests.simulated.ads.amazon.profiles import US
+from tests.simulated.ads.amazon.server import SimulatedAmazon
+from tests.simulated.ads.faults import Fault
+from tests.simulated.ecb import SimulatedEcb
 from trueup.ledger import settings
 from trueup.ledger.database import Database, Topic
 from trueup.ledger.spend import networks, status

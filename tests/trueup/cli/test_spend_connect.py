@@ -9,8 +9,8 @@ import httpx
 import pytest
 
 from tests.servers import free_port
-from trueup.demo.amazon.server import SimulatedAmazon
-from trueup.demo.google.server import SimulatedGoogle
+from tests.simulated.ads.amazon.server import SimulatedAmazon
+from tests.simulated.ads.google.server import SimulatedGoogle
 
 
 @contextmanager

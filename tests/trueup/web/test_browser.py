@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 
 from tests.install import Install
 from tests.servers import eventually, free_port
+from tests.simulated.ads.amazon.server import SimulatedAmazon
 from tests.simulated.deepl import SimulatedDeepL
-from trueup.demo.amazon.server import SimulatedAmazon
 
 SCRIPT = "<script>document.title = 'ran'</script>"
 CATALOG = f"""Handle,Title,Body (HTML),Status

@@ -8,9 +8,9 @@ from python_calamine import CalamineWorkbook
 
 from domain.spend.statement import By
 from domain.spend.values import Span
+from tests.simulated.ads.faults import Fault
 from tests.spend_world import World, ago
 from trueup.app.spend import closing
-from trueup.demo.faults import Fault
 from trueup.ledger.spend import totals
 from trueup.providers.ads.amazon.products import AdProduct
 from trueup.web import create_app

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from domain.errors import InputError, ProviderError, Throttled, Unavailable
 from domain.settings import SpendSettings
 from domain.spend.accounts import AdAccount, relisted
-from domain.spend.source import Listing
+from domain.spend.source import AccountListing
 from domain.spend.values import DAY
 from trueup.app.services import Services
 from trueup.app.spend.sources import note_call, source
@@ -64,7 +64,9 @@ def _in_trouble(connection: Connection, account: AdAccount, services: Services) 
     return any(account.id in report.account_ids for day in failed for report in day.failures)
 
 
-def _note_listing(connection: Connection, network: str, listing: Listing, now: datetime) -> None:
+def _note_listing(
+    connection: Connection, network: str, listing: AccountListing, now: datetime
+) -> None:
     note_call(connection, network, (), None, now)
     known, record = accounts.read(connection, network), networks.read(connection, network)
     accounts.save(connection, relisted(known, listing.accounts, whole=not listing.problem))

@@ -48,11 +48,9 @@ def _lacks_rates(connection: Connection, span: Span, currency: str, chosen: Spen
 
 
 def _fetch(services: Services) -> None:
-    from trueup.providers.ecb import Ecb
-
     now = services.now()
     try:
-        fetched = Ecb(services.environment.trueup_rates_url).rates(now.date())
+        fetched = services.fetch_rates(now.date())
     except (ProviderError, InputError) as error:
         with services.database.write(Topic.SPEND) as connection:
             rates.note_try(connection, now, problem=str(error))

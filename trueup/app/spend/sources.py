@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from functools import cache
 
 import structlog
 from sqlalchemy import Connection
@@ -33,10 +32,12 @@ NOT_CONFIGURED = "Ad spend is not configured: set " + "; or ".join(
 )
 
 
-@cache
 def source(services: Services, network: str) -> AdSource:
     """Raises InputError for a variable that cannot be used."""
-    return NETWORKS[network].connect(services.environment, services.now)
+    if network not in services.ad_sources:
+        connected = NETWORKS[network].connect(services.environment, services.now)
+        services.ad_sources.setdefault(network, connected)
+    return services.ad_sources[network]
 
 
 def require_configured(services: Services) -> list[str]:

@@ -10,9 +10,6 @@ import click
 
 from trueup.cli.terminal import address_options
 from trueup.config import Environment
-from trueup.demo.ecb import SimulatedEcb
-from trueup.demo.network import SimulatedNetwork
-from trueup.demo.networks import SIMULATORS
 
 EXAMPLES = Path(str(files("trueup") / "examples"))
 HARMLESS = ("trueup_password", "trueup_log_format")
@@ -28,7 +25,6 @@ HARMLESS = ("trueup_password", "trueup_log_format")
 def command(home: Path | None, host: str, port: int) -> None:
     """It ignores your database, shop, engine and ad accounts, and spends nothing."""
     with ExitStack() as stack:
-        networks = [stack.enter_context(simulator()) for simulator in SIMULATORS]
         home = home or Path(stack.enter_context(TemporaryDirectory(prefix="trueup-demo-")))
         if (home / "trueup.db").exists() and not (home / "demo").exists():
             raise click.UsageError(f"{home} holds real data: give the demo a folder of its own.")
@@ -38,16 +34,11 @@ def command(home: Path | None, host: str, port: int) -> None:
         hidden = {
             each.name.upper(): "" for each in fields(Environment) if each.name not in HARMLESS
         }
-        servers: list[SimulatedNetwork | SimulatedEcb] = [
-            *networks,
-            stack.enter_context(SimulatedEcb()),
-        ]
-        simulated = {name: value for each in servers for name, value in each.variables.items()}
-        os.environ.update(hidden | simulated | {"TRUEUP_HOME": str(home)})
-        _run(networks, host, port)
+        os.environ.update(hidden | {"TRUEUP_HOME": str(home)})
+        _run(host, port)
 
 
-def _run(networks: list[SimulatedNetwork], host: str, port: int) -> None:
+def _run(host: str, port: int) -> None:
     # Importing `actors` wires it to the environment, so that had to be set first.
     from trueup.app import settings
     from trueup.app.files.importing import import_file
@@ -58,6 +49,7 @@ def _run(networks: list[SimulatedNetwork], host: str, port: int) -> None:
     from trueup.demo import spend
 
     services = worker_services()
+    networks = spend.connect(services)
     with service.holding_home(services), service.page(services, host, port):
         click.echo("The shop is an example, and its ad spend is simulated.", err=True)
         chain.ensure_scheduled(services)

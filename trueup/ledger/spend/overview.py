@@ -16,7 +16,7 @@ from domain.spend.backlog import Backlog
 from domain.spend.clock import SpendClock
 from domain.spend.concerns import concerns
 from domain.spend.days import Calendar, Covered, Day, DayState
-from domain.spend.source import Listing
+from domain.spend.source import AccountListing
 from domain.spend.values import DAY, Coverage, Part, Report, Span
 from trueup.ledger import cooldowns
 from trueup.ledger import settings as settings_table
@@ -101,7 +101,9 @@ def period(connection: Connection, calendar: Calendar, span: Span) -> list[Day]:
 def backlog(connection: Connection, calendar: Calendar, settings: SpendSettings) -> Backlog:
     network, now = calendar.network, calendar.clock.now
     record = networks.read(connection, network)
-    listing = Listing(accounts.read(connection, network), record.listing_problem, record.expiries)
+    listing = AccountListing(
+        accounts.read(connection, network), record.listing_problem, record.expiries
+    )
     listed = calendar.first_day and (record.listed_on or record.listing_problem)
     cooling = {
         account.id: cooldowns.active(connection, account_key(network, account.id), now)

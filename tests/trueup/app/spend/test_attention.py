@@ -9,11 +9,11 @@ from domain.spend.caveats import Flag
 from domain.spend.days import DayState
 from domain.spend.values import DAY, Span
 from tests.monitoring import scraped
+from tests.simulated.ads.amazon.profiles import CA, JP, MX, UK, US, VENDOR
+from tests.simulated.ads.faults import Fault
 from tests.spend_world import TODAY, ago, world_on_each_database, world_on_sqlite  # noqa: F401
 from trueup.app.spend import accounts, backfill
 from trueup.app.status import status
-from trueup.demo.amazon.profiles import CA, JP, MX, UK, US, VENDOR
-from trueup.demo.faults import Fault
 from trueup.providers.ads.amazon.products import AdProduct
 
 BRANDS = {"product": AdProduct.BRANDS, "account_id": US.id}

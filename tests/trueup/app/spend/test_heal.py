@@ -7,12 +7,12 @@ import pytest
 from domain.settings import InvalidSetting
 from domain.spend.days import DayState
 from domain.spend.values import DAY, Part, Span
+from tests.simulated.ads.amazon.profiles import CA, MX, US, VENDOR
+from tests.simulated.ads.faults import Fault
 from tests.spend_world import TODAY, ago, logged, world_on_each_database, world_on_sqlite  # noqa: F401
 from tests.sweep_world import services_for
 from trueup.app.spend import accounts, passes
 from trueup.config import Environment
-from trueup.demo.amazon.profiles import CA, MX, US, VENDOR
-from trueup.demo.faults import Fault
 from trueup.ledger import counters
 from trueup.providers.ads.amazon.products import AdProduct
 from trueup.providers.ads.amazon.session import NETWORK as AMAZON

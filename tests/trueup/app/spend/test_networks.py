@@ -4,12 +4,12 @@ import pytest
 
 from domain.spend.values import Span
 from tests.monitoring import scraped
+from tests.simulated.ads.faults import Fault
+from tests.simulated.ads.networks import SIMULATORS
 from tests.spend_world import ago, quick_world
 from trueup.app.spend import backfill, passes
 from trueup.app.spend.sources import source
 from trueup.app.status import status
-from trueup.demo.faults import Fault
-from trueup.demo.networks import SIMULATORS
 
 
 @pytest.fixture

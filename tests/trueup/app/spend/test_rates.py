@@ -11,10 +11,10 @@ from domain.spend.rates import Conversion, Published
 from domain.spend.statement import By
 from domain.spend.totals import add_up, rounded
 from domain.spend.values import Span
+from tests.simulated.ads.amazon.profiles import US
+from tests.simulated.ecb import SimulatedEcb
 from tests.spend_world import ago, world_on_sqlite  # noqa: F401
 from trueup.app.spend import rates
-from trueup.demo.amazon.profiles import US
-from trueup.demo.ecb import SimulatedEcb
 
 SPAN = Span(ago(14), ago(2))
 THURSDAY = date(2027, 3, 25)  # before Easter

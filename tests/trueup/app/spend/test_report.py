@@ -7,13 +7,13 @@ import pytest
 from domain.spend.days import DayState
 from domain.spend.source import ReportRequest
 from domain.spend.values import Part, ReportState, Span
+from tests.simulated.ads.amazon.profiles import CA, US
+from tests.simulated.ads.amazon.v3 import REPORT_TYPES
+from tests.simulated.ads.faults import Fault
 from tests.spend_world import TODAY, ago, logged, world_on_each_database, world_on_sqlite  # noqa: F401
 from trueup.app.spend import backfill, watch
 from trueup.app.spend.report import advance
 from trueup.app.spend.sources import source
-from trueup.demo.amazon.profiles import CA, US
-from trueup.demo.amazon.v3 import REPORT_TYPES
-from trueup.demo.faults import Fault
 from trueup.ledger import claims, counters
 from trueup.ledger.database import Topic
 from trueup.ledger.spend import reports, staging, totals

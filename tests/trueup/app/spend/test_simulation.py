@@ -5,10 +5,10 @@ from datetime import timedelta
 from random import Random
 
 from domain.spend.values import DAY, ReportState, Span
+from tests.simulated.ads.faults import Fault
 from tests.spend_world import TODAY, ago, world_on_sqlite  # noqa: F401
 from trueup.app.spend import report as spend_report
 from trueup.app.spend.watch import take_due
-from trueup.demo.faults import Fault
 from trueup.ledger.spend import reports as spend_reports
 from trueup.providers.ads.amazon.products import AdProduct
 

@@ -12,6 +12,10 @@ from domain.spend.caveats import WHOLE
 from domain.spend.periods import typed_month
 from domain.spend.statement import By
 from domain.spend.values import DAY, Span
+from tests.simulated.ads.amazon.profiles import MX
+from tests.simulated.ads.faults import Fault
+from tests.simulated.ads.networks import SIMULATORS
+from tests.simulated.ecb import SimulatedEcb
 from tests.spend_world import (  # noqa: F401
     TODAY,
     ago,
@@ -20,10 +24,6 @@ from tests.spend_world import (  # noqa: F401
     world_on_sqlite,
 )
 from trueup.app.spend import closing, overview, statements
-from trueup.demo.amazon.profiles import MX
-from trueup.demo.ecb import SimulatedEcb
-from trueup.demo.faults import Fault
-from trueup.demo.networks import SIMULATORS
 
 SPAN = Span(ago(48), ago(37))  # across the end of a month, and too old to be provisional
 FAULTS = (Fault.FAIL, Fault.FAIL, Fault.EMPTY, Fault.CUT_OFF, Fault.NO_ACCESS, Fault.NO_COST)

@@ -17,9 +17,9 @@ from pathlib import Path
 from tests.install import PROGRAMS, Install
 from tests.monitoring import run
 from tests.servers import PostgresServer, eventually, free_port
+from tests.simulated.ads.amazon.server import SimulatedAmazon
 from tests.simulated.deepl import SimulatedDeepL
 from tests.trueup.ledger.released.reading import Shop, edit_sheet, readings, texts
-from trueup.demo.amazon.server import SimulatedAmazon
 
 FOLDER = Path(__file__).parent
 CATALOG = """id,title,description,category,vendor,status,title_de

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from domain.spend.days import DayState
 from domain.spend.values import Span
+from tests.simulated.ads.amazon.profiles import US
+from tests.simulated.ads.faults import Fault
 from tests.spend_world import TODAY, ago, world_on_each_database, world_on_sqlite  # noqa: F401
 from trueup.app.spend import accounts, backfill
-from trueup.demo.amazon.profiles import US
-from trueup.demo.faults import Fault
 from trueup.ledger.database import Topic
 from trueup.ledger.spend import networks, totals
 from trueup.ledger.spend import status as spend_status

@@ -7,12 +7,12 @@ import pytest
 
 from domain.spend.days import DayState
 from domain.spend.values import DAY, Span
+from tests.simulated.ads.faults import Fault
+from tests.simulated.ads.google.server import SimulatedGoogle
+from tests.simulated.ads.meta.server import SimulatedMeta
+from tests.simulated.ads.network import months_before
 from tests.spend_world import TODAY, ago, quick_world
 from trueup.app.spend import accounts, backfill
-from trueup.demo.faults import Fault
-from trueup.demo.google.server import SimulatedGoogle
-from trueup.demo.meta.server import SimulatedMeta
-from trueup.demo.network import months_before
 
 
 @pytest.fixture(params=[SimulatedGoogle, SimulatedMeta])

@@ -11,10 +11,10 @@ from domain.spend.caveats import Flag
 from domain.spend.days import DayState
 from domain.spend.statement import By
 from domain.spend.values import DAY, Span
+from tests.simulated.ads.amazon.server import SimulatedUnifiedAmazon
+from tests.simulated.ads.faults import Fault
+from tests.simulated.ads.networks import SIMULATORS
 from tests.spend_world import TODAY, ago, logged, quick_world
-from trueup.demo.amazon.server import SimulatedUnifiedAmazon
-from trueup.demo.faults import Fault
-from trueup.demo.networks import SIMULATORS
 from trueup.ledger.spend import totals
 from trueup.ledger.tables import metadata
 

@@ -4,7 +4,7 @@ import msgspec
 
 from domain.errors import BadCredentials, NeedsPerson, ProviderError, Throttled
 from domain.spend.accounts import AdAccount
-from domain.spend.source import SIMULATED_HEADER, Listing
+from domain.spend.source import SIMULATED_HEADER, AccountListing
 from trueup.providers.ads.amazon.session import NETWORK, Rejected, Session, host_of
 
 # The defaults would hide accounts that the token may only view.
@@ -25,7 +25,7 @@ class _Profile(msgspec.Struct, rename="camel"):
     account_info: _Info | None = None
 
 
-def listing(session: Session) -> Listing:
+def listing(session: Session) -> AccountListing:
     """List them without their parts. A region that fails holds up no other."""
     accounts: dict[str, AdAccount] = {}
     errors: dict[str, ProviderError] = {}
@@ -41,7 +41,7 @@ def listing(session: Session) -> Listing:
     if len(errors) < len(session.regions):
         said = "; ".join(f"{host}: {error}" for host, error in errors.items())
         problem = f"a region's profiles could not be listed ({said}); see AMAZON_ADS_API_URL"
-        return Listing(list(accounts.values()), problem if errors else "")
+        return AccountListing(list(accounts.values()), problem if errors else "")
     first = next(iter(errors.values()))
     advice = "check AMAZON_ADS_API_URL, and that the application has Ads API access"
     raise BadCredentials(f"{first}; {advice}") if isinstance(first, Rejected) else first

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from datetime import date, datetime
 
 from domain.errors import InputError, NeedsPerson, Refused
-from domain.spend.source import Expiry, Listing, ReportLost, ReportRequest, Rows, Started
+from domain.spend.source import AccountListing, Expiry, ReportLost, ReportRequest, Rows, Started
 from domain.spend.values import DAY
 from trueup.config import Environment
 from trueup.providers.ads.amazon import profiles, v3
@@ -39,10 +39,10 @@ class AmazonAds:
     def most_running(self) -> int | None:
         return 1 if self._uses_unified() else None
 
-    def accounts(self) -> Listing:
+    def accounts(self) -> AccountListing:
         api = self._unified if self._uses_unified() else self._v3
         listed = profiles.listing(self._session)
-        return Listing(api.with_parts(listed.accounts), listed.problem, [*self._expiries()])
+        return AccountListing(api.with_parts(listed.accounts), listed.problem, [*self._expiries()])
 
     def start(self, request: ReportRequest) -> Started:
         # It may have been planned for the other API, before a switch.

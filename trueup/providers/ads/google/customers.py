@@ -6,7 +6,7 @@ import msgspec
 
 from domain.errors import NeedsPerson, ProviderError, Throttled
 from domain.spend.accounts import AdAccount, PartTerms
-from domain.spend.source import SIMULATED_HEADER, AccountRefused, AccountThrottled, Listing
+from domain.spend.source import SIMULATED_HEADER, AccountListing, AccountRefused, AccountThrottled
 from trueup.providers.ads.google.session import NETWORK, Session
 from trueup.providers.ads.retention import KEPT_DAYS
 
@@ -45,7 +45,7 @@ class _Below(msgspec.Struct):
     customer: _Customer = msgspec.field(name="customerClient")
 
 
-def listing(session: Session) -> Listing:
+def listing(session: Session) -> AccountListing:
     """An account or a manager that fails holds up no other."""
     reply = session.send("GET", f"{session.root}/customers:listAccessibleCustomers")
     names = session.read(reply, _Accessible).resource_names
@@ -68,7 +68,7 @@ def listing(session: Session) -> Listing:
     if errors and not accounts:
         raise next(iter(errors.values()))
     simulated = SIMULATED_HEADER in reply.headers
-    return Listing(
+    return AccountListing(
         [replace(each, simulated=simulated) for each in (refused | accounts).values()],
         "; ".join(f"account {id:.20} could not be listed ({why})" for id, why in errors.items()),
     )

@@ -8,7 +8,7 @@ from decimal import Decimal
 import msgspec
 
 from domain.errors import ProviderError
-from domain.spend.source import Expiry, Listing, ReportLost, ReportRequest, Rows
+from domain.spend.source import AccountListing, Expiry, ReportLost, ReportRequest, Rows
 from domain.spend.values import AccountTotal, CampaignDay, to_count, to_sales
 from trueup.config import Environment
 from trueup.providers.ads.google import customers
@@ -64,7 +64,7 @@ class GoogleAds:
     def __init__(self, environment: Environment, now: Callable[[], datetime]) -> None:
         self._session, self._now = Session(environment, now), now
 
-    def accounts(self) -> Listing:
+    def accounts(self) -> AccountListing:
         return replace(customers.listing(self._session), expiries=[*self._expiries()])
 
     def start(self, request: ReportRequest) -> Rows:

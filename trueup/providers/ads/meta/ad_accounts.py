@@ -9,7 +9,7 @@ import msgspec
 
 from domain.errors import BadCredentials, ProviderError, Refused, Throttled
 from domain.spend.accounts import AdAccount, PartTerms
-from domain.spend.source import SIMULATED_HEADER, Expiry, Listing
+from domain.spend.source import SIMULATED_HEADER, AccountListing, Expiry
 from domain.spend.values import DAY
 from trueup.providers.ads.meta.session import NETWORK, Session
 from trueup.providers.ads.retention import KEPT_DAYS
@@ -43,7 +43,7 @@ class _Inspected(msgspec.Struct):
     data: _Token
 
 
-def listing(session: Session, today: date) -> Listing:
+def listing(session: Session, today: date) -> AccountListing:
     try:
         reply = session.get("me/adaccounts", QUERY)
         listed = list(session.items("me/adaccounts", QUERY, _Account, reply))
@@ -68,7 +68,7 @@ def listing(session: Session, today: date) -> Listing:
         if (id := str(each.account_id or each.id.removeprefix("act_"))).isdecimal()
     ]
     answered_as = reply.headers.get("facebook-api-version", session.version)
-    return Listing(
+    return AccountListing(
         accounts,
         "one was listed without an id" if len(accounts) < len(listed) else "",
         [*_token_end(session, today), *_version_end(session.version, answered_as, today)],

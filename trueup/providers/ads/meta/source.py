@@ -9,8 +9,8 @@ import msgspec
 
 from domain.errors import ProviderError, Refused
 from domain.spend.source import (
+    AccountListing,
     AccountRefused,
-    Listing,
     ReportLost,
     ReportRequest,
     Rows,
@@ -43,7 +43,7 @@ class MetaAds:
     def __init__(self, environment: Environment, now: Callable[[], datetime]) -> None:
         self._session, self._now = Session(environment), now
 
-    def accounts(self) -> Listing:
+    def accounts(self) -> AccountListing:
         return ad_accounts.listing(self._session, self._now().date())
 
     def start(self, request: ReportRequest) -> Started | Rows:

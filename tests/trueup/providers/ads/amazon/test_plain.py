@@ -10,8 +10,8 @@ from flask import request
 
 from domain.spend.days import DayState
 from domain.spend.values import Span
+from tests.simulated.loopback import Loopback
 from tests.spend_world import ago, world_on_sqlite  # noqa: F401
-from trueup.demo.loopback import Loopback
 from trueup.providers.ads.amazon.products import AdProduct
 
 PROFILE_ID = 2**62 + 1

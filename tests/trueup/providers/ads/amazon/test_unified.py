@@ -13,11 +13,11 @@ from domain.errors import ProviderError
 from domain.spend.days import DayState
 from domain.spend.source import ReportRequest
 from domain.spend.values import DAY, Span
+from tests.simulated.ads.amazon.profiles import CA, JP, UK, US, VENDOR
+from tests.simulated.ads.amazon.server import SimulatedUnifiedAmazon
+from tests.simulated.ads.faults import Fault
 from tests.spend_world import ago, quick_world
 from trueup.app.status import status
-from trueup.demo.amazon.profiles import CA, JP, UK, US, VENDOR
-from trueup.demo.amazon.server import SimulatedUnifiedAmazon
-from trueup.demo.faults import Fault
 from trueup.providers.ads.amazon import unified_api, unified_file
 
 V3_CLOSES = date(2027, 6, 30)

@@ -8,9 +8,9 @@ from domain.errors import BadCredentials, ProviderError, Throttled, Unavailable,
 from domain.spend.source import AccountRefused, ReportRequest
 from domain.spend.values import Part, Span
 from tests.servers import free_port
+from tests.simulated.ads.amazon.profiles import US
+from tests.simulated.ads.amazon.server import CLIENT_SECRET, REFRESH_TOKEN, SimulatedAmazon
 from tests.spend_world import ago, environment_for
-from trueup.demo.amazon.profiles import US
-from trueup.demo.amazon.server import CLIENT_SECRET, REFRESH_TOKEN, SimulatedAmazon
 from trueup.providers.ads.amazon import v3
 from trueup.providers.ads.amazon.products import AdProduct
 from trueup.providers.ads.amazon.session import NETWORK as AMAZON

@@ -11,7 +11,7 @@ from domain.errors import ProviderError
 from domain.spend import rows
 from domain.spend.source import ReportRequest
 from domain.spend.values import Part, Span, from_micros
-from trueup.demo.amazon.profiles import US, VENDOR
+from tests.simulated.ads.amazon.profiles import US, VENDOR
 from trueup.providers.ads.amazon import v3_file
 from trueup.providers.ads.amazon.products import AdProduct
 

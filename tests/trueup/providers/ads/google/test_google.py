@@ -7,11 +7,11 @@ from flask import Response, request
 from domain.errors import BadCredentials, ProviderError, Refused, ServerError, Throttled
 from domain.spend.source import AccountRefused, ReportRequest, TooLarge
 from domain.spend.values import DAY, Span
+from tests.simulated.ads.google.customers import MANAGER, TEAM, TEST, UK, US
+from tests.simulated.ads.google.replies import error
+from tests.simulated.ads.google.server import SimulatedGoogle
 from tests.spend_world import ago, quick_world
 from trueup.app.spend.sources import source
-from trueup.demo.google.customers import MANAGER, TEAM, TEST, UK, US
-from trueup.demo.google.replies import error
-from trueup.demo.google.server import SimulatedGoogle
 
 REQUEST = ReportRequest(tuple(UK.terms), Span(ago(2), ago(2)), (UK,))
 ROW = {"segments": {"date": str(ago(2))}, "campaign": {"id": "7"}}

@@ -7,10 +7,10 @@ from flask import Response, request
 from domain.errors import BadCredentials, ProviderError, Refused, ServerError, Throttled
 from domain.spend.source import AccountRefused, AccountThrottled, ReportRequest, TooLarge
 from domain.spend.values import DAY, Span
+from tests.simulated.ads.faults import Fault
+from tests.simulated.ads.meta.server import TOKEN, US, SimulatedMeta
 from tests.spend_world import TODAY, ago, logged, quick_world
 from trueup.app.spend.sources import source
-from trueup.demo.faults import Fault
-from trueup.demo.meta.server import TOKEN, US, SimulatedMeta
 from trueup.ledger.tables import metadata
 
 REQUEST = ReportRequest(tuple(US.terms), Span(ago(2), ago(2)), (US,))

@@ -11,10 +11,10 @@ from flask import Response, abort, request
 from domain.spend.accounts import AdAccount
 from domain.spend.source import SIMULATED_HEADER
 from domain.spend.values import Part, Span
+from tests.simulated.ads.advertiser import Advertiser
+from tests.simulated.ads.faults import Fault, Faults
+from tests.simulated.loopback import Loopback
 from trueup.app.services import utc_now
-from trueup.demo.advertiser import Advertiser
-from trueup.demo.faults import Fault, Faults
-from trueup.demo.loopback import Loopback
 
 
 class SimulatedNetwork(Loopback):

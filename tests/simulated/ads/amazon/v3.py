@@ -9,12 +9,12 @@ from flask import Response, request
 
 from domain.spend.accounts import AdAccount
 from domain.spend.values import CampaignDay, Part, Span, from_micros
-from trueup.demo.amazon.reports import MadeReport, refuse
-from trueup.demo.faults import Fault
-from trueup.demo.network import as_json
+from tests.simulated.ads.amazon.reports import MadeReport, refuse
+from tests.simulated.ads.faults import Fault
+from tests.simulated.ads.network import as_json
 
 if TYPE_CHECKING:
-    from trueup.demo.amazon.server import SimulatedAmazon
+    from tests.simulated.ads.amazon.server import SimulatedAmazon
 
 SHARED_COLUMNS = {"date", "campaignId", "campaignName", "campaignStatus", "cost", "impressions"}
 SHARED_COLUMNS |= {"clicks", "campaignBudgetCurrencyCode"}

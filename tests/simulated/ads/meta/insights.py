@@ -10,8 +10,8 @@ from flask import abort
 
 from domain.spend.accounts import AdAccount
 from domain.spend.values import CampaignDay, Part, Span, from_micros
-from trueup.demo.advertiser import Advertiser
-from trueup.demo.network import as_json
+from tests.simulated.ads.advertiser import Advertiser
+from tests.simulated.ads.network import as_json
 
 Values = dict[str, object]
 

@@ -11,11 +11,11 @@ from flask import Response, request
 
 from domain.spend.accounts import AdAccount
 from domain.spend.values import DAY, Span
+from tests.simulated.ads.faults import Fault
+from tests.simulated.ads.meta.insights import Query, Values, field_names, refuse
+from tests.simulated.ads.meta.jobs import Job
+from tests.simulated.ads.network import SimulatedNetwork, as_json, months_before
 from trueup.app.services import utc_now
-from trueup.demo.faults import Fault
-from trueup.demo.meta.insights import Query, Values, field_names, refuse
-from trueup.demo.meta.jobs import Job
-from trueup.demo.network import SimulatedNetwork, as_json, months_before
 from trueup.providers.ads.meta.ad_accounts import PARTS
 
 TOKEN, APP_SECRET = "EAAsimulatedAccessToken", "simulated-app-secret"

@@ -4,17 +4,16 @@ from collections.abc import Callable
 from datetime import date, datetime
 from decimal import Decimal
 from io import BytesIO
-from math import sin
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from flask import Response
 
 from domain.spend.source import SIMULATED_HEADER
 from domain.spend.values import DAY, Span
+from tests.simulated.loopback import Loopback
 from trueup.app.services import utc_now
-from trueup.demo.loopback import Loopback
+from trueup.demo.providers import UNITS_FOR_A_EURO, made_up_rate
 
-ABOUT = {"USD": 1.1, "JPY": 165, "GBP": 0.85, "CAD": 1.5, "MXN": 20}
 HOLIDAYS = ("01-01", "05-01", "12-25", "12-26")
 PATH = "/eurofxref-hist.zip"
 
@@ -25,7 +24,7 @@ class SimulatedEcb(Loopback):
     def __init__(self, now: Callable[[], datetime] = utc_now, days: int = 400) -> None:
         super().__init__()
         self.now, self.days = now, days
-        self.about = dict(ABOUT)
+        self.about = dict(UNITS_FOR_A_EURO)
         self.unpublished: set[date] = set()
         self.spoil: Callable[[bytes], bytes] = bytes  # changes the CSV before it is zipped
         self.answer: Callable[[bytes], Response] = Response  # makes the reply from the zip
@@ -40,10 +39,7 @@ class SimulatedEcb(Loopback):
         """Return the units for one euro on `day`. Empty if none were published."""
         if day.weekday() > 4 or f"{day:%m-%d}" in HOLIDAYS or day in self.unpublished:
             return {}
-        return {
-            code: Decimal(f"{about * (1 + sin(day.toordinal() / 11 + about) / 60):.5g}")
-            for code, about in self.about.items()
-        }
+        return {code: made_up_rate(day, about) for code, about in self.about.items()}
 
     def _history(self) -> Response:
         self.calls += 1

@@ -11,14 +11,14 @@ from flask import Response, abort, request
 
 from domain.spend.accounts import AdAccount
 from domain.spend.values import Part, Span
+from tests.simulated.ads.amazon.profiles import CA, REGION_PATHS, US
+from tests.simulated.ads.amazon.reports import MadeReport, refuse
+from tests.simulated.ads.amazon.unified import Unified
+from tests.simulated.ads.amazon.v3 import V3
+from tests.simulated.ads.faults import Fault
+from tests.simulated.ads.network import SimulatedNetwork, as_json
+from tests.simulated.ads.sign_in import SignIn
 from trueup.app.services import utc_now
-from trueup.demo.amazon.profiles import CA, REGION_PATHS, US
-from trueup.demo.amazon.reports import MadeReport, refuse
-from trueup.demo.amazon.unified import Unified
-from trueup.demo.amazon.v3 import V3
-from trueup.demo.faults import Fault
-from trueup.demo.network import SimulatedNetwork, as_json
-from trueup.demo.sign_in import SignIn
 
 CLIENT_ID = "amzn1.application-oa2-client.simulated"
 CLIENT_SECRET = "simulated-client-secret"

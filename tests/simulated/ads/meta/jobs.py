@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from trueup.demo.faults import Fault
-from trueup.demo.meta.insights import Query, Values
+from tests.simulated.ads.faults import Fault
+from tests.simulated.ads.meta.insights import Query, Values
 
 FAILURES = {Fault.FAIL: (2, 1504041), Fault.TOO_LARGE: (100, 1487534)}
 

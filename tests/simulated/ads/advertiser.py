@@ -4,15 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date
 from decimal import Decimal
-from random import Random
 
 from domain.spend.accounts import AdAccount
 from domain.spend.values import CampaignDay, Part, Span, from_micros
-
-# Neighbours past 2^53, which a float cannot tell apart.
-FIRST_CAMPAIGN_ID = 2**58
-MOST_CLICKS = (160, 70, 40)  # in an account's first part, its second and its third
-CENT = 10_000  # micros
+from trueup.demo.providers import made_up_campaigns
 
 
 class Advertiser:
@@ -51,21 +46,4 @@ class Advertiser:
         if account is None or day in self.idle or part.name in self.idle:
             return
         revision = self.revisions[day] if revision is None else revision
-        chance = Random(f"{self._seed} {' '.join(part)} {day} {revision}")
-        most = MOST_CLICKS[list(account.terms).index(part)]
-        for number in range(max(self.campaigns - bool(revision), 1)):
-            clicks = chance.randint(most // 3, most)
-            orders = clicks // chance.randint(8, 16)
-            yield CampaignDay(
-                part,
-                day,
-                str(FIRST_CAMPAIGN_ID + number),
-                f"Simulated campaign {number + 1}",
-                "ENABLED",
-                account.currency,
-                cost_micros=clicks * chance.randint(45, 85) * CENT,
-                sales_micros=orders * chance.randint(1900, 4900) * CENT,
-                impressions=clicks * chance.randint(90, 260),
-                clicks=clicks,
-                orders=orders,
-            )
+        yield from made_up_campaigns(account, part, day, revision, self._seed, self.campaigns)

@@ -14,12 +14,12 @@ from flask import Response, abort, request
 
 from domain.spend.accounts import AdAccount
 from domain.spend.values import CampaignDay, Span, from_micros, label
-from trueup.demo.amazon.reports import MadeReport, refuse
-from trueup.demo.faults import Fault
-from trueup.demo.network import as_json
+from tests.simulated.ads.amazon.reports import MadeReport, refuse
+from tests.simulated.ads.faults import Fault
+from tests.simulated.ads.network import as_json
 
 if TYPE_CHECKING:
-    from trueup.demo.amazon.server import SimulatedAmazon
+    from tests.simulated.ads.amazon.server import SimulatedAmazon
 
 KEPT = timedelta(days=730)
 LINK_LIFE = timedelta(minutes=2)

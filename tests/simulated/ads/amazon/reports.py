@@ -9,9 +9,9 @@ from typing import Any, NoReturn
 from flask import abort
 
 from domain.spend.values import CampaignDay, Part, Span
-from trueup.demo.advertiser import Advertiser
-from trueup.demo.faults import Fault
-from trueup.demo.network import as_json
+from tests.simulated.ads.advertiser import Advertiser
+from tests.simulated.ads.faults import Fault
+from tests.simulated.ads.network import as_json
 
 
 @dataclass

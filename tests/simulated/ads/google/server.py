@@ -9,12 +9,12 @@ from flask import Response, abort, request
 from domain.spend.accounts import AdAccount
 from domain.spend.source import SIMULATED_HEADER
 from domain.spend.values import Part, Span
+from tests.simulated.ads.faults import Fault
+from tests.simulated.ads.google.customers import MANAGER, MANAGES, TEAM, TEST, TESTS, UK, US
+from tests.simulated.ads.google.replies import Query, error, refuse, stream
+from tests.simulated.ads.network import SimulatedNetwork, as_json, months_before
+from tests.simulated.ads.sign_in import SignIn
 from trueup.app.services import utc_now
-from trueup.demo.faults import Fault
-from trueup.demo.google.customers import MANAGER, MANAGES, TEAM, TEST, TESTS, UK, US
-from trueup.demo.google.replies import Query, error, refuse, stream
-from trueup.demo.network import SimulatedNetwork, as_json, months_before
-from trueup.demo.sign_in import SignIn
 
 Values = dict[str, object]
 

@@ -12,7 +12,7 @@ import msgspec
 from flask import abort, request
 
 from domain.spend.values import Span
-from trueup.demo.network import as_json
+from tests.simulated.ads.network import as_json
 
 STATUSES = {
     400: "INVALID_ARGUMENT",

@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 from flask import redirect, request
 from werkzeug import Response
 
-from trueup.demo.network import SimulatedNetwork, as_json
+from tests.simulated.ads.network import SimulatedNetwork, as_json
 
 HOUR = timedelta(hours=1)
 CODE_LIFE = timedelta(minutes=5)

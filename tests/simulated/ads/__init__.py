@@ -1,0 +1,1 @@
+"""The ad networks, as servers that speak their protocols."""

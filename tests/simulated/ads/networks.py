@@ -1,0 +1,8 @@
+"""The simulated networks that the conformance suite and the fault suite both run."""
+
+from tests.simulated.ads.amazon.server import SimulatedAmazon
+from tests.simulated.ads.google.server import SimulatedGoogle
+from tests.simulated.ads.meta.server import SimulatedMeta
+from tests.simulated.ads.network import SimulatedNetwork
+
+SIMULATORS: list[type[SimulatedNetwork]] = [SimulatedAmazon, SimulatedGoogle, SimulatedMeta]
