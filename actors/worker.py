@@ -6,7 +6,7 @@ from typing import Any
 
 from dramatiq import Broker, Message, Middleware, Worker
 
-from actors.broker import Queue
+from actors.broker import QueueName
 from trueup import logs
 from trueup.app.services import Services
 from trueup.app.watchdog import Watchdog
@@ -31,7 +31,7 @@ class WorkerLifecycle(Middleware):
             return
         logs.configure(self._services.environment.trueup_log_format, logging.INFO)
         self._services.messages.reach_workers = True
-        queues = set(worker.consumer_whitelist or Queue) - {Queue.CONTROL}
+        queues = set(worker.consumer_whitelist or QueueName) - {QueueName.CONTROL}
         worker.consumer_whitelist = queues or {""}  # an empty set would mean every queue
         # A message that waits here for a thread could be running in an idle process.
         worker.queue_prefetch = worker.worker_threads
@@ -41,7 +41,7 @@ class WorkerLifecycle(Middleware):
             return
         # Dramatiq warns of a second worker's middleware, which here is meant.
         broker.logger.addFilter(lambda record: "same type twice" not in record.msg)
-        self._control = Worker(broker, queues={Queue.CONTROL}, worker_threads=CONTROL_THREADS)
+        self._control = Worker(broker, queues={QueueName.CONTROL}, worker_threads=CONTROL_THREADS)
         self._control.start()
         self._watchdog = Watchdog(self._services)
         self._watchdog.start()

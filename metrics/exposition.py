@@ -7,13 +7,15 @@ import structlog
 from prometheus_client import Metric
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
+from domain.backoff import Cause
 from domain.errors import InputError, Unavailable
 from domain.settings import SpendSettings, SweepSettings
-from metrics import providers, shop, spend, translation
-from metrics.families import gauge, gauge_by
+from metrics import spend, translation
+from metrics.families import counter, gauge, gauge_by
 from trueup.app import attention, monitoring
-from trueup.app.database import DatabaseError
+from trueup.app.monitoring import PROVIDERS, Readings
 from trueup.app.services import Services
+from trueup.app.upkeep import DatabaseError
 
 log = structlog.get_logger()
 
@@ -71,8 +73,43 @@ def _ledger(services: Services, *, money: bool) -> Iterator[Metric]:
     yield from translation.chain(found.status.sweep, found.settings)
     yield from translation.budget(found)
     yield from translation.work(found.totals)
-    yield from shop.state(found.status.shop, found.settings)
+    yield from translation.shop(found.status.shop, found.settings)
     yield from spend.state(services, found.status.spend, money=money)
     yield from spend.work(found.totals)
-    yield from providers.cooldowns(found)
-    yield from providers.calls(found.totals)
+    yield from _providers(found)
+
+
+def _providers(found: Readings) -> Iterator[Metric]:
+    """A provider that is no longer in use is never called, so its last error is left out."""
+    now, latest = found.now, found.cooldowns.items()
+    current = [(name, last if name in found.in_use else None) for name, last in latest]
+    yield gauge_by(
+        "provider_cooldown_active",
+        "1 while no call may be made.",
+        "provider",
+        ((name, bool(last and last.active(now))) for name, last in latest),
+    )
+    yield gauge_by(
+        "provider_failing_seconds",
+        "How long no call has worked, up to the end of the last cooldown.",
+        "provider",
+        (
+            (name, max((min(now, last.until) - last.since).total_seconds(), 0) if last else 0)
+            for name, last in current
+        ),
+    )
+    yield gauge_by(
+        "provider_needs_person",
+        "1 from a refused key or a spent quota until a call works.",
+        "provider cause",
+        (
+            (name, cause, bool(last and last.cause is cause))
+            for name, last in current
+            for cause in Cause
+            if cause.needs_person
+        ),
+    )
+    results = ("ok", "refused", *(cause for cause in Cause if cause is not Cause.PROBE_FAILED))
+    yield counter(
+        found.totals, "provider_calls", "Calls, by result.", provider=PROVIDERS, result=results
+    )

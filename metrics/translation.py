@@ -10,7 +10,7 @@ from domain.translation.states import State
 from domain.translation.sweep import JobOutcome, Reason, structurally_stalled
 from metrics.families import Totals, counter, gauge, gauge_by, histogram, timestamp
 from trueup.app.monitoring import ENGINES, Readings
-from trueup.app.status import SweepStatus
+from trueup.app.status import ShopStatus, SweepStatus
 
 
 def backlog(found: Readings) -> Iterator[Metric]:
@@ -101,3 +101,14 @@ def work(totals: Totals) -> Iterator[Metric]:
         engine=ENGINES,
         origin=("engine", "memory"),
     )
+
+
+def shop(status: ShopStatus, settings: SweepSettings) -> Iterator[Metric]:
+    yield gauge("shop_configured", "1 if the workers have a live shop.", status.configured)
+    yield gauge(
+        "shop_publishing",
+        "1 if there is a live shop, and fresh text is to be written to it.",
+        status.configured and settings.publish and settings.translations_enabled,
+    )
+    yield timestamp("shop_last_read", "When a poll of the shop last worked", status.last_read_at)
+    yield gauge("shop_failing_writes", "Resources whose last write failed.", status.failing_writes)

@@ -15,7 +15,7 @@ from tests.faults import worker
 from tests.servers import PostgresServer, RedisServer
 from tests.simulated.ads.networks import SIMULATORS
 from tests.simulated.deepl import SimulatedDeepL
-from trueup.app.messages import Task
+from trueup.app.messages import ActorName
 from trueup.providers.ads import NETWORKS
 
 WORKERS = 3
@@ -125,12 +125,12 @@ class Cluster(ExitStack):
         self.clock.days_wrong.value = 0
 
     def _schedule(self):
-        from actors.broker import Queue, RedisMessages
+        from actors.broker import QueueName, RedisMessages
 
         shared = {"broker": RedisMessages(self.redis.url).broker, "priority": 0, "options": {}}
         periodic = [
-            Actor(print, actor_name=name, queue_name=Queue.CONTROL, **shared)
-            for name in (Task.SPEND_PASS, Task.SCHEDULER_BEAT)
+            Actor(print, actor_name=name, queue_name=QueueName.CONTROL, **shared)
+            for name in (ActorName.SPEND_PASS, ActorName.SCHEDULER_BEAT)
         ]
         for _ in range(2):
             periodiq.Scheduler(periodic).send_actors(periodic, pendulum.now())

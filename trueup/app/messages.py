@@ -3,8 +3,8 @@
 from enum import StrEnum
 
 
-class Task(StrEnum):
-    """Each is the name of an actor."""
+class ActorName(StrEnum):
+    """Each is the name of a function in `actors`."""
 
     TICK = "sweep_tick"
     TRANSLATE = "translate_jobs"
@@ -21,7 +21,7 @@ class Messages:
 
     reach_workers = False
 
-    def send(self, task: Task, *arguments: object) -> None:
+    def send(self, actor: ActorName, *arguments: object) -> None:
         """Queue a message, after the commit. The watchdog sends a lost message again."""
 
     def keep_one_tick(self, *, due: bool) -> None:

@@ -7,7 +7,7 @@ from domain.backoff import Cooldown
 from domain.catalog.resources import Origin
 from domain.settings import SpendSettings, SweepSettings
 from trueup.app.services import Services
-from trueup.app.status import Status, status
+from trueup.app.status import Standing, status
 from trueup.ledger import cooldowns, counters
 from trueup.ledger import settings as settings_table
 from trueup.ledger.counters import DURATION_BUCKETS, Labels
@@ -23,7 +23,7 @@ PROVIDERS = (*NETWORKS, *ENGINES, *(origin for origin in Origin if origin.live))
 @dataclass(frozen=True)
 class Readings:
     now: datetime
-    status: Status
+    status: Standing
     settings: SweepSettings
     invalid_settings: set[str]
     oldest_due: datetime | None

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from domain.settings import SweepSettings
 from trueup.app import attention
-from trueup.app.attention.entry import Entry, Facts
+from trueup.app.attention.alert import Alert, Facts
 from trueup.app.services import Services
 from trueup.ledger import heartbeats
 from trueup.ledger import settings as settings_table
@@ -18,14 +18,14 @@ from trueup.ledger.spend.status import SpendStatus, SpendSummary
 from trueup.ledger.translation import overview
 from trueup.ledger.translation.overview import SweepStatus
 
-__all__ = ["ShopStatus", "SpendStatus", "SpendSummary", "Status", "SweepStatus", "status"]
+__all__ = ["ShopStatus", "SpendStatus", "SpendSummary", "Standing", "SweepStatus", "status"]
 
 
 @dataclass(frozen=True)
-class Status:
+class Standing:
     """What `trueup status --json` prints."""
 
-    attention: list[Entry]
+    attention: list[Alert]
     sweep: SweepStatus
     spend: SpendStatus
     shop: ShopStatus
@@ -34,7 +34,7 @@ class Status:
     downloading: tuple[str, ...]  # the models that workers are fetching or loading
 
 
-def status(services: Services) -> Status:
+def status(services: Services) -> Standing:
     now, environment = services.now(), services.environment
     # One snapshot, or a backlog from before a first reading could meet a list from after it.
     with services.database.snapshot() as connection:
@@ -48,4 +48,4 @@ def status(services: Services) -> Status:
             connection, now, environment, settings, sweep, spend, backlogs, shop, workers, engine
         )
         entries, downloading = attention.entries(facts), engine.downloading if engine else ()
-    return Status(entries, sweep, spend, shop, workers, facts.engine_name, downloading)
+    return Standing(entries, sweep, spend, shop, workers, facts.engine_name, downloading)

@@ -2,7 +2,7 @@
 
 import gc
 import sys
-from importlib import import_module
+from pkgutil import resolve_name
 
 import click
 
@@ -29,6 +29,12 @@ COMMANDS = {
     "retry": "Try a refused key, a spent quota or a failing language again now.",
     "migrate": "Bring the database's schema up to date and exit.",
 }
+# Any other is `command` in the module of its name under `commands`.
+HOMES = {
+    "import": "commands.import_:command",
+    **{name: f"service:{name}" for name in ("run", "serve")},
+    **{name: f"commands.upkeep:{name}" for name in ("sweep", "settings", "retry", "migrate")},
+}
 
 
 class Commands(click.Group):
@@ -38,8 +44,8 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module = "import_" if cmd_name == "import" else cmd_name
-        command: click.Command = import_module(f"trueup.cli.commands.{module}").command
+        home = HOMES.get(cmd_name, f"commands.{cmd_name}:command")
+        command: click.Command = resolve_name(f"trueup.cli.{home}")
         command.help = "\n\n".join(filter(None, [COMMANDS[cmd_name], command.callback.__doc__]))
         return command
 
@@ -64,7 +70,7 @@ def main() -> None:
     except (ProviderError, OSError) as error:
         _fail(str(error), 1)
     except Exception as error:
-        from trueup.app.database import driver_error
+        from trueup.app.upkeep import driver_error
 
         if not (cause := driver_error(error)):
             raise

@@ -4,6 +4,7 @@ import logging
 import signal
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from threading import Thread
 from typing import Any
 
@@ -18,7 +19,15 @@ from waitress.server import create_server
 import actors
 from domain.errors import InputError
 from trueup import logs
+from trueup.app import settings
+from trueup.app.files import ReadOptions
+from trueup.app.files.importing import import_file
+from trueup.app.files.reading import read_file
 from trueup.app.services import Services
+from trueup.app.translation import chain
+from trueup.cli import wiring
+from trueup.cli.file_options import catalog_options
+from trueup.cli.terminal import address_options, print_lines, progress
 from trueup.web import create_app
 
 log = structlog.get_logger()
@@ -87,3 +96,36 @@ def work() -> None:
         signal.alarm(0)  # one that rang while Python exits would kill the process
         click.echo("Stopping when the calls under way are back. Ctrl-C abandons them.", err=True)
         worker.stop(STOP_MILLISECONDS)
+
+
+@click.command()
+@click.argument("path", metavar="[FILE]", required=False, type=click.Path(path_type=Path))
+@click.option("--to", help="Set the target languages, such as de,fr.")
+@address_options
+@catalog_options
+def run(
+    path: Path | None, to: str | None, host: str, port: int, options: ReadOptions, replacing: bool
+) -> None:
+    """With FILE, import that first."""
+    services = wiring.worker_services()
+    file = read_file(services, path, options=options) if path else None
+    with holding_home(services), page(services, host, port):
+        chain.ensure_scheduled(services)  # a first tick is due at once
+        if options.language and not file:
+            settings.save(services, {"source_language": options.language})
+        if to:
+            settings.save(services, {"languages": to})
+        if file:
+            with progress("Reading") as advance:
+                imported = import_file(services, file, advance, replacing=replacing)
+            print_lines([*imported.notices, str(imported)], err=True)
+        work()
+
+
+@click.command()
+@address_options
+def serve(host: str, port: int) -> None:
+    """Start the workers with `dramatiq actors`, and the scheduler with `periodiq actors`."""
+    with page(wiring.services(), host, port):
+        while True:
+            signal.pause()

@@ -12,7 +12,7 @@ import click
 from trueup.app.progress import Progress, unwatched
 
 if TYPE_CHECKING:  # importing it would load both loops for every command
-    from trueup.app.attention.entry import Entry
+    from trueup.app.attention.alert import Alert
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 
@@ -39,7 +39,7 @@ def print_lines(lines: Iterable[str], *, err: bool = False) -> None:
         click.echo(printable(line), err=err)
 
 
-def print_attention(entries: Sequence["Entry"]) -> None:
+def print_attention(entries: Sequence["Alert"]) -> None:
     print_lines(["Needs attention:" if entries else "Nothing needs attention."])
     for entry in entries:
         print_lines([f"  {entry.code}: {entry.message}", f"    {entry.remedy}"])

@@ -7,7 +7,6 @@ from trueup.app.services import Services
 from trueup.app.status import status
 from trueup.app.translation import browsing
 from trueup.web import (
-    backlog_cost,
     catalog,
     context,
     editor,
@@ -31,7 +30,6 @@ from trueup.web.password import Password
 
 PAGES = (
     overview,
-    backlog_cost,
     catalog,
     selection,
     files,

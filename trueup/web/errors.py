@@ -6,7 +6,7 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from domain.errors import InputError, ProviderError
-from trueup.app import database
+from trueup.app import upkeep
 from trueup.web.context import UPLOAD_MEGABYTES
 
 log = structlog.get_logger()
@@ -52,7 +52,7 @@ def database_down(error: Exception) -> Response:
     return response
 
 
-for failure in database.NO_ANSWER:
+for failure in upkeep.NO_ANSWER:
     blueprint.app_errorhandler(failure)(database_down)
 
 

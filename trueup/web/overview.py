@@ -1,17 +1,21 @@
-"""The first page: how the sweep stands, and the buttons that start and stop it."""
+"""The first page: how the sweep stands, its cost, and the buttons that start and stop it."""
 
-from flask import Blueprint, current_app, render_template, url_for
+from functools import partial
+
+from flask import Blueprint, current_app, render_template, request, url_for
 from werkzeug import Response
 
+from domain.errors import InputError
 from domain.plurals import count
 from domain.translation.sweep import Reason
 from trueup.app import settings as settings_operations
-from trueup.app.retry import retry
 from trueup.app.status import status
-from trueup.app.translation import browsing, chain, outlook, selection
+from trueup.app.translation import browsing, chain, cost, outlook, selection
 from trueup.app.translation import sweep as translation_sweep
 from trueup.app.translation.pace import Pace
 from trueup.app.translation.reasons import explain
+from trueup.app.translation.sweep import read_settings
+from trueup.app.upkeep import retry
 from trueup.web.context import services, shown_settings
 from trueup.web.notices import Notice, Tone, go_to
 
@@ -63,3 +67,25 @@ def try_again() -> Response:
 
 def _back(text: str, tone: Tone = Tone.GOOD) -> Response:
     return go_to(url_for(".show"), Notice(text, tone))
+
+
+@blueprint.get("/cost")
+def backlog_cost() -> str:
+    settings = read_settings(services())
+    found = cost.of_backlog(services(), settings, quick=True)
+    return render_template("backlog_cost.html", settings=settings, found=found)
+
+
+@blueprint.get("/cost/shop")
+def shop_cost() -> str | tuple[str, int]:
+    settings, typed = shown_settings(), request.args.get("languages")
+    page = partial(
+        render_template,
+        "backlog_cost.html",
+        settings=settings,
+        typed=typed or ",".join(settings.targets),
+    )
+    try:
+        return page(found=cost.of_shop(services(), typed, quick=True) if typed else None)
+    except InputError as refusal:
+        return page(refusal=refusal), 422

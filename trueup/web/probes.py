@@ -3,7 +3,7 @@
 from flask import Blueprint, Response, current_app
 
 from metrics.exposition import scrape
-from trueup.app import database
+from trueup.app import upkeep
 from trueup.web.context import services
 from trueup.web.password import Password
 
@@ -12,7 +12,7 @@ blueprint = Blueprint("probes", __name__)
 
 @blueprint.get("/healthz")
 def healthz() -> tuple[dict[str, str], int]:
-    if not database.answers(services()):
+    if not upkeep.answers(services()):
         return {"status": "the database is not answering"}, 503
     return {"status": "ok"}, 200
 

@@ -7,8 +7,7 @@ from sqlalchemy import create_engine
 from domain.catalog.resources import Kind
 from domain.settings import SweepSettings
 from trueup.ledger import settings
-from trueup.ledger.database import Database
-from trueup.ledger.schema import MIGRATIONS
+from trueup.ledger.database import MIGRATIONS, Database
 from trueup.ledger.translation import catalog, coverage
 from trueup.providers.files.shopify_values import kind_of
 from trueup.providers.shops.shopify.listings import LISTINGS

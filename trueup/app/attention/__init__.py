@@ -4,28 +4,27 @@ An entry is something that is not whole and will not become so without a person,
 It is worked out from the ledger each time, so it leaves when its cause has gone. While the list
 is empty and the backlogs are zero, what is stored is right.
 
-Each subject's module has a `Code` enum and `entries(facts)`, whose reads do not grow with the
-catalog. Each code has a row in docs/runbook.md.
+Each subject's module has `entries(facts)`, whose reads do not grow with the catalog.
 """
 
 from trueup.app.attention import engine, service, shop, spend, sweep
-from trueup.app.attention.entry import Entry, Facts
+from trueup.app.attention.alert import Alert, Facts, Trouble
 
 SUBJECTS = (service, engine, sweep, shop, spend)  # causes before their symptoms
-CODES = [code.value for subject in SUBJECTS for code in subject.Code]
+CODES = list(Trouble)
 HOLDS_UP_THE_SWEEP = {
-    service.Code.NO_WORKER,
-    service.Code.INVALID_SETTING,
-    engine.Code.UNUSABLE,
-    engine.Code.KEY_REFUSED,
-    engine.Code.QUOTA_SPENT,
-    engine.Code.FAILING,
-    sweep.Code.OFF,
-    sweep.Code.OVERDUE,
-    sweep.Code.BUDGET_SPENT,
-    shop.Code.UNUSABLE,
+    Trouble.NO_WORKER,
+    Trouble.INVALID_SETTING,
+    Trouble.ENGINE_UNUSABLE,
+    Trouble.ENGINE_KEY_REFUSED,
+    Trouble.ENGINE_QUOTA_SPENT,
+    Trouble.ENGINE_FAILING,
+    Trouble.SWEEP_OFF,
+    Trouble.SWEEP_OVERDUE,
+    Trouble.BUDGET_SPENT,
+    Trouble.SHOP_UNUSABLE,
 }
 
 
-def entries(facts: Facts) -> list[Entry]:
+def entries(facts: Facts) -> list[Alert]:
     return [entry for subject in SUBJECTS for entry in subject.entries(facts)]

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from datetime import timedelta
-from enum import StrEnum
 
 from domain.backoff import Cause, Cooldown
 from domain.languages import language_name
 from domain.translation.sweep import Reason
-from trueup.app.attention.entry import Button, Entry, Facts
+from trueup.app.attention.alert import Alert, Button, Facts, Trouble
 from trueup.ledger import cooldowns
 from trueup.ledger.heartbeats import EngineReport
 from trueup.ledger.translation import sweep_record
@@ -17,25 +16,17 @@ CHECK_ENGINE = "Mend the variable and restart trueup. `trueup doctor engine` che
 OTHER_ENGINE = "Take it out of the languages, or use another engine."
 
 
-class Code(StrEnum):
-    UNUSABLE = "engine_unusable"
-    KEY_REFUSED = "engine_key_refused"
-    QUOTA_SPENT = "engine_quota_spent"
-    FAILING = "engine_failing"
-    RECHECKING = "engine_rechecking"
-    MODEL_ENDING = "engine_model_ending"
-    LANGUAGE_UNSUPPORTED = "language_unsupported"
-    LANGUAGE_FAILING = "language_failing"
-
-
 TROUBLES = {
-    Cause.CREDENTIALS: (Code.KEY_REFUSED, "Replace the key and restart trueup."),
-    Cause.QUOTA: (Code.QUOTA_SPENT, "Raise the quota, then run `trueup retry`."),
+    Cause.CREDENTIALS: (Trouble.ENGINE_KEY_REFUSED, "Replace the key and restart trueup."),
+    Cause.QUOTA: (Trouble.ENGINE_QUOTA_SPENT, "Raise the quota, then run `trueup retry`."),
 }
-OUTAGE = (Code.FAILING, "Look at the provider's status page, and at any proxy on the way to it.")
+OUTAGE = (
+    Trouble.ENGINE_FAILING,
+    "Look at the provider's status page, and at any proxy on the way to it.",
+)
 
 
-def entries(facts: Facts) -> Iterator[Entry]:
+def entries(facts: Facts) -> Iterator[Alert]:
     paused = {
         code: pause
         for code, pause in cooldowns.of_languages(facts.connection).items()
@@ -49,10 +40,10 @@ def entries(facts: Facts) -> Iterator[Entry]:
     if cooldown and _matters(facts, cooldown, facts.sweep.backlog) and facts.is_lasting(cooldown):
         code, remedy = TROUBLES.get(cooldown.cause, OUTAGE)
         can_retry = cooldown.cause.needs_person or cooldown.cause is Cause.PROBE_FAILED
-        yield Entry(code, _described(facts, cooldown), remedy, Button.RETRY if can_retry else None)
+        yield Alert(code, _described(facts, cooldown), remedy, Button.RETRY if can_retry else None)
     for language, pause in paused.items():
-        yield Entry(
-            Code.LANGUAGE_FAILING,
+        yield Alert(
+            Trouble.LANGUAGE_FAILING,
             f"{language_name(language)} ({language}) is paused. {_described(facts, pause)}",
             "Check the engine's model and address. Its work is redone once it translates again.",
             Button.RETRY,
@@ -60,7 +51,9 @@ def entries(facts: Facts) -> Iterator[Entry]:
     recheck = set(sweep_record.read(facts.connection).recheck) & set(facts.settings.targets)
     if facts.workers and facts.engine_name != "local" and (due := recheck - paused.keys()):
         message = f"Text in {', '.join(sorted(due))} may be from a broken engine."
-        yield Entry(Code.RECHECKING, message, "The next tick checks it. `trueup sweep` runs one.")
+        yield Alert(
+            Trouble.ENGINE_RECHECKING, message, "The next tick checks it. `trueup sweep` runs one."
+        )
 
 
 def _matters(facts: Facts, cooldown: Cooldown, jobs_waiting: int) -> bool:
@@ -72,26 +65,32 @@ def _described(facts: Facts, cooldown: Cooldown) -> str:
     return cooldown.described(facts.now) if facts.workers else f"{cooldown.detail.rstrip('.')}."
 
 
-def _reported(facts: Facts, report: EngineReport) -> Iterator[Entry]:
+def _reported(facts: Facts, report: EngineReport) -> Iterator[Alert]:
     """Yield what the running workers found when they last looked at the engine."""
     if report.problem and facts.settings.targets:
-        yield Entry(Code.UNUSABLE, f"The engine cannot be used: {report.problem}.", CHECK_ENGINE)
+        yield Alert(
+            Trouble.ENGINE_UNUSABLE, f"The engine cannot be used: {report.problem}.", CHECK_ENGINE
+        )
     for code, why in report.unsupported.items():
         if code in facts.settings.targets and not report.problem:
             message = f"{language_name(code)} ({code}) is not being translated: {why}."
-            yield Entry(Code.LANGUAGE_UNSUPPORTED, message, OTHER_ENGINE, Button.SETTINGS)
+            yield Alert(Trouble.LANGUAGE_UNSUPPORTED, message, OTHER_ENGINE, Button.SETTINGS)
     if report.shutdown and report.shutdown[1] - facts.now.date() <= MODEL_NOTICE:
         message = "The last day of {} is {}.".format(*report.shutdown)
-        yield Entry(Code.MODEL_ENDING, message, "Set TRUEUP_MODEL to a newer one, and restart.")
+        yield Alert(
+            Trouble.ENGINE_MODEL_ENDING, message, "Set TRUEUP_MODEL to a newer one, and restart."
+        )
 
 
-def _last_tick(facts: Facts) -> Iterator[Entry]:
+def _last_tick(facts: Facts) -> Iterator[Alert]:
     """With no worker to report on the engine, the last tick's finding is the latest there is."""
     match facts.sweep.last_run:
         case {"reason": Reason.AI_UNAVAILABLE, "detail": why}:
-            yield Entry(
-                Code.UNUSABLE, f"The last run could not use the engine: {why}.", CHECK_ENGINE
+            yield Alert(
+                Trouble.ENGINE_UNUSABLE,
+                f"The last run could not use the engine: {why}.",
+                CHECK_ENGINE,
             )
         case {"reason": Reason.OK, "detail": why}:
             message = f"The last run left out {why}."
-            yield Entry(Code.LANGUAGE_UNSUPPORTED, message, OTHER_ENGINE, Button.SETTINGS)
+            yield Alert(Trouble.LANGUAGE_UNSUPPORTED, message, OTHER_ENGINE, Button.SETTINGS)

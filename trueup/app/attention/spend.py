@@ -3,30 +3,21 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
-from enum import StrEnum
 
 from domain.spend.backlog import Backlog
 from domain.spend.values import Report, Span, in_runs, label
-from trueup.app.attention.entry import Button, Entry, Facts
+from trueup.app.attention.alert import Alert, Button, Facts, Trouble
 
 LATE_PASS = timedelta(hours=2)
 MOST_RUNS = 5
+CONCERNS = {
+    "BLOCKED": Trouble.SPEND_BLOCKED,
+    "LEFT_OUT": Trouble.SPEND_ACCOUNTS_LEFT_OUT,
+    "EXPIRING": Trouble.SPEND_EXPIRING,
+}
 
 
-class Code(StrEnum):
-    BLOCKED = "spend_blocked"
-    LEFT_OUT = "spend_accounts_left_out"
-    EXPIRING = "spend_expiring"
-    HEAL_OVERDUE = "spend_heal_overdue"
-    NIGHTLY_MISSED = "spend_nightly_missed"
-    FETCH_FAILED = "spend_fetch_failed"
-    DAYS_OVERDUE = "spend_days_overdue"
-    DAYS_EXPIRED = "spend_days_expired"
-    DAYS_LOST = "spend_days_lost"
-    MISMATCH = "spend_mismatch"
-
-
-def entries(facts: Facts) -> Iterator[Entry]:
+def entries(facts: Facts) -> Iterator[Alert]:
     for backlog in facts.backlogs:
         if facts.spend.networks[backlog.network].configured:
             yield from _causes(facts, backlog)
@@ -34,34 +25,34 @@ def entries(facts: Facts) -> Iterator[Entry]:
             yield from _days(backlog)
         elif backlog.calendar.accounts and backlog.pending:
             first = backlog.calendar.accounts[0].id
-            yield Entry(
-                Code.BLOCKED,
+            yield Alert(
+                Trouble.SPEND_BLOCKED,
                 f"{label(backlog.network)} was connected, but its variables are no longer set.",
                 f"Set them again, or give up each account, as with `trueup spend retire {first}`.",
             )
 
 
-def _causes(facts: Facts, backlog: Backlog) -> Iterator[Entry]:
+def _causes(facts: Facts, backlog: Backlog) -> Iterator[Alert]:
     network, cooldown = backlog.network, backlog.cooldown
     if cooldown and facts.is_lasting(cooldown):
         doctor = (
             f"`trueup doctor {network.removesuffix('_ads')}` checks the token and the accounts."
         )
         button = Button.RETRY if cooldown.cause.needs_person else None
-        yield Entry(Code.BLOCKED, cooldown.described(facts.now), doctor, button)
+        yield Alert(Trouble.SPEND_BLOCKED, cooldown.described(facts.now), doctor, button)
     for concern in backlog.concerns:
         if not (cooldown and facts.is_lasting(cooldown) and cooldown.detail in concern.message):
-            yield Entry(Code[concern.kind.name], concern.message, concern.remedy)
+            yield Alert(CONCERNS[concern.kind.name], concern.message, concern.remedy)
     last_pass = facts.spend.networks[network].last_pass
     if facts.workers and last_pass and facts.now - last_pass.at > LATE_PASS:
-        yield Entry(
-            Code.HEAL_OVERDUE,
+        yield Alert(
+            Trouble.SPEND_HEAL_OVERDUE,
             f"The last pass for {label(network)} was at {last_pass.at:%Y-%m-%d %H:%M} UTC.",
             "Check that `periodiq actors` runs, and that the workers have the ad keys.",
         )
 
 
-def _failures(backlog: Backlog) -> Iterator[Entry]:
+def _failures(backlog: Backlog) -> Iterator[Alert]:
     """Yield an entry for each set of accounts whose reports failed, with the latest error."""
     days: dict[tuple[str, ...], list[date]] = defaultdict(list)
     latest: dict[tuple[str, ...], tuple[int, Report, bool]] = {}
@@ -79,7 +70,7 @@ def _failures(backlog: Backlog) -> Iterator[Entry]:
         what = "Fetching again" if again else f"The {report.trigger} of"
         yield _about_days(
             dates,
-            Code.FETCH_FAILED,
+            Trouble.SPEND_FETCH_FAILED,
             f"{what} {_named(dates)} failed for {report.subject}: {report.error}.",
             f"`trueup spend backfill {dates[0]} {dates[-1]}` tries again now."
             f" {_way_out(backlog, report, dates)}",
@@ -96,7 +87,7 @@ def _given_up(backlog: Backlog) -> set[date]:
     return {*backlog.expired} - {*backlog.in_flight}
 
 
-def _expired(backlog: Backlog, days: Sequence[date]) -> Entry:
+def _expired(backlog: Backlog, days: Sequence[date]) -> Alert:
     name, span = label(backlog.network), Span(days[0], days[-1])
     message = f"The heal has given up on {name} for {_named(days)}, so totals are too low."
     remedy = f"Fetch them on the page, or run `trueup spend backfill {span.first} {span.last}`."
@@ -104,21 +95,23 @@ def _expired(backlog: Backlog, days: Sequence[date]) -> Entry:
     if last := max(failures, key=lambda each: each.id, default=None):
         message += f" The last try failed for {last.subject}: {last.error}."
         remedy += f" {_way_out(backlog, last, days)}"
-    return Entry(Code.DAYS_EXPIRED, message, remedy, Button.FETCH, span)
+    return Alert(Trouble.SPEND_DAYS_EXPIRED, message, remedy, Button.FETCH, span)
 
 
-def _days(backlog: Backlog) -> Iterator[Entry]:
+def _days(backlog: Backlog) -> Iterator[Alert]:
     name = label(backlog.network)
     explained = {*backlog.in_flight, *(day.day for day in backlog.failed)}
     if days := [day for day in backlog.overdue if day not in explained]:
         remedy = "The heal takes one day an hour. `trueup spend backfill FROM TO` is quicker."
-        yield _about_days(days, Code.DAYS_OVERDUE, f"{name} is overdue for {_named(days)}.", remedy)
+        yield _about_days(
+            days, Trouble.SPEND_DAYS_OVERDUE, f"{name} is overdue for {_named(days)}.", remedy
+        )
     if days := sorted(_given_up(backlog)):
         yield _expired(backlog, days)
     if days := backlog.newly_lost:
         yield _about_days(
             days,
-            Code.DAYS_LOST,
+            Trouble.SPEND_DAYS_LOST,
             f"{name} no longer keeps what is missing for {_named(days)}, so totals are too low.",
             f"Take the figures from its invoices. `{_accept(backlog, days)}`"
             " ends this notice, and totals still name the gap.",
@@ -131,11 +124,11 @@ def _days(backlog: Backlog) -> Iterator[Entry]:
             f"Keep a worker running from 03:00 to 05:59 {backlog.calendar.clock.zone} time,"
             f" or run `trueup spend backfill {days[0]} {days[-1]}`."
         )
-        yield _about_days(days, Code.NIGHTLY_MISSED, message, remedy)
+        yield _about_days(days, Trouble.SPEND_NIGHTLY_MISSED, message, remedy)
     if days := backlog.mismatched:
         yield _about_days(
             days,
-            Code.MISMATCH,
+            Trouble.SPEND_MISMATCH,
             f"A later report of {name} left out spend for {_named(days)}, which was kept.",
             f"Run `trueup spend backfill {days[0]} {days[-1]}`. If the network's console agrees"
             f" with the report, run `{_accept(backlog, days)}`.",
@@ -148,8 +141,8 @@ def _accept(backlog: Backlog, days: Sequence[date]) -> str:
     return f"trueup spend accept {days[0]} {days[-1]} --network {network}"
 
 
-def _about_days(days: Sequence[date], code: Code, message: str, remedy: str) -> Entry:
-    return Entry(code, message, remedy, Button.SPEND, Span(days[0], days[-1]))
+def _about_days(days: Sequence[date], code: Trouble, message: str, remedy: str) -> Alert:
+    return Alert(code, message, remedy, Button.SPEND, Span(days[0], days[-1]))
 
 
 def _named(days: Sequence[date]) -> str:

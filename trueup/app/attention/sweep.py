@@ -2,44 +2,32 @@
 
 from collections.abc import Iterator
 from datetime import timedelta
-from enum import StrEnum
 
-from trueup.app.attention.entry import Button, Entry, Facts
+from trueup.app.attention.alert import Alert, Button, Facts, Trouble
 from trueup.ledger.translation import overview, owed
 
 LATE_TICK = timedelta(minutes=5)
 LONG_REVIEW = timedelta(days=3)
 
 
-class Code(StrEnum):
-    OFF = "sweep_off"
-    NO_LANGUAGES = "no_languages"
-    UNCOUNTED = "language_uncounted"
-    OVERDUE = "sweep_overdue"
-    BUDGET_SPENT = "budget_spent"
-    JOBS_FAILING = "jobs_failing"
-    REVIEW_WAITING = "review_waiting"
-    CHANGE_UNFINISHED = "change_unfinished"
-
-
-def entries(facts: Facts) -> Iterator[Entry]:
+def entries(facts: Facts) -> Iterator[Alert]:
     if stopped := _stopped(facts):
         yield stopped
     settings = facts.settings
     ticks_soon = settings.catch_up and settings.sweep_enabled
     if facts.workers and not ticks_soon and facts.has_uncounted_language():
         message = "A new language is not counted in the backlog until the next tick."
-        yield Entry(Code.UNCOUNTED, message, "Run `trueup sweep`.")
+        yield Alert(Trouble.LANGUAGE_UNCOUNTED, message, "Run `trueup sweep`.")
     if left := [each.resources for each in owed.read(facts.connection) if each.changes_states]:
-        yield Entry(
-            Code.CHANGE_UNFINISHED,
+        yield Alert(
+            Trouble.CHANGE_UNFINISHED,
             "A correction, or a change of the glossary, the languages or the engine, has yet to"
             f" reach up to {max(left):,} resource(s).",
             "A running service finishes it by itself. Without one, run `trueup migrate`.",
         )
     if failing := facts.sweep.failing:
-        yield Entry(
-            Code.JOBS_FAILING,
+        yield Alert(
+            Trouble.JOBS_FAILING,
             f"The engine could not translate {failing:,} job(s). Each is retried within a day.",
             "Read the errors on the page. Change the source text, or translate it yourself.",
             Button.FAILING,
@@ -48,8 +36,8 @@ def entries(facts: Facts) -> Iterator[Entry]:
     if facts.sweep.review and (facts.workers or facts.needs_service):
         since = overview.oldest_in_review(facts.connection, facts.settings) or facts.now
         if (waited := facts.now - since) > LONG_REVIEW:
-            yield Entry(
-                Code.REVIEW_WAITING,
+            yield Alert(
+                Trouble.REVIEW_WAITING,
                 f"{facts.sweep.review:,} field(s) wait in review, the oldest for {waited.days}"
                 " days. They are not published until someone approves them.",
                 "Review them on the page, or use `trueup approve`.",
@@ -57,24 +45,24 @@ def entries(facts: Facts) -> Iterator[Entry]:
             )
 
 
-def _stopped(facts: Facts) -> Entry | None:
+def _stopped(facts: Facts) -> Alert | None:
     """Find the first thing that keeps the sweep from work that it has, or may have."""
     settings, sweep, has_shop = facts.settings, facts.sweep, facts.shop.configured
     if not settings.targets:
         message = "A live shop is connected, but there is no language to translate it into."
         remedy = "Choose some: `trueup settings languages=de,fr`."
-        return Entry(Code.NO_LANGUAGES, message, remedy, Button.SETTINGS) if has_shop else None
+        return Alert(Trouble.NO_LANGUAGES, message, remedy, Button.SETTINGS) if has_shop else None
     if not (settings.translations_enabled and settings.sweep_enabled):
         return _switched_off(facts)
     if facts.workers and sweep.next_tick_at and facts.now - sweep.next_tick_at > LATE_TICK:
-        return Entry(
-            Code.OVERDUE,
+        return Alert(
+            Trouble.SWEEP_OVERDUE,
             f"The sweep's tick has been due since {sweep.next_tick_at:%Y-%m-%d %H:%M} UTC.",
             "Check Redis with `trueup doctor redis`, read the workers' log, and restart them.",
         )
     if sweep.budget_spent and sweep.backlog > sweep.failing:
-        return Entry(
-            Code.BUDGET_SPENT,
+        return Alert(
+            Trouble.BUDGET_SPENT,
             f"Today's character budget is spent, and {sweep.backlog:,} job(s) wait.",
             "Work goes on after midnight UTC. To go on sooner, raise daily_characters.",
             Button.SETTINGS,
@@ -82,7 +70,7 @@ def _stopped(facts: Facts) -> Entry | None:
     return None
 
 
-def _switched_off(facts: Facts) -> Entry | None:
+def _switched_off(facts: Facts) -> Alert | None:
     """A switch that is off matters only while it leaves something undone."""
     translating = facts.settings.translations_enabled
     waiting = facts.sweep.backlog - (facts.sweep.in_flight if translating else 0)
@@ -95,4 +83,4 @@ def _switched_off(facts: Facts) -> Entry | None:
     what = "The automatic sweep" if translating else "Translation"
     key = "sweep_enabled" if translating else "translations_enabled"
     message, remedy = f"{what} is switched off, so {effect}.", f"`trueup settings {key}=true`"
-    return Entry(Code.OFF, message, f"Switch it on: {remedy}.", Button.RESUME)
+    return Alert(Trouble.SWEEP_OFF, message, f"Switch it on: {remedy}.", Button.RESUME)

@@ -13,8 +13,7 @@ from domain.settings import SpendSettings, SweepSettings
 from domain.spend.accounts import left_out, relisted
 from domain.spend.concerns import concerns
 from domain.translation.sweep import stall
-from trueup.app.attention import service
-from trueup.app.attention.shop import Code as ShopCode
+from trueup.app.attention.alert import Trouble
 from trueup.app.messages import Messages
 from trueup.app.services import utc_now
 from trueup.config import Environment
@@ -31,7 +30,7 @@ from trueup.providers.shops import shop_from
 Found = TypeVar("Found")
 
 
-class Status(StrEnum):
+class Health(StrEnum):
     OK = "ok"
     NOTE = "note"  # worth knowing, with nothing to mend
     FAILED = "failed"
@@ -39,7 +38,7 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Finding:
-    status: Status
+    status: Health
     detail: str
     remedy: str | None = None
     lines: tuple[str, ...] = ()  # such as one for each ad account
@@ -83,7 +82,7 @@ class Check:
     remedy: str  # unless the finding has a better one
 
 
-NO_DATABASE = Finding(Status.NOTE, "not checked, since the database failed")
+NO_DATABASE = Finding(Health.NOTE, "not checked, since the database failed")
 
 
 def _database(install: Install) -> Finding:
@@ -91,15 +90,15 @@ def _database(install: Install) -> Finding:
     with database.write(Topic.SERVICE):
         url = database.engine.url
     if url.get_backend_name() == "sqlite":
-        return Finding(Status.OK, f"SQLite, in {url.database}")
-    return Finding(Status.OK, f"PostgreSQL, database {url.database} on {url.host or 'a socket'}")
+        return Finding(Health.OK, f"SQLite, in {url.database}")
+    return Finding(Health.OK, f"PostgreSQL, database {url.database} on {url.host or 'a socket'}")
 
 
 def _redis(install: Install) -> Finding:
     if not install.environment.trueup_redis_url:
-        return Finding(Status.OK, "inside `trueup run`; no server is needed")
+        return Finding(Health.OK, "inside `trueup run`; no server is needed")
     install.connect().check()
-    return Finding(Status.OK, "it answers, and runs the scripts that the broker needs")
+    return Finding(Health.OK, "it answers, and runs the scripts that the broker needs")
 
 
 def _workers(install: Install) -> Finding:
@@ -107,10 +106,10 @@ def _workers(install: Install) -> Finding:
     if alive is None:
         return NO_DATABASE
     if alive:
-        return Finding(Status.OK, f"{alive} running")
+        return Finding(Health.OK, f"{alive} running")
     if install.environment.trueup_redis_url:
-        return Finding(Status.FAILED, "none is running", same_as=(service.Code.NO_WORKER,))
-    return Finding(Status.NOTE, "none is running; `trueup run` starts them")
+        return Finding(Health.FAILED, "none is running", same_as=(Trouble.NO_WORKER,))
+    return Finding(Health.NOTE, "none is running; `trueup run` starts them")
 
 
 def _settings(install: Install) -> Finding:
@@ -120,14 +119,14 @@ def _settings(install: Install) -> Finding:
 def _stored_settings(connection: Connection) -> Finding:
     sweep, problems = settings_table.read_for_display(connection, SweepSettings)
     problems += settings_table.read_for_display(connection, SpendSettings)[1]
-    failed = partial(Finding, Status.FAILED, same_as=(service.Code.INVALID_SETTING,))
+    failed = partial(Finding, Health.FAILED, same_as=(Trouble.INVALID_SETTING,))
     if problems:
         return failed("; ".join(map(str, problems)))
     if problem := stall(sweep.batch, sweep.max_in_flight, sweep.targets):
         return failed(f"the sweep is stalled: {problem}")
     if not sweep.targets:
-        return Finding(Status.NOTE, "no languages yet; `trueup settings languages=de,fr` sets some")
-    return Finding(Status.OK, f"translating into {', '.join(sweep.targets)}")
+        return Finding(Health.NOTE, "no languages yet; `trueup settings languages=de,fr` sets some")
+    return Finding(Health.OK, f"translating into {', '.join(sweep.targets)}")
 
 
 def _engine(install: Install) -> Finding:
@@ -136,22 +135,22 @@ def _engine(install: Install) -> Finding:
     settings = install.settings(SweepSettings)
     for language in settings.targets:
         engine.model_for(settings.target(language))
-    return Finding(Status.OK, detail)
+    return Finding(Health.OK, detail)
 
 
 def _ad_network(network: str, install: Install) -> Finding:
     variables, now = NETWORKS[network].variables, datetime.now(UTC)
     missing = NETWORKS[network].unset(install.environment)
     if len(missing) == len(variables):
-        return Finding(Status.NOTE, "not configured, so its ad spend is not fetched")
+        return Finding(Health.NOTE, "not configured, so its ad spend is not fetched")
     if missing:
         connect = f"`trueup spend connect {network.removesuffix('_ads')}` prints the token."
         remedy = f"Set {' and '.join(missing)} too. {connect * (variables[-1] in missing)}"
-        return Finding(Status.FAILED, "half configured", remedy.strip())
+        return Finding(Health.FAILED, "half configured", remedy.strip())
     cooldown = install.read(cooldowns.active, network, now)
     if cooldown and not cooldown.cause.needs_person:
         until = cooldown.until.isoformat(timespec="seconds")
-        return Finding(Status.NOTE, f"not called: cooling down until {until} ({cooldown.detail})")
+        return Finding(Health.NOTE, f"not called: cooling down until {until} ({cooldown.detail})")
     listing = NETWORKS[network].connect(install.environment, utc_now).accounts()
     known, settings = install.read(accounts.read, network) or [], install.settings(SpendSettings)
     listed = relisted(known, listing.accounts, whole=not listing.problem)
@@ -164,30 +163,30 @@ def _ad_network(network: str, install: Install) -> Finding:
     detail += " (simulated)" * any(account.simulated for account in listed)
     if found := list(concerns(network, replace(listing, accounts=listed), settings, now.date())):
         said, remedy = tuple(each.message for each in found), " ".join(e.remedy for e in found)
-        return Finding(Status.FAILED, " ".join([f"{detail}.", *said]), remedy, lines, said)
-    return Finding(Status.OK, detail, lines=lines)
+        return Finding(Health.FAILED, " ".join([f"{detail}.", *said]), remedy, lines, said)
+    return Finding(Health.OK, detail, lines=lines)
 
 
 def _shop(install: Install) -> Finding:
     shop = shop_from(install.environment)
     if shop is None:
-        return Finding(Status.NOTE, "no live shop; the catalog comes from files")
+        return Finding(Health.NOTE, "no live shop; the catalog comes from files")
     detail = f"{shop.origin}: {shop.check(install.settings(SweepSettings))}"
     if shop.faults:
-        return Finding(Status.FAILED, "; ".join(shop.faults), "Mend that in the shop.")
+        return Finding(Health.FAILED, "; ".join(shop.faults), "Mend that in the shop.")
     status = install.read(overview.status)
     if status and status.unreadable:
         remedy = "Mend that in the shop. `trueup sweep` tries again at once."
-        return Finding(Status.FAILED, status.unreadable, remedy, same_as=(status.unreadable,))
+        return Finding(Health.FAILED, status.unreadable, remedy, same_as=(status.unreadable,))
     if status and status.failures and install.settings(SweepSettings).publish:
         first = status.failures[0]
         return Finding(
-            Status.FAILED,
+            Health.FAILED,
             f"writes fail for {status.failing_writes:,} resource(s), such as {first}",
             "Edit those translations, or change what the shop allows. They are tried again.",
-            same_as=(ShopCode.WRITES_FAILING,),
+            same_as=(Trouble.SHOP_WRITES_FAILING,),
         )
-    return Finding(Status.OK, detail)
+    return Finding(Health.OK, detail)
 
 
 CHECKS = {

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 from sqlalchemy.exc import DBAPIError
 
-from trueup.app.attention.entry import Entry
-from trueup.app.doctor.checks import CHECKS, Check, Finding, Install, Status
+from trueup.app.attention.alert import Alert
+from trueup.app.doctor.checks import CHECKS, Check, Finding, Health, Install
 from trueup.app.messages import Messages
 from trueup.config import Environment
 
@@ -26,12 +26,12 @@ def examine(
     for name, check in CHECKS.items():
         if name in only or not only:
             finding = _bounded(check, install)
-            if finding.status is Status.FAILED:
+            if finding.status is Health.FAILED:
                 finding = replace(finding, remedy=finding.remedy or check.remedy)
             yield name, replace(finding, detail=_hidden(finding.detail, secrets))
 
 
-def without_repeats(finding: Finding, entries: Sequence[Entry]) -> Finding:
+def without_repeats(finding: Finding, entries: Sequence[Alert]) -> Finding:
     """Shorten a finding that the attention list below it repeats."""
     listed = " ".join(f"{each.code} {each.message}" for each in entries)
     is_repeated = finding.same_as and all(each in listed for each in finding.same_as)
@@ -45,7 +45,7 @@ def _bounded(check: Check, install: Install) -> Finding:
     try:
         return answer.get(timeout=TIMEOUT_SECONDS)
     except Empty:
-        return Finding(Status.FAILED, f"no answer in {TIMEOUT_SECONDS} s")
+        return Finding(Health.FAILED, f"no answer in {TIMEOUT_SECONDS} s")
 
 
 def _caught(check: Check, install: Install) -> Finding:
@@ -53,7 +53,7 @@ def _caught(check: Check, install: Install) -> Finding:
         return check.run(install)
     except Exception as error:  # whatever it is, the other checks are still worth making
         cause = error.orig if isinstance(error, DBAPIError) else error
-        return Finding(Status.FAILED, str(cause).partition("\n")[0] or type(cause).__name__)
+        return Finding(Health.FAILED, str(cause).partition("\n")[0] or type(cause).__name__)
 
 
 def _secrets(environment: Environment) -> list[str]:

@@ -8,7 +8,7 @@ import structlog
 from sqlalchemy import Connection
 
 from domain.settings import InvalidSetting, SpendSettings
-from trueup.app.messages import Task
+from trueup.app.messages import ActorName
 from trueup.app.services import Services
 from trueup.app.spend import accounts, nightly
 from trueup.app.spend.heal import Pass, heal
@@ -55,7 +55,7 @@ def heal_now(services: Services) -> list[Pass]:
     with services.database.read() as connection:
         backlogs = [overview.backlog_of(connection, name, services.now()) for name in names]
     if any(each.needs_person or not each.calendar.accounts for each in backlogs):
-        services.messages.send(Task.SPEND_PASS, True)
+        services.messages.send(ActorName.SPEND_PASS, True)
         return []
     return _side_by_side(services, names, _from_ledger)
 

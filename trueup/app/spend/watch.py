@@ -2,7 +2,7 @@
 
 from sqlalchemy import ColumnElement
 
-from trueup.app.messages import Task
+from trueup.app.messages import ActorName
 from trueup.app.services import Services
 from trueup.ledger import claims, cooldowns
 from trueup.ledger.database import Topic
@@ -11,13 +11,13 @@ from trueup.ledger.spend.tables import spend_reports
 
 def on_start(services: Services) -> None:
     """The scheduler makes up no missed slot, and a new install should not wait for the hour."""
-    services.messages.send(Task.SPEND_PASS)
+    services.messages.send(ActorName.SPEND_PASS)
 
 
 def watch(services: Services) -> None:
     if services.ad_networks and services.messages.reach_workers:
         for report_id in take_due(services):
-            services.messages.send(Task.SPEND_REPORT, report_id)
+            services.messages.send(ActorName.SPEND_REPORT, report_id)
 
 
 def take_due(services: Services, *among: ColumnElement[bool]) -> list[int]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from trueup.app.messages import Task
+from trueup.app.messages import ActorName
 from trueup.app.services import Services
 from trueup.ledger import claims
 from trueup.ledger.chunks import chunks
@@ -29,7 +29,7 @@ def messages(due: Iterable[Job]) -> Iterator[list[int]]:
 def send(services: Services, due: Iterable[Job]) -> None:
     if services.messages.reach_workers:
         for ids in messages(due):
-            services.messages.send(Task.TRANSLATE, ids)
+            services.messages.send(ActorName.TRANSLATE, ids)
 
 
 def send_due(services: Services) -> None:

@@ -9,7 +9,7 @@ from domain.settings import SweepSettings
 from domain.translation.sweep import JobOutcome
 from trueup.app.attention import HOLDS_UP_THE_SWEEP
 from trueup.app.services import Services
-from trueup.app.status import Status
+from trueup.app.status import Standing
 from trueup.app.translation.pace import Pace
 from trueup.ledger import cooldowns, counters
 from trueup.ledger.translation.budget import DAY_SECONDS
@@ -40,7 +40,7 @@ class Forecast:
     time_left: TimeLeft | None  # by the tightest limit
 
 
-def forecast(services: Services, settings: SweepSettings, found: Status, pace: Pace) -> Forecast:
+def forecast(services: Services, settings: SweepSettings, found: Standing, pace: Pace) -> Forecast:
     sweep, now, engine = found.sweep, services.now(), found.engine
     jobs = sweep.backlog - sweep.failing if settings.sweep_enabled else sweep.in_flight
     with services.database.read() as connection:

@@ -2,7 +2,7 @@ import sys
 
 import click
 
-from trueup.app.doctor.checks import CHECKS, Status
+from trueup.app.doctor.checks import CHECKS, Health
 from trueup.app.doctor.runner import examine, without_repeats
 from trueup.app.status import status
 from trueup.cli.terminal import json_option, print_attention, print_json, print_lines
@@ -18,13 +18,13 @@ def command(only: tuple[str, ...], as_json: bool) -> None:
     findings, entries = {}, []
     for name, finding in examine(Environment.read(), lambda: services().messages, only):
         findings[name] = finding
-        if name == "database" and not only and finding.status is Status.OK:
+        if name == "database" and not only and finding.status is Health.OK:
             entries = status(ledger_services()).attention
         if not as_json:
             finding = without_repeats(finding, entries)
             more = [f"{'':18}{line}" for line in (*finding.lines, finding.remedy) if line]
             print_lines([f"{finding.status:8}{name:10}{finding.detail}", *more])
-    failed = [name for name, finding in findings.items() if finding.status is Status.FAILED]
+    failed = [name for name, finding in findings.items() if finding.status is Health.FAILED]
     to_mend = list(dict.fromkeys([*failed, *(entry.code for entry in entries)]))
     if as_json:
         checks = {name: finding.record() for name, finding in findings.items()}

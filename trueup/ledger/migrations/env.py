@@ -1,4 +1,4 @@
-"""Alembic's entry point. `ledger.schema` hands it a connection that is already locked."""
+"""Alembic's entry point. `ledger.database` hands it a connection that is already locked."""
 
 from alembic import context
 

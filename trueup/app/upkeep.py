@@ -1,12 +1,15 @@
-"""Whether the database works, and the errors that it raises when it does not."""
+"""An operator's upkeep: migrating, trying providers again, and whether the database works."""
 
 from sqlalchemy import exc
 
 from domain.settings import SweepSettings
+from trueup.app.messages import ActorName
 from trueup.app.progress import Progress
 from trueup.app.services import Services
-from trueup.app.translation import marking
-from trueup.ledger import settings
+from trueup.app.translation import chain, marking
+from trueup.ledger import cooldowns, settings
+from trueup.ledger.database import Topic
+from trueup.ledger.translation import sweep_record
 
 DatabaseError = exc.SQLAlchemyError
 NO_ANSWER = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
@@ -30,3 +33,16 @@ def answers(services: Services) -> bool:
 def driver_error(error: Exception) -> BaseException | None:
     """Return what the database itself said, if `error` came from it."""
     return error.orig if isinstance(error, exc.DBAPIError) else None
+
+
+def retry(services: Services) -> None:
+    """End the pauses that wait for a person, and bring the next tick and heal pass forward.
+
+    A provider that asked for fewer calls is still left alone.
+    """
+    now = services.now()
+    with services.database.write(Topic.TRANSLATION) as connection:
+        cooldowns.lift_pauses(connection, now)
+        sweep_record.reschedule(connection, now, now)
+    chain.ensure_scheduled(services)
+    services.messages.send(ActorName.SPEND_PASS)

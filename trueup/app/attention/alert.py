@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from enum import StrEnum
+from enum import StrEnum, auto
 
 from sqlalchemy import Connection
 
@@ -21,6 +21,48 @@ from trueup.ledger.translation.overview import SweepStatus
 SHORT_OUTAGE = timedelta(minutes=5)
 
 
+class Trouble(StrEnum):
+    """An entry's code. Each is a label of `trueup_attention`, and has a row in docs/runbook.md."""
+
+    NO_WORKER = auto()
+    NO_SCHEDULER = auto()
+    INVALID_SETTING = auto()
+    ENGINE_UNUSABLE = auto()
+    ENGINE_KEY_REFUSED = auto()
+    ENGINE_QUOTA_SPENT = auto()
+    ENGINE_FAILING = auto()
+    ENGINE_RECHECKING = auto()
+    ENGINE_MODEL_ENDING = auto()
+    LANGUAGE_UNSUPPORTED = auto()
+    LANGUAGE_FAILING = auto()
+    SWEEP_OFF = auto()
+    NO_LANGUAGES = auto()
+    LANGUAGE_UNCOUNTED = auto()
+    SWEEP_OVERDUE = auto()
+    BUDGET_SPENT = auto()
+    JOBS_FAILING = auto()
+    REVIEW_WAITING = auto()
+    CHANGE_UNFINISHED = auto()
+    SHOP_UNUSABLE = auto()
+    SHOP_UNREAD = auto()
+    SHOP_FIRST_READING = auto()
+    SHOP_RESTORED = auto()
+    SHOP_LIST_REFUSED = auto()
+    SHOP_SKIPPED_RESOURCES = auto()
+    SHOP_MISSING_RESOURCES = auto()
+    SHOP_WRITES_FAILING = auto()
+    SPEND_BLOCKED = auto()
+    SPEND_ACCOUNTS_LEFT_OUT = auto()
+    SPEND_EXPIRING = auto()
+    SPEND_HEAL_OVERDUE = auto()
+    SPEND_NIGHTLY_MISSED = auto()
+    SPEND_FETCH_FAILED = auto()
+    SPEND_DAYS_OVERDUE = auto()
+    SPEND_DAYS_EXPIRED = auto()
+    SPEND_DAYS_LOST = auto()
+    SPEND_MISMATCH = auto()
+
+
 class Button(StrEnum):
     """What the page offers beside an entry. The value is its label."""
 
@@ -35,8 +77,10 @@ class Button(StrEnum):
 
 
 @dataclass(frozen=True)
-class Entry:
-    code: str  # one of its subject's `Code`, and a label of `trueup_attention`
+class Alert:
+    """An entry of the list."""
+
+    code: Trouble
     message: str  # what is wrong, in whole sentences
     remedy: str
     button: Button | None = None

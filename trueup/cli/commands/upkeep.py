@@ -1,0 +1,83 @@
+"""The short commands that look after a service."""
+
+import sys
+from dataclasses import asdict
+
+import click
+
+from domain.errors import InputError
+from domain.plurals import count
+from domain.settings import as_typed
+from domain.translation.sweep import Reason
+from trueup.app import settings as operations
+from trueup.app import upkeep
+from trueup.app.translation import cost
+from trueup.app.translation.reasons import explain
+from trueup.app.translation.sweep import tick
+from trueup.cli.terminal import json_option, print_json, print_lines, print_table
+from trueup.cli.wiring import ledger_services, services
+
+QUIET_BELOW = 1_000  # resources
+
+
+@click.command()
+def migrate() -> None:
+    """Run it to upgrade before the workers do, or to finish a change that was interrupted."""
+    tenths = 0
+
+    def report(done: int, total: int | None) -> None:
+        """Print lines, not a bar: an upgrade often runs where only a log is kept."""
+        nonlocal tenths
+        if total and total > QUIET_BELOW and 10 * done // total > tenths:
+            tenths = 10 * done // total
+            click.echo(f"Updating the catalog: {10 * tenths}%", err=True)
+
+    upkeep.migrate(ledger_services(), report)
+    click.echo("The database is up to date.")
+
+
+@click.command()
+def retry() -> None:
+    """A changed variable needs a restart instead, which also tries again."""
+    upkeep.retry(services())
+    click.echo("Paused providers are tried again. `trueup status` shows how it went.")
+
+
+@click.command()
+@click.argument("assignments", metavar="[KEY=VALUE]...", nargs=-1)
+@json_option
+def settings(assignments: tuple[str, ...], as_json: bool) -> None:
+    """Write a list as languages=de,fr and a table as "formality=de:formal; fr:informal"."""
+    if bare := [each for each in assignments if "=" not in each]:
+        raise InputError(f"write {bare[0]!r} as KEY=VALUE")
+    if assignments:
+        operations.save(services(), dict(each.split("=", 1) for each in assignments))
+    values, problems = operations.current(services())
+    values |= {problem.key: None for problem in problems}
+    if as_json:
+        print_json(values)
+    else:
+        print_table((key, as_typed(value)) for key, value in values.items())
+    print_lines((f"Error: {problem}" for problem in problems), err=True)
+    sys.exit(1 if problems else 0)
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Count what all the work left would cost, and stop.")
+@click.option("--to", help="With --dry-run and a live shop: count for these languages.")
+@json_option
+def sweep(dry_run: bool, to: str | None, as_json: bool) -> None:
+    """It ignores sweep_enabled and leaves the schedule alone. Its jobs wait for a worker."""
+    if to and not dry_run:
+        raise click.UsageError("--to needs --dry-run. A sweep uses the languages setting.")
+    if dry_run:
+        found = cost.of_all_work(services(), to)
+        print_json(asdict(found)) if as_json else click.echo(found)
+        return
+    outcome = tick(services(), automatic=False)
+    if as_json:
+        print_json(outcome.record(services().now()))
+    elif outcome.reason is Reason.OK:
+        click.echo(f"ok: enqueued {count(outcome.enqueued, 'job')}.")
+    else:
+        print_lines([f"{outcome.reason}: {explain(outcome)}"])
