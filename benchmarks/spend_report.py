@@ -21,8 +21,8 @@ from domain.spend.values import DAY, Part, Span, Trigger
 from tests.simulated.ads.amazon.profiles import US
 from trueup.config import Environment
 from trueup.ledger.claims import LEASE
-from trueup.providers.ads.amazon.products import AdProduct
 from trueup.providers.ads.amazon.session import NETWORK as AMAZON
+from trueup.providers.ads.amazon.session import AdProduct
 
 DAYS = 30
 TARGET_MEGABYTES = 300
@@ -127,7 +127,7 @@ def write_report(path, advertiser, span):
     import msgspec
 
     from tests.simulated.ads.amazon.v3 import as_columns
-    from trueup.providers.ads.amazon.v3_file import columns
+    from trueup.providers.ads.amazon.v3 import columns
 
     names = columns(PART, US)
     encode = msgspec.json.Encoder(decimal_format="number").encode

@@ -19,7 +19,7 @@ from trueup.config import Environment
 from trueup.ledger import cooldowns, counters, heartbeats, settings
 from trueup.ledger.database import Topic
 from trueup.ledger.translation import sweep_record
-from trueup.providers.ads.amazon.products import AdProduct
+from trueup.providers.ads.amazon.session import AdProduct
 
 MINUTE = Backoff(timedelta(minutes=1), timedelta(minutes=1))
 

@@ -21,7 +21,7 @@ from tests.simulated.ecb import SimulatedEcb
 from trueup.ledger import settings
 from trueup.ledger.database import Database, Topic
 from trueup.ledger.spend import networks, status
-from trueup.providers.ads.amazon.products import AdProduct
+from trueup.providers.ads.amazon.session import AdProduct
 
 NOW = datetime.now(UTC)
 # Profiles on a clock that reads about noon, so that no test meets midnight or the nightly.

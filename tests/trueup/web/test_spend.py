@@ -12,7 +12,7 @@ from tests.simulated.ads.faults import Fault
 from tests.spend_world import World, ago
 from trueup.app.spend import closing
 from trueup.ledger.spend import totals
-from trueup.providers.ads.amazon.products import AdProduct
+from trueup.providers.ads.amazon.session import AdProduct
 from trueup.web import create_app
 
 

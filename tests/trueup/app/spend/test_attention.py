@@ -14,7 +14,7 @@ from tests.simulated.ads.faults import Fault
 from tests.spend_world import TODAY, ago, world_on_each_database, world_on_sqlite  # noqa: F401
 from trueup.app.spend import accounts, backfill
 from trueup.app.status import status
-from trueup.providers.ads.amazon.products import AdProduct
+from trueup.providers.ads.amazon.session import AdProduct
 
 BRANDS = {"product": AdProduct.BRANDS, "account_id": US.id}
 

@@ -14,8 +14,8 @@ from tests.sweep_world import services_for
 from trueup.app.spend import accounts, passes
 from trueup.config import Environment
 from trueup.ledger import counters
-from trueup.providers.ads.amazon.products import AdProduct
 from trueup.providers.ads.amazon.session import NETWORK as AMAZON
+from trueup.providers.ads.amazon.session import AdProduct
 
 WEEK = list(Span(ago(7), ago(1)))
 

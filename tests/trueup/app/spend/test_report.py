@@ -17,8 +17,8 @@ from trueup.app.spend.sources import source
 from trueup.ledger import claims, counters
 from trueup.ledger.database import Topic
 from trueup.ledger.spend import reports, staging, totals
-from trueup.providers.ads.amazon.products import AdProduct
 from trueup.providers.ads.amazon.session import NETWORK as AMAZON
+from trueup.providers.ads.amazon.session import AdProduct
 
 DAY = ago(7)  # the one that a first pass dispatches
 US_PRODUCTS = Part(AMAZON, US.id, AdProduct.PRODUCTS)

@@ -10,7 +10,7 @@ from tests.spend_world import TODAY, ago, world_on_sqlite  # noqa: F401
 from trueup.app.spend import report as spend_report
 from trueup.app.spend.watch import take_due
 from trueup.ledger.spend import reports as spend_reports
-from trueup.providers.ads.amazon.products import AdProduct
+from trueup.providers.ads.amazon.session import AdProduct
 
 LAST_DAY = TODAY + 90 * DAY
 NO_SERVICE = Span(TODAY + 40 * DAY, TODAY + 56 * DAY)

@@ -12,7 +12,7 @@ from trueup.app.spend import accounts, backfill
 from trueup.ledger.database import Topic
 from trueup.ledger.spend import networks, totals
 from trueup.ledger.spend import status as spend_status
-from trueup.providers.ads.amazon.products import AdProduct
+from trueup.providers.ads.amazon.session import AdProduct
 
 WEEK = list(Span(ago(7), ago(1)))
 

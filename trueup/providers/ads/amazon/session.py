@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime
+from enum import StrEnum
 
 import msgspec
 
@@ -30,6 +31,16 @@ SIGN_IN_REMEDY = (
 )
 
 
+class AdProduct(StrEnum):
+    PRODUCTS = "SPONSORED_PRODUCTS"
+    BRANDS = "SPONSORED_BRANDS"
+    DISPLAY = "SPONSORED_DISPLAY"
+
+    @property
+    def needs_brand_registry(self) -> bool:
+        return self is not AdProduct.PRODUCTS
+
+
 class Rejected(Refused):
     """A 4xx answer in Amazon's own form, other than throttling."""
 
@@ -44,12 +55,12 @@ class Rejected(Refused):
         return PastRetention(allowed) if allowed > span.first else None
 
 
-class _Error(msgspec.Struct):
+class _AmazonError(msgspec.Struct):
     code: str | int = ""
     detail: str = ""
 
 
-class Session(OAuthClient):
+class AmazonSession(OAuthClient):
     """One token serves every region."""
 
     longest_retry_after = LONGEST_RETRY_AFTER
@@ -85,7 +96,7 @@ class Session(OAuthClient):
         if not 400 <= reply.status < 500 or reply.status == 408:
             return super().failure(reply)
         with suppress(ValueError, RecursionError):
-            error = msgspec.json.decode(reply.content, type=_Error)
+            error = msgspec.json.decode(reply.content, type=_AmazonError)
             if error.code or error.detail or reply.status == 401:
                 return Rejected(reply.status, str(error.code), self.account.quoted(reply.complaint))
         said = self.account.said(reply.status, reply.complaint)

@@ -7,17 +7,44 @@ replaces the same day from the other.
 from collections.abc import Callable, Iterator
 from datetime import date, datetime
 
-from domain.errors import InputError, NeedsPerson, Refused
-from domain.spend.source import AccountListing, Expiry, ReportLost, ReportRequest, Rows, Started
+import msgspec
+
+from domain.errors import BadCredentials, InputError, NeedsPerson, ProviderError, Refused, Throttled
+from domain.spend.accounts import AdAccount
+from domain.spend.source import (
+    SIMULATED_HEADER,
+    AccountListing,
+    Expiry,
+    ReportLost,
+    ReportRequest,
+    Rows,
+    Started,
+)
 from domain.spend.values import DAY
 from trueup.config import Environment
-from trueup.providers.ads.amazon import profiles, v3
-from trueup.providers.ads.amazon.session import Session
+from trueup.providers.ads.amazon import v3
+from trueup.providers.ads.amazon.session import NETWORK, AmazonSession, Rejected, host_of
 from trueup.providers.ads.amazon.unified import ID_PREFIX, UnifiedReporting
 
 V3_CLOSES = date(2027, 6, 30)
 TOKEN_LIFE = 365 * DAY
 FIRST_LIMITED_TOKENS = date(2026, 7, 30)  # Amazon has named no end for earlier ones
+# The defaults would hide accounts that the token may only view.
+PROFILES_QUERY = {"accessLevel": "view", "apiProgram": "report"}
+AGENCY = "an agency profile has no sponsored reports"
+
+
+class _ProfileInfo(msgspec.Struct):
+    type: str | None = None
+    name: str | None = None
+
+
+class _Profile(msgspec.Struct, rename="camel"):
+    profile_id: int | str
+    country_code: str | None = None
+    currency_code: str | None = None
+    timezone: str | None = None
+    account_info: _ProfileInfo | None = None
 
 
 class AmazonAds:
@@ -30,7 +57,7 @@ class AmazonAds:
             self._consent = date.fromisoformat(consent) if consent else None
         except ValueError:
             raise InputError("AMAZON_ADS_CONSENT_DATE must be a day such as 2027-01-31") from None
-        self._session, self._now = Session(environment, now), now
+        self._session, self._now = AmazonSession(environment, now), now
         self._v3 = v3.ReportingV3(self._session, now)
         self._unified = UnifiedReporting(self._session, now)
         self._v3_closed_early = False
@@ -41,7 +68,7 @@ class AmazonAds:
 
     def accounts(self) -> AccountListing:
         api = self._unified if self._uses_unified() else self._v3
-        listed = profiles.listing(self._session)
+        listed = _listing(self._session)
         return AccountListing(api.with_parts(listed.accounts), listed.problem, [*self._expiries()])
 
     def start(self, request: ReportRequest) -> Started:
@@ -53,7 +80,7 @@ class AmazonAds:
             raise Refused("it was planned for unified reporting, and AMAZON_ADS_REPORTING is v3")
         try:
             return self._v3.start(request)
-        except v3.Closed as closed:
+        except v3.V3Closed as closed:
             raise self._switch(closed) from None
 
     def poll(self, request: ReportRequest, remote_id: str) -> Rows | None:
@@ -61,7 +88,7 @@ class AmazonAds:
             return self._unified.poll(request, remote_id)
         try:
             return self._v3.poll(request, remote_id)
-        except v3.Closed as closed:
+        except v3.V3Closed as closed:
             raise self._switch(closed) from None
 
     def cancel(self, request: ReportRequest, remote_id: str) -> None:
@@ -72,7 +99,7 @@ class AmazonAds:
         closed = self._v3_closed_early or self._now().date() >= V3_CLOSES
         return self._chosen == "unified" if self._chosen else closed
 
-    def _switch(self, closed: v3.Closed) -> Exception:
+    def _switch(self, closed: v3.V3Closed) -> Exception:
         self._v3_closed_early = True
         return (
             NeedsPerson(str(closed))
@@ -95,3 +122,49 @@ class AmazonAds:
         if self._chosen == "v3":
             remedy = "Unset AMAZON_ADS_REPORTING: trueup then switches to unified reporting."
             yield Expiry("Amazon's Reporting v3", max(V3_CLOSES, today), remedy)
+
+
+def _listing(session: AmazonSession) -> AccountListing:
+    """List the profiles, one for each country of an advertiser, without their parts.
+
+    A region that fails holds up no other.
+    """
+    accounts: dict[str, AdAccount] = {}
+    errors: dict[str, ProviderError] = {}
+    for region in session.regions:
+        try:
+            accounts |= {
+                each.id: each for each in _profiles(session, region) if each.id not in accounts
+            }
+        except (NeedsPerson, Throttled):
+            raise
+        except ProviderError as error:
+            errors[host_of(region)] = error
+    if len(errors) < len(session.regions):
+        said = "; ".join(f"{host}: {error}" for host, error in errors.items())
+        problem = f"a region's profiles could not be listed ({said}); see AMAZON_ADS_API_URL"
+        return AccountListing(list(accounts.values()), problem if errors else "")
+    first = next(iter(errors.values()))
+    advice = "check AMAZON_ADS_API_URL, and that the application has Ads API access"
+    raise BadCredentials(f"{first}; {advice}") if isinstance(first, Rejected) else first
+
+
+def _profiles(session: AmazonSession, region: str) -> list[AdAccount]:
+    reply = session.send("GET", f"{region}/v2/profiles", params=PROFILES_QUERY)
+    return [
+        AdAccount(
+            NETWORK,
+            str(profile.profile_id),
+            info.name or "",
+            profile.currency_code or "",
+            profile.timezone or "",
+            parts=(),
+            country=profile.country_code or "",
+            account_type=info.type or "",
+            route=host_of(region),
+            no_spend=AGENCY if info.type == "agency" else "",
+            simulated=SIMULATED_HEADER in reply.headers,
+        )
+        for profile in session.read(reply, list[_Profile])
+        for info in [profile.account_info or _ProfileInfo()]
+    ]

@@ -1,10 +1,14 @@
 """Unified reporting: a report covers up to five advertiser accounts, with all of their profiles."""
 
-from collections.abc import Callable, Iterator, Sequence
+import csv
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
+from decimal import Decimal
+from io import TextIOWrapper
+from operator import itemgetter
 from tempfile import TemporaryFile
-from typing import Any
+from typing import IO, Any
 
 from domain.errors import ProviderError, Refused, Unavailable
 from domain.spend.accounts import AdAccount, PartTerms
@@ -16,11 +20,9 @@ from domain.spend.source import (
     Started,
     TooLarge,
 )
-from domain.spend.values import CampaignDay
-from trueup.providers.ads.amazon import unified_file
-from trueup.providers.ads.amazon.products import AdProduct
-from trueup.providers.ads.amazon.session import Rejected, Session, host_of
-from trueup.providers.ads.amazon.unified_api import Advertiser, Report, UnifiedApi
+from domain.spend.values import CampaignDay, Part, to_micros, to_sales
+from trueup.providers.ads.amazon.session import NETWORK, AdProduct, AmazonSession, Rejected, host_of
+from trueup.providers.ads.amazon.unified_api import AdvertiserAccount, UnifiedApi, UnifiedReport
 from trueup.providers.ads.amazon.v3 import SALES_DAYS
 
 ID_PREFIX = "unified:"
@@ -30,12 +32,19 @@ LARGEST_DOWNLOAD = 2 * 2**30
 TOO_LARGE, PAST_RETENTION, NO_ACCESS, UNKNOWN_REPORT = "002", "400025", "400026", "404001"
 UNKNOWN = "unified reporting lists no advertiser account for the profile"
 VALUES_MISSING = {"NO_PERMISSION", "DATE_LIMITED"}
+READ = (
+    *("advertiserAccount.entityId", "adProduct.value", "date.value", "campaign.id"),
+    *("campaign.name", "campaign.deliveryStatus", "budgetCurrency.value", "metric.totalCost"),
+    *("metric.sales", "metric.impressions", "metric.clicks", "metric.purchases"),
+)
+FIELDS = ("advertiserAccount.id", *READ)  # Amazon gives the entity only beside its account
+SPONSORED = {product.value for product in AdProduct}
 
 
 class UnifiedReporting:
-    def __init__(self, session: Session, now: Callable[[], datetime]) -> None:
+    def __init__(self, session: AmazonSession, now: Callable[[], datetime]) -> None:
         self._session, self._api, self._now = session, UnifiedApi(session), now
-        self._advertisers: dict[str, Advertiser] = {}  # by profile
+        self._advertisers: dict[str, AdvertiserAccount] = {}  # by profile
 
     def with_parts(self, profiles: Sequence[AdAccount]) -> list[AdAccount]:
         """Let the profiles of up to five advertiser accounts share a report."""
@@ -61,7 +70,7 @@ class UnifiedReporting:
         period = {"startDate": str(request.span.first), "endDate": str(request.span.last)}
         products = list(dict.fromkeys(part.name for part in request.parts))
         only = {"field": "adProduct.value", "comparisonOperator": "IN", "not": False}
-        query = {"fields": unified_file.FIELDS, "filter": {"on": only | {"values": products}}}
+        query = {"fields": FIELDS, "filter": {"on": only | {"values": products}}}
         ids = sorted({known[account.id].id for account in request.accounts})
         body = {
             "accessRequestedAccounts": [{"advertiserAccountId": id} for id in ids],
@@ -97,7 +106,7 @@ class UnifiedReporting:
         self._call(request, "delete", _naming(remote_id))
 
     def _rows(
-        self, request: ReportRequest, remote_id: str, report: Report
+        self, request: ReportRequest, remote_id: str, report: UnifiedReport
     ) -> Iterator[CampaignDay]:
         profiles = {its.entity_id: id for id, its in self._known(request).items()}
         links = report.completed_report_parts or []
@@ -114,16 +123,16 @@ class UnifiedReporting:
                 if file.tell() < (1 if link.size_in_bytes is None else link.size_in_bytes):
                     raise ProviderError("the report is cut off")
                 file.seek(0)
-                yield from unified_file.read(file, request, profiles)
+                yield from read_file(file, request, profiles)
 
-    def _retrieve(self, request: ReportRequest, remote_id: str) -> Report:
+    def _retrieve(self, request: ReportRequest, remote_id: str) -> UnifiedReport:
         try:
             return self._call(request, "retrieve", _naming(remote_id))
         except Rejected as refusal:
             failure = ReportLost if refusal.code == UNKNOWN_REPORT else ProviderError
             raise failure(str(refusal)) from None
 
-    def _known(self, request: ReportRequest) -> dict[str, Advertiser]:
+    def _known(self, request: ReportRequest) -> dict[str, AdvertiserAccount]:
         wanted = {account.id for account in request.accounts}
         if not wanted <= self._advertisers.keys():
             self._advertisers = self._look_up(wanted) | self._advertisers
@@ -131,9 +140,9 @@ class UnifiedReporting:
             raise AccountRefused(UNKNOWN)
         return self._advertisers
 
-    def _look_up(self, profile_ids: set[str]) -> dict[str, Advertiser]:
+    def _look_up(self, profile_ids: set[str]) -> dict[str, AdvertiserAccount]:
         """Find each profile in the first region that has it, so a global account is asked once."""
-        found: dict[str, Advertiser] = {}
+        found: dict[str, AdvertiserAccount] = {}
         failure = None
         for region in self._session.regions:
             if profile_ids <= found.keys():
@@ -146,7 +155,7 @@ class UnifiedReporting:
             raise failure
         return found
 
-    def _call(self, request: ReportRequest, action: str, body: dict[str, Any]) -> Report:
+    def _call(self, request: ReportRequest, action: str, body: dict[str, Any]) -> UnifiedReport:
         return self._api.report(self._known(request)[request.account.id].region, action, body)
 
 
@@ -174,3 +183,44 @@ def _explained(refusal: Rejected, request: ReportRequest) -> Refused:
     if refusal.code == NO_ACCESS or refusal.status in (401, 403):
         return AccountRefused(str(refusal))
     return refusal
+
+
+def read_file(
+    file: IO[bytes], request: ReportRequest, profiles: Mapping[str, str]
+) -> Iterator[CampaignDay]:
+    """Yield a CSV file's rows for the parts asked for. `profiles` has each entity's profile.
+
+    A global account's report also has its other profiles, which are another report's or nobody's.
+    """
+    wanted = {part: part for part in request.parts}
+    lines = csv.reader(TextIOWrapper(file, encoding="utf-8-sig", newline=""), strict=True)
+    try:
+        header = next(lines, list(READ))
+        if absent := [field for field in READ if field not in header]:
+            raise ValueError(f"it has no column {absent[0]}")
+        cells = itemgetter(*map(header.index, READ))
+        for line in filter(None, lines):
+            if len(line) != len(header):
+                raise ValueError("it is cut off")
+            entity, product, day, id, name, status, currency, cost, sales, *counts = cells(line)
+            product = product.upper().replace(" ", "_")
+            if product not in SPONSORED or entity not in profiles:
+                raise ValueError("its ad product or its profile is unknown")
+            if part := wanted.get(Part(NETWORK, profiles[entity], product)):
+                impressions, clicks, orders = (round(float(count or 0)) for count in counts)
+                yield CampaignDay(
+                    part,
+                    date.fromisoformat(day),
+                    id,
+                    name,
+                    status,
+                    currency,
+                    to_micros(Decimal(cost)) if cost else None,
+                    to_sales(Decimal(sales or 0)),
+                    impressions,
+                    clicks,
+                    orders,
+                )
+    except (csv.Error, ValueError, ArithmeticError) as error:
+        why = "a figure is no number" if isinstance(error, ArithmeticError) else str(error)[:100]
+        raise ProviderError(f"line {lines.line_num} of the report is wrong: {why}") from None

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 
 from domain.errors import ProviderError, Throttled, Unavailable
-from trueup.providers.ads.amazon.session import Rejected, Session
+from trueup.providers.ads.amazon.session import AmazonSession, Rejected
 
 Shape = TypeVar("Shape")
 
@@ -15,7 +15,7 @@ SECONDS_BETWEEN_CALLS = 1.0
 MOST_PAGES = 100
 
 
-class Advertiser(NamedTuple):
+class AdvertiserAccount(NamedTuple):
     """A profile's advertiser account, its id in a report, and the address that listed it."""
 
     id: str
@@ -37,7 +37,7 @@ class _Warning(_Camel):
     warning_codes: list[str] | None = None
 
 
-class Report(_Camel):
+class UnifiedReport(_Camel):
     report_id: str
     status: str | None = None
     failure_code: str | None = None
@@ -46,22 +46,22 @@ class Report(_Camel):
     warnings: list[_Warning] | None = None
 
 
-class _Success(_Camel):
-    report: Report
+class _DoneItem(_Camel):
+    report: UnifiedReport
 
 
-class _Error(_Camel):
+class _ItemError(_Camel):
     code: str | int = ""
     message: str = ""
 
 
-class _Failure(_Camel):
-    errors: list[_Error]
+class _FailedItem(_Camel):
+    errors: list[_ItemError]
 
 
 class _MultiStatus(_Camel):
-    success: list[_Success] | None = None
-    error: list[_Failure] | None = None
+    success: list[_DoneItem] | None = None
+    error: list[_FailedItem] | None = None
 
 
 class _AlternateId(_Camel):
@@ -69,21 +69,21 @@ class _AlternateId(_Camel):
     entity_id: str | None = None
 
 
-class _Account(_Camel):
+class _ListedAdvertiser(_Camel):
     advertiser_account_id: str | None = None
     alternate_ids: list[_AlternateId] | None = None
 
 
-class _Page(_Camel):
-    advertiser_accounts: list[_Account] | None = None
+class _AdvertiserPage(_Camel):
+    advertiser_accounts: list[_ListedAdvertiser] | None = None
     next_token: str | None = None
 
 
 class UnifiedApi:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: AmazonSession) -> None:
         self._session, self._turn, self._next_call = session, Lock(), 0.0
 
-    def advertisers(self, region: str) -> dict[str, Advertiser]:
+    def advertisers(self, region: str) -> dict[str, AdvertiserAccount]:
         """Return the advertiser account of each profile, by the profile's id."""
         # Global accounts and the others are listed apart.
         accounts = [
@@ -91,13 +91,15 @@ class UnifiedApi:
             *self._accounts(region, is_global=True),
         ]
         return {
-            str(ids.profile_id): Advertiser(account.advertiser_account_id, ids.entity_id, region)
+            str(ids.profile_id): AdvertiserAccount(
+                account.advertiser_account_id, ids.entity_id, region
+            )
             for account in accounts
             for ids in account.alternate_ids or ()
             if account.advertiser_account_id and ids.profile_id and ids.entity_id
         }
 
-    def report(self, region: str, action: str, body: dict[str, Any]) -> Report:
+    def report(self, region: str, action: str, body: dict[str, Any]) -> UnifiedReport:
         """Create, retrieve or delete one report. A refusal can come inside a 207."""
         answer = self._post(f"{region}/adsApi/v1/{action}/reports", body, _MultiStatus)
         if answer.success:
@@ -111,14 +113,14 @@ class UnifiedApi:
             raise Rejected(403 if code in ("FORBIDDEN", "UNAUTHORIZED") else 400, code, said)
         raise self._session.account.strange_answer()
 
-    def _accounts(self, region: str, *, is_global: bool) -> list[_Account]:
+    def _accounts(self, region: str, *, is_global: bool) -> list[_ListedAdvertiser]:
         body: dict[str, Any] = {
             "maxResults": 100,
             "isGlobalAccountFilter": {"include": [is_global]},
         }
-        found: list[_Account] = []
+        found: list[_ListedAdvertiser] = []
         for _ in range(MOST_PAGES):
-            page = self._post(f"{region}/adsApi/v1/query/advertiserAccounts", body, _Page)
+            page = self._post(f"{region}/adsApi/v1/query/advertiserAccounts", body, _AdvertiserPage)
             found += page.advertiser_accounts or ()
             if not page.next_token:
                 return found

@@ -1,22 +1,25 @@
 """Reporting v3: one report for each profile and ad product."""
 
+import gzip
 import re
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime
+from decimal import Decimal
 from tempfile import TemporaryFile
-from typing import Any
+from typing import IO, Any
 from urllib.parse import quote
 
 import msgspec
+from msgspec import field
 
 from domain.errors import ProviderError, Refused
 from domain.spend.accounts import AdAccount, PartTerms
 from domain.spend.source import AccountRefused, ReportRequest, Rows, Started
-from domain.spend.values import CampaignDay, Span
-from trueup.providers.ads.amazon import v3_file
-from trueup.providers.ads.amazon.products import AdProduct
-from trueup.providers.ads.amazon.session import Rejected, Session
+from domain.spend.values import CampaignDay, Part, Span, to_micros, to_sales
+from trueup.providers.ads import json_array
+from trueup.providers.ads.amazon.session import AdProduct, AmazonSession, Rejected
 
 CREATE_REPORT = "application/vnd.createasyncreportrequest.v3+json"
 REPORT_TYPES = {
@@ -45,11 +48,11 @@ DUPLICATE = re.compile(r"duplicate of\s*:\s*([\w.-]*\w)")
 BAD_REQUEST = re.compile(r"column|startDate|endDate|groupBy|timeUnit|reportTypeId", re.IGNORECASE)
 
 
-class Closed(ProviderError):
+class V3Closed(ProviderError):
     """Amazon says that this API is gone."""
 
 
-class _Report(msgspec.Struct, rename="camel"):
+class _V3Report(msgspec.Struct, rename="camel"):
     report_id: str | None = None
     status: str | None = None
     start_date: date | None = None
@@ -60,8 +63,32 @@ class _Report(msgspec.Struct, rename="camel"):
     url: str | None = None
 
 
+class _V3Row(msgspec.Struct, rename="camel", gc=False):
+    date: date
+    campaign_id: int | str
+    cost: Decimal | None  # it may be null, but a report without the column is broken
+    campaign_name: str | None = None
+    campaign_status: str | None = None
+    campaign_budget_currency_code: str | None = None
+    impressions: int | None = None
+    clicks: int | None = None
+    sales: Decimal | None = None
+    purchases: int | None = None
+
+
+# Sponsored Products has several attribution windows. These are the ones that the consoles show.
+class _SellersRow(_V3Row):
+    sales: Decimal | None = field(default=None, name="sales7d")
+    purchases: int | None = field(default=None, name="purchases7d")
+
+
+class _VendorsRow(_V3Row):
+    sales: Decimal | None = field(default=None, name="sales14d")
+    purchases: int | None = field(default=None, name="purchases14d")
+
+
 class ReportingV3:
-    def __init__(self, session: Session, now: Callable[[], datetime]) -> None:
+    def __init__(self, session: AmazonSession, now: Callable[[], datetime]) -> None:
         self._session, self._now = session, now
 
     def with_parts(self, profiles: Sequence[AdAccount]) -> list[AdAccount]:
@@ -99,9 +126,9 @@ class ReportingV3:
         with TemporaryFile() as file:
             self._session.download(link, file, what="the report", largest=LARGEST_DOWNLOAD)
             file.seek(0)
-            yield from v3_file.read(file, request.part, request.account)
+            yield from read_file(file, request.part, request.account)
 
-    def _report(self, request: ReportRequest, remote_id: str) -> _Report:
+    def _report(self, request: ReportRequest, remote_id: str) -> _V3Report:
         try:
             return self._call(request, "GET", f"/{quote(remote_id, safe='')}", {})
         except Rejected as refusal:  # a stray 401 here says nothing about the report
@@ -117,13 +144,13 @@ class ReportingV3:
 
     def _call(
         self, request: ReportRequest, method: str, path: str, headers: dict[str, str], **sent: Any
-    ) -> _Report:
+    ) -> _V3Report:
         url = f"{self._session.region_of(request.account)}/reporting/reports{path}"
         scope = {"Amazon-Advertising-API-Scope": request.account.id}
         reply = self._session.send(method, url, headers=scope | headers, **sent)
         if reply.status == 410:
-            raise Closed("Amazon has closed Reporting v3: unset AMAZON_ADS_REPORTING")
-        return self._session.read(reply, _Report)
+            raise V3Closed("Amazon has closed Reporting v3: unset AMAZON_ADS_REPORTING")
+        return self._session.read(reply, _V3Report)
 
 
 def _configuration(request: ReportRequest) -> dict[str, Any]:
@@ -131,13 +158,13 @@ def _configuration(request: ReportRequest) -> dict[str, Any]:
         "adProduct": request.part.name,
         "reportTypeId": REPORT_TYPES[AdProduct(request.part.name)],
         "groupBy": ["campaign"],
-        "columns": v3_file.columns(request.part, request.account),
+        "columns": columns(request.part, request.account),
         "timeUnit": "DAILY",
         "format": "GZIP_JSON",
     }
 
 
-def _differs(twin: _Report, request: ReportRequest) -> bool:
+def _differs(twin: _V3Report, request: ReportRequest) -> bool:
     """Amazon has called it the same, so what it leaves unsaid is taken to be."""
     span = request.span
     ours = _configuration(request) | {"filters": [], "first": span.first, "last": span.last}
@@ -157,3 +184,42 @@ def _explained(refusal: Rejected, span: Span) -> Refused:
     if about_access and not BAD_REQUEST.search(refusal.detail):
         return AccountRefused(str(refusal))
     return refusal
+
+
+def columns(part: Part, account: AdAccount) -> list[str]:
+    return list(_shape(part, account).__struct_encode_fields__)
+
+
+def read_file(file: IO[bytes], part: Part, account: AdAccount) -> Iterator[CampaignDay]:
+    """Read a report, which is one gzipped JSON array, a little at a time."""
+    shape, unzipped = _shape(part, account), gzip.GzipFile(fileobj=file, mode="rb")
+    try:
+        for number, item in enumerate(json_array.items(unzipped, "item"), 1):
+            try:
+                yield _campaign_day(msgspec.convert(item, shape), part, account.currency)
+            except ValueError as error:
+                raise ProviderError(f"row {number} of the report is wrong: {error}") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise ProviderError("the report is cut off, or is not gzip") from None
+
+
+def _shape(part: Part, account: AdAccount) -> type[_V3Row]:
+    if part.name != AdProduct.PRODUCTS:
+        return _V3Row
+    return _VendorsRow if account.account_type == "vendor" else _SellersRow
+
+
+def _campaign_day(row: _V3Row, part: Part, currency: str) -> CampaignDay:
+    return CampaignDay(
+        part,
+        row.date,
+        str(row.campaign_id),
+        row.campaign_name or "",
+        row.campaign_status or "",
+        row.campaign_budget_currency_code or currency,
+        None if row.cost is None else to_micros(row.cost),
+        to_sales(row.sales) if row.sales else 0,
+        row.impressions or 0,
+        row.clicks or 0,
+        row.purchases or 0,
+    )

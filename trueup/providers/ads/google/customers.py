@@ -7,7 +7,7 @@ import msgspec
 from domain.errors import NeedsPerson, ProviderError, Throttled
 from domain.spend.accounts import AdAccount, PartTerms
 from domain.spend.source import SIMULATED_HEADER, AccountListing, AccountRefused, AccountThrottled
-from trueup.providers.ads.google.session import NETWORK, Session
+from trueup.providers.ads.google.session import NETWORK, GoogleSession
 from trueup.providers.ads.retention import KEPT_DAYS
 
 # Google names no day on which cost is final. Thirty is the longest that other tools read again.
@@ -45,7 +45,7 @@ class _Below(msgspec.Struct):
     customer: _Customer = msgspec.field(name="customerClient")
 
 
-def listing(session: Session) -> AccountListing:
+def listing(session: GoogleSession) -> AccountListing:
     """An account or a manager that fails holds up no other."""
     reply = session.send("GET", f"{session.root}/customers:listAccessibleCustomers")
     names = session.read(reply, _Accessible).resource_names
@@ -74,7 +74,7 @@ def listing(session: Session) -> AccountListing:
     )
 
 
-def _reached_from(session: Session, id: str) -> list[AdAccount]:
+def _reached_from(session: GoogleSession, id: str) -> list[AdAccount]:
     own = [row.customer for row in session.search(id, "", _query("customer"), _Own)]
     if not own:
         raise ProviderError("Google Ads said nothing about it")

@@ -12,7 +12,7 @@ from domain.spend.source import AccountListing, Expiry, ReportLost, ReportReques
 from domain.spend.values import AccountTotal, CampaignDay, to_count, to_sales
 from trueup.config import Environment
 from trueup.providers.ads.google import customers
-from trueup.providers.ads.google.session import Session
+from trueup.providers.ads.google.session import GoogleSession
 from trueup.providers.ads.retention import StartTooOld
 
 # Google announces only the month.
@@ -49,12 +49,12 @@ class _Metrics(msgspec.Struct, rename="camel", frozen=True, gc=False):
     conversions_value: Decimal | None = None
 
 
-class _Total(msgspec.Struct, kw_only=True, gc=False):
+class _CustomerDay(msgspec.Struct, kw_only=True, gc=False):
     segments: _Segments
     metrics: _Metrics = _Metrics()
 
 
-class _Row(_Total):
+class _CampaignResult(_CustomerDay):
     campaign: _Campaign
 
 
@@ -62,7 +62,7 @@ class GoogleAds:
     most_running = None
 
     def __init__(self, environment: Environment, now: Callable[[], datetime]) -> None:
-        self._session, self._now = Session(environment, now), now
+        self._session, self._now = GoogleSession(environment, now), now
 
     def accounts(self) -> AccountListing:
         return replace(customers.listing(self._session), expiries=[*self._expiries()])
@@ -84,10 +84,10 @@ class GoogleAds:
     def _rows(self, request: ReportRequest) -> Rows:
         account, part, search = request.account, request.part, self._session.search
         days = f" WHERE segments.date BETWEEN '{request.span.first}' AND '{request.span.last}'"
-        for total in search(account.id, account.route, TOTALS + days, _Total):
+        for total in search(account.id, account.route, TOTALS + days, _CustomerDay):
             if total.metrics.cost_micros is not None:
                 yield AccountTotal(part, total.segments.date, total.metrics.cost_micros)
-        for row in search(account.id, account.route, CAMPAIGNS + days, _Row):
+        for row in search(account.id, account.route, CAMPAIGNS + days, _CampaignResult):
             campaign, metrics = row.campaign, row.metrics
             yield CampaignDay(
                 part,

@@ -11,7 +11,7 @@ from domain.errors import BadCredentials, ProviderError, Refused, Throttled
 from domain.spend.accounts import AdAccount, PartTerms
 from domain.spend.source import SIMULATED_HEADER, AccountListing, Expiry
 from domain.spend.values import DAY
-from trueup.providers.ads.meta.session import NETWORK, Session
+from trueup.providers.ads.meta.session import NETWORK, MetaSession
 from trueup.providers.ads.retention import KEPT_DAYS
 
 PARTS = (PartTerms("ALL_CAMPAIGNS", KEPT_DAYS, report_days=92, settle_days=28, has_total=True),)
@@ -26,7 +26,7 @@ SUNSETS = {
 }
 
 
-class _Account(msgspec.Struct):
+class _ListedAdAccount(msgspec.Struct):
     account_id: int | None = None
     id: str = ""
     name: str | None = None
@@ -35,18 +35,18 @@ class _Account(msgspec.Struct):
     account_status: int | str | None = None
 
 
-class _Token(msgspec.Struct):
+class _TokenDetails(msgspec.Struct):
     expires_at: int  # 0: never
 
 
 class _Inspected(msgspec.Struct):
-    data: _Token
+    data: _TokenDetails
 
 
-def listing(session: Session, today: date) -> AccountListing:
+def listing(session: MetaSession, today: date) -> AccountListing:
     try:
         reply = session.get("me/adaccounts", QUERY)
-        listed = list(session.items("me/adaccounts", QUERY, _Account, reply))
+        listed = list(session.items("me/adaccounts", QUERY, _ListedAdAccount, reply))
     except Throttled:
         raise
     except Refused as error:
@@ -75,7 +75,7 @@ def listing(session: Session, today: date) -> AccountListing:
     )
 
 
-def _token_end(session: Session, today: date) -> list[Expiry]:
+def _token_end(session: MetaSession, today: date) -> list[Expiry]:
     token = session.account.key
     with suppress(ProviderError, ValueError, OverflowError, OSError):
         # Meta takes a POST as the GET that it names, which keeps the token out of the address.

@@ -20,12 +20,12 @@ FIELDS = "campaign_id,campaign_name,account_currency,spend,impressions,clicks,ac
 PURCHASES = ("omni_purchase", "purchase", "offsite_conversion.fb_pixel_purchase")
 
 
-class _Action(msgspec.Struct, gc=False):
+class _Conversion(msgspec.Struct, gc=False):
     action_type: str = ""
     value: str | float | None = None  # a row has dozens, and only one is ever read
 
 
-class Row(msgspec.Struct, gc=False):
+class Insight(msgspec.Struct, gc=False):
     date_start: date
     date_stop: date | None = None
     campaign_id: str | int = ""
@@ -34,8 +34,8 @@ class Row(msgspec.Struct, gc=False):
     spend: Decimal | None = None
     impressions: int | None = None
     clicks: int | None = None
-    actions: list[_Action] | None = None
-    action_values: list[_Action] | None = None
+    actions: list[_Conversion] | None = None
+    action_values: list[_Conversion] | None = None
 
     def __post_init__(self) -> None:
         if self.date_stop not in (None, self.date_start):
@@ -64,7 +64,7 @@ def campaigns_query(span: Span) -> dict[str, str | int]:
     }
 
 
-def figures(row: Row, request: ReportRequest, *, total: bool) -> CampaignDay | AccountTotal:
+def figures(row: Insight, request: ReportRequest, *, total: bool) -> CampaignDay | AccountTotal:
     try:
         cost = None if row.spend is None else to_micros(row.spend)
         if total:
@@ -86,7 +86,7 @@ def figures(row: Row, request: ReportRequest, *, total: bool) -> CampaignDay | A
         raise ProviderError(f"a row of {row.date_start} has an amount out of range") from None
 
 
-def _purchases(actions: list[_Action]) -> Decimal:
+def _purchases(actions: list[_Conversion]) -> Decimal:
     values = {each.action_type: each.value for each in actions}
     found = (value for name in PURCHASES if (value := values.get(name)) is not None)
     return Decimal(str(next(found, 0)))

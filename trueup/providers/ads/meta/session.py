@@ -3,21 +3,49 @@
 import hmac
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import timedelta
 from typing import Any
 from urllib.parse import parse_qs
 
 import msgspec
 
 from domain.backoff import LONGEST_RETRY_AFTER
-from domain.errors import InputError, ProviderError
-from domain.spend.source import AccountThrottled, ThrottledPartWay
+from domain.errors import BadCredentials, InputError, ProviderError, Refused, ServerError, Throttled
+from domain.spend.source import AccountRefused, AccountThrottled, ThrottledPartWay, TooLarge
 from trueup.config import Environment
 from trueup.providers.account import Account
-from trueup.providers.ads.meta import errors
+from trueup.providers.ads.retention import StartTooOld
 from trueup.providers.http import Client, Reply, Shape
 
 NETWORK = "meta_ads"
 MOST_PAGES = 10_000
+APP_THROTTLED = (4, 32, 341)
+ACCOUNT_THROTTLED = (17, 613, *range(80000, 80015))
+DEAD_TOKEN = (102, 190)
+NO_PERMISSION = (10, *range(200, 300))
+PASSING = (-2, 1, 2, 2601)
+ENDED_VERSION, PAST_RETENTION = 2635, 3018
+# Subcodes.
+TOO_LARGE = (1487534, 1504018, 1504038)
+BAD_QUERY = (1504041, 1504042)
+NO_SUCH_OBJECT = 33
+
+
+class MetaError(msgspec.Struct):
+    code: int
+    error_subcode: int | None = None
+    message: str | None = None
+    is_transient: bool | None = None
+
+
+class _MetaReply(msgspec.Struct):
+    error: MetaError
+
+
+class _RateUsage(msgspec.Struct):
+    reset_time_duration: float = 0  # seconds
+    estimated_time_to_regain_access: float = 0  # minutes
 
 
 class _Cursors(msgspec.Struct):
@@ -29,12 +57,12 @@ class _Paging(msgspec.Struct):
     next: str | None = None
 
 
-class _Page(msgspec.Struct):
+class _GraphPage(msgspec.Struct):
     data: list[msgspec.Raw]  # decoded one at a time, since objects take far more room than text
     paging: _Paging | None = None
 
 
-class Session(Client):
+class MetaSession(Client):
     longest_retry_after = LONGEST_RETRY_AFTER
 
     def __init__(self, environment: Environment) -> None:
@@ -64,7 +92,7 @@ class Session(Client):
         """Yield what is on the first page, which `reply` holds, and on each that follows it."""
         cursors = set[str]()
         while True:
-            page = self.read(reply, _Page)
+            page = self.read(reply, _GraphPage)
             yield from (_decoded(item, shape) for item in page.data)
             if not (page.paging and page.paging.next):
                 return
@@ -82,14 +110,14 @@ class Session(Client):
         return _decoded(reply.content, shape)
 
     def failure(self, reply: Reply) -> ProviderError:
-        if error := errors.in_body(reply.content):
-            wait = errors.wait_asked(reply.headers) or self.retry_after(reply)
-            return errors.meaning(error, self.account, wait)
+        if error := _error_in(reply.content):
+            wait = _wait_asked(reply.headers) or self.retry_after(reply)
+            return meaning(error, self.account, wait)
         return super().failure(reply)
 
     def _checked(self, reply: Reply) -> Reply:
         """Raise the reply's error, which may come with any status."""
-        if not reply.ok or errors.in_body(reply.content):
+        if not reply.ok or _error_in(reply.content):
             raise self.failure(reply)
         return reply
 
@@ -108,3 +136,53 @@ def _cursor(paging: _Paging) -> str:
     """The `next` link holds the token and names a host, so it is never followed or quoted."""
     in_link = parse_qs((paging.next or "").partition("?")[2]).get("after", [""])[0]
     return (paging.cursors and paging.cursors.after) or in_link
+
+
+def _error_in(content: bytes) -> MetaError | None:
+    with suppress(ValueError, RecursionError):
+        return msgspec.json.decode(content, type=_MetaReply, strict=False).error
+    return None
+
+
+def meaning(error: MetaError, account: Account, wait: timedelta | None = None) -> ProviderError:
+    """Only the code tells what an error means: the status is mostly 400."""
+    code, subcode, message = error.code, error.error_subcode, error.message or ""
+    number = f"{code}/{subcode}" if subcode else code
+    said = f"Meta Ads answered error {number}: {account.quoted(message)}".rstrip(": .")
+    if code in APP_THROTTLED:
+        return Throttled(said, wait)
+    if code in ACCOUNT_THROTTLED:
+        return AccountThrottled(said, wait)
+    if "appsecret_proof" in message:
+        return BadCredentials(f"{said}; set META_ADS_APP_SECRET to the secret of the token's app")
+    if code in DEAD_TOKEN:
+        return BadCredentials(
+            f"{said}; `trueup spend connect meta` says how to make a new META_ADS_ACCESS_TOKEN"
+        )
+    if code == ENDED_VERSION:
+        return BadCredentials(f"{said}; set META_ADS_API_VERSION to a current version")
+    if code in NO_PERMISSION or subcode == NO_SUCH_OBJECT:
+        return AccountRefused(said)
+    if subcode in TOO_LARGE or "reduce the amount of data" in message:
+        return TooLarge(said)
+    if code == PAST_RETENTION:
+        return StartTooOld(said)
+    passing = (code in PASSING or error.is_transient) and subcode not in BAD_QUERY
+    return ServerError(said) if passing else Refused(said)
+
+
+def _wait_asked(headers: Mapping[str, str]) -> timedelta | None:
+    """Return the longest wait that the usage headers name."""
+    usages: list[_RateUsage] = []
+    with suppress(ValueError, KeyError, RecursionError):
+        usages.append(
+            msgspec.json.decode(headers["x-ad-account-usage"], type=_RateUsage, strict=False)
+        )
+    with suppress(ValueError, KeyError, RecursionError):
+        header, shape = headers["x-business-use-case-usage"], dict[str, list[_RateUsage]]
+        for each in msgspec.json.decode(header, type=shape, strict=False).values():
+            usages += each
+    waits = (max(u.reset_time_duration, 60 * u.estimated_time_to_regain_access) for u in usages)
+    with suppress(ValueError, OverflowError):
+        return timedelta(seconds=max([0, *waits])) or None
+    return None

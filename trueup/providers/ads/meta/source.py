@@ -18,8 +18,8 @@ from domain.spend.source import (
     TooLarge,
 )
 from trueup.config import Environment
-from trueup.providers.ads.meta import ad_accounts, errors, insights
-from trueup.providers.ads.meta.session import Session
+from trueup.providers.ads.meta import ad_accounts, insights
+from trueup.providers.ads.meta.session import MetaError, MetaSession, meaning
 from trueup.providers.ads.retention import StartTooOld
 
 LONGEST_PLAIN_CALL = 31  # days, which covers the nightly and a month's close
@@ -29,7 +29,7 @@ class _Accepted(msgspec.Struct):
     report_run_id: int | str
 
 
-class _Job(msgspec.Struct):
+class _AsyncJob(msgspec.Struct):
     async_status: str
     async_percent_completion: float | None = None
     error_code: int | None = None
@@ -41,7 +41,7 @@ class MetaAds:
     most_running = None
 
     def __init__(self, environment: Environment, now: Callable[[], datetime]) -> None:
-        self._session, self._now = Session(environment), now
+        self._session, self._now = MetaSession(environment), now
 
     def accounts(self) -> AccountListing:
         return ad_accounts.listing(self._session, self._now().date())
@@ -59,7 +59,7 @@ class MetaAds:
 
     def poll(self, request: ReportRequest, remote_id: str) -> Rows | None:
         try:
-            job = self._session.read(self._session.get(remote_id, {}), _Job)
+            job = self._session.read(self._session.get(remote_id, {}), _AsyncJob)
         except AccountRefused as error:  # asking again shows whether the job or the access is gone
             raise ReportLost(str(error)) from None
         match job.async_status:
@@ -76,11 +76,11 @@ class MetaAds:
     def cancel(self, request: ReportRequest, remote_id: str) -> None:
         """A job keeps no other waiting."""
 
-    def _insights(self, path: str, query: Mapping[str, object]) -> Iterator[insights.Row]:
+    def _insights(self, path: str, query: Mapping[str, object]) -> Iterator[insights.Insight]:
         """Fetch the first page now, so that a refusal comes before any row is read."""
-        return self._session.items(path, query, insights.Row, self._session.get(path, query))
+        return self._session.items(path, query, insights.Insight, self._session.get(path, query))
 
-    def _rows(self, request: ReportRequest, campaigns: Iterator[insights.Row]) -> Rows:
+    def _rows(self, request: ReportRequest, campaigns: Iterator[insights.Insight]) -> Rows:
         """Yield the account's own totals, and then the campaigns."""
         with self._within_retention(request):
             for row in self._insights(insights.path(request), insights.totals_query(request.span)):
@@ -89,11 +89,11 @@ class MetaAds:
             for row in campaigns:
                 yield insights.figures(row, request, total=False)
 
-    def _why_failed(self, job: _Job) -> ProviderError:
+    def _why_failed(self, job: _AsyncJob) -> ProviderError:
         if not job.error_code:
             return TooLarge("Meta Ads failed the job without a reason, as it does with large ones")
-        error = errors.Error(job.error_code, job.error_subcode, job.error_message)
-        meant = errors.meaning(error, self._session.account)
+        error = MetaError(job.error_code, job.error_subcode, job.error_message)
+        meant = meaning(error, self._session.account)
         # Looking at the same job later would never help.
         return meant if isinstance(meant, Refused) else ReportLost(str(meant))
 

@@ -12,7 +12,7 @@ from domain.spend.days import DayState
 from domain.spend.values import Span
 from tests.simulated.loopback import Loopback
 from tests.spend_world import ago, world_on_sqlite  # noqa: F401
-from trueup.providers.ads.amazon.products import AdProduct
+from trueup.providers.ads.amazon.session import AdProduct
 
 PROFILE_ID = 2**62 + 1
 

@@ -18,10 +18,10 @@ from tests.simulated.ads.amazon.server import SimulatedUnifiedAmazon
 from tests.simulated.ads.faults import Fault
 from tests.spend_world import ago, quick_world
 from trueup.app.status import status
-from trueup.providers.ads.amazon import unified_api, unified_file
+from trueup.providers.ads.amazon import unified, unified_api
 
 V3_CLOSES = date(2027, 6, 30)
-HEADER = ",".join(unified_file.READ)
+HEADER = ",".join(unified.READ)
 LINE = "E,Sponsored Products,2027-01-14,7,Hats,ON,USD,1.50,,10,2,"
 
 
@@ -39,7 +39,7 @@ def hours(world, count):
 
 def read(text):
     request = ReportRequest(tuple(US.terms), Span(ago(1), ago(1)), (US,))
-    return list(unified_file.read(BytesIO(text.encode()), request, {"E": US.id, "F": CA.id}))
+    return list(unified.read_file(BytesIO(text.encode()), request, {"E": US.id, "F": CA.id}))
 
 
 def test_one_report_covers_every_region_and_counts_nothing_twice(world):

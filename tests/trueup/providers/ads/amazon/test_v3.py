@@ -12,9 +12,8 @@ from tests.simulated.ads.amazon.profiles import US
 from tests.simulated.ads.amazon.server import CLIENT_SECRET, REFRESH_TOKEN, SimulatedAmazon
 from tests.spend_world import ago, environment_for
 from trueup.providers.ads.amazon import v3
-from trueup.providers.ads.amazon.products import AdProduct
 from trueup.providers.ads.amazon.session import NETWORK as AMAZON
-from trueup.providers.ads.amazon.session import Rejected
+from trueup.providers.ads.amazon.session import AdProduct, Rejected
 from trueup.providers.ads.amazon.source import AmazonAds
 
 PART, SPAN = Part(AMAZON, US.id, AdProduct.PRODUCTS), Span(ago(2), ago(1))

@@ -12,8 +12,8 @@ from domain.spend import rows
 from domain.spend.source import ReportRequest
 from domain.spend.values import Part, Span, from_micros
 from tests.simulated.ads.amazon.profiles import US, VENDOR
-from trueup.providers.ads.amazon import v3_file
-from trueup.providers.ads.amazon.products import AdProduct
+from trueup.providers.ads.amazon import v3
+from trueup.providers.ads.amazon.session import AdProduct
 
 DAY = date(2027, 1, 8)
 
@@ -27,7 +27,7 @@ def read(text, product=AdProduct.PRODUCTS, account=US):
     file = text if isinstance(text, bytes) else gzip.compress(text.encode())
     part = Part(account.network, account.id, product)
     request = ReportRequest((part,), Span(DAY, DAY), (account,))
-    return list(rows.checked(v3_file.read(BytesIO(file), part, account), request))
+    return list(rows.checked(v3.read_file(BytesIO(file), part, account), request))
 
 
 def test_each_product_reads_its_own_sales_columns():
@@ -51,7 +51,7 @@ def test_each_product_reads_its_own_sales_columns():
 def test_a_vendors_sales_are_those_of_fourteen_days():
     [found] = read(f"[{row(sales7d=1, sales14d=2, purchases7d=3, purchases14d=4)}]", account=VENDOR)
     assert (found.sales_micros, found.orders) == (2_000_000, 4)
-    assert {"sales14d", "purchases14d"} < set(v3_file.columns(found.part, VENDOR))
+    assert {"sales14d", "purchases14d"} < set(v3.columns(found.part, VENDOR))
 
 
 def test_a_null_cost_is_nothing_for_an_idle_campaign_and_unknown_for_one_that_ran():
