@@ -1,6 +1,6 @@
 """What `/metrics` says. It is read from the ledger at each scrape, so it needs no worker."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import structlog
@@ -20,7 +20,7 @@ from trueup.app.upkeep import DatabaseError
 log = structlog.get_logger()
 
 
-def scrape(services: Services, *, money: bool = True) -> tuple[bytes, str]:
+def scrape(services: Services, *, money: Callable[[], bool] = lambda: True) -> tuple[bytes, str]:
     """The body of the answer, and its content type."""
     return generate_latest(LedgerCollector(services, money)), CONTENT_TYPE_PLAIN_0_0_4
 
@@ -28,12 +28,12 @@ def scrape(services: Services, *, money: bool = True) -> tuple[bytes, str]:
 @dataclass(frozen=True)
 class LedgerCollector:
     services: Services
-    money: bool  # whether to say what was spent
+    money: Callable[[], bool]  # whether to say what was spent; it may read the ledger
 
     def collect(self) -> Iterator[Metric]:
         """All of the ledger's metrics or none: an unknown backlog must not look like no backlog."""
         try:
-            found = list(_ledger(self.services, money=self.money))
+            found = list(_ledger(self.services, money=self.money()))
         except (DatabaseError, InputError, OSError) as error:
             log.warning("database.unreachable", error=str(error).splitlines()[0])
             found = []

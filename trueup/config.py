@@ -22,6 +22,7 @@ class Environment:
     trueup_catalog_url: str = field(default="", repr=False)
     trueup_catalog_config: str = "catalog.toml"
     trueup_password: str = field(default="", repr=False)
+    trueup_public_url: str = ""
     trueup_log_format: str = ""
     trueup_rates_url: str = field(default="", repr=False)
     deepl_auth_key: str = field(default="", repr=False)

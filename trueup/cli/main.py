@@ -25,6 +25,7 @@ COMMANDS = {
     "heal": "Run one pass of the ad-spend heal now.",
     "spend": "Connect ad networks, and show, backfill or close their spend.",
     "settings": "Show the settings, or validate and save some.",
+    "user": "Add, invite and remove the people who sign in to the page.",
     "doctor": "Check every connection, and say how to mend it.",
     "retry": "Try a refused key, a spent quota or a failing language again now.",
     "migrate": "Bring the database's schema up to date and exit.",

@@ -3,10 +3,13 @@
 from flask import Flask
 
 from domain.errors import InputError
+from trueup.app.people.signing_in import Passwords
+from trueup.app.people.users import exist as users_exist
 from trueup.app.services import Services
 from trueup.app.status import status
 from trueup.app.translation import browsing
 from trueup.web import (
+    access,
     catalog,
     context,
     editor,
@@ -22,11 +25,12 @@ from trueup.web import (
     selection,
     sentences,
     settings,
+    sign_in,
     spend,
     spend_downloads,
+    users,
     wording,
 )
-from trueup.web.password import Password
 
 PAGES = (
     overview,
@@ -41,16 +45,23 @@ PAGES = (
     spend,
     spend_downloads,
     settings,
+    sign_in,
+    users,
 )
 
 
 def create_app(services: Services, host: str) -> Flask:
     """`host` is the address that it will listen on."""
     password = services.environment.trueup_password
-    if not (password or guard.is_loopback(host)):
-        raise InputError(f"set TRUEUP_PASSWORD to listen on {host}, which is not loopback")
+    if not (password or guard.is_loopback(host) or users_exist(services)):
+        raise InputError(
+            f"add a user, or set TRUEUP_PASSWORD, to listen on {host}, which is not loopback"
+        )
     app = Flask(__name__)
     app.extensions["services"] = services
+    app.extensions["passwords"] = Passwords(services)
+    app.config["OPEN_WITHOUT_USERS"] = guard.is_loopback(host) and not password
+    app.config["PROVIDE_AUTOMATIC_OPTIONS"] = False
     services.watching = None
     # The server cuts off a larger request. Up to here, one over the upload limit is told why.
     app.config["MAX_CONTENT_LENGTH"] = 3 * context.UPLOAD_BYTES
@@ -59,10 +70,9 @@ def create_app(services: Services, host: str) -> Flask:
     if guard.is_loopback(host):
         app.before_request(guard.refuse_foreign_host)
     app.before_request(guard.refuse_forgery)
-    if password:
-        app.extensions["password"] = lock = Password(password)
-        app.before_request(lock.require)
+    app.before_request(access.require)
     app.before_request(guard.refuse_bad_input)
+    app.before_request(access.refuse_other_language)
     app.after_request(guard.add_headers)
 
     for module in (*PAGES, probes, errors):
@@ -72,8 +82,14 @@ def create_app(services: Services, host: str) -> Flask:
     app.jinja_env.globals.update(
         here=context.here,
         take_notice=notices.take_notice,
-        fields_in_review=lambda: browsing.fields_in_review(services),
+        may=access.may,
+        fields_in_review=_fields_in_review,
         needing_attention=lambda: status(services).attention,
         upload_megabytes=context.UPLOAD_MEGABYTES,
     )
     return app
+
+
+def _fields_in_review() -> int:
+    waiting = browsing.queue(context.services()).waiting
+    return sum(waiting.get(code, 0) for code in context.shown_settings().targets)

@@ -6,10 +6,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from flask import current_app, request, url_for
+from flask import current_app, g, request, url_for
+from msgspec.structs import replace
 
 from domain.catalog.resources import with_line_feeds
 from domain.errors import InputError
+from domain.people.users import User
 from domain.settings import SweepSettings
 from trueup.app import settings
 from trueup.app.files import using_temporary_folder
@@ -25,8 +27,16 @@ def services() -> Services:
     return found
 
 
+def user() -> User:
+    """Whoever made the request. Only a public route may have nobody."""
+    found: User = g.user
+    return found
+
+
 def shown_settings() -> SweepSettings:
-    return settings.for_display(services())
+    """With only the languages that the user works in."""
+    stored = settings.for_display(services())
+    return replace(stored, languages=tuple(filter(user().works_in, stored.languages)))
 
 
 def number(name: str) -> int:

@@ -7,6 +7,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from domain.errors import InputError, ProviderError
 from trueup.app import upkeep
+from trueup.app.people.signing_in import TooManyGuesses
 from trueup.web.context import UPLOAD_MEGABYTES
 
 log = structlog.get_logger()
@@ -35,6 +36,13 @@ def too_large(_error: RequestEntityTooLarge) -> Response:
 @blueprint.app_errorhandler(InputError)
 def mendable(error: InputError) -> Response:
     return _page(422, "That could not be done", str(error))
+
+
+@blueprint.app_errorhandler(TooManyGuesses)
+def guessed_too_often(error: TooManyGuesses) -> Response:
+    response = _page(429, "Too many requests", str(error))
+    response.headers["Retry-After"] = str(error.seconds)
+    return response
 
 
 @blueprint.app_errorhandler(ProviderError)

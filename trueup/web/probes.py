@@ -1,11 +1,14 @@
-"""What machines ask for. It answers without the password, but then says nothing of money."""
+"""What machines ask for. It answers without sign-in, but then says nothing of money."""
 
-from flask import Blueprint, Response, current_app
+from contextlib import suppress
+
+from flask import Blueprint, Response
 
 from metrics.exposition import scrape
 from trueup.app import upkeep
+from trueup.app.people.signing_in import TooManyGuesses
+from trueup.web import access, sign_in
 from trueup.web.context import services
-from trueup.web.password import Password
 
 blueprint = Blueprint("probes", __name__)
 
@@ -19,6 +22,11 @@ def healthz() -> tuple[dict[str, str], int]:
 
 @blueprint.get("/metrics")
 def metrics() -> Response:
-    password: Password | None = current_app.extensions.get("password")
-    body, content_type = scrape(services(), money=password is None or password.is_given())
+    body, content_type = scrape(services(), money=_sees_spend)
     return Response(body, content_type=content_type)
+
+
+def _sees_spend() -> bool:
+    with suppress(TooManyGuesses):
+        return (user := sign_in.identify()) is not None and user.role in access.SEES_SPEND
+    return False

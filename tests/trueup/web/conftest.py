@@ -6,15 +6,19 @@ import pytest
 from werkzeug.datastructures import MultiDict
 
 from domain.catalog.resources import Format, Kind, Origin, Resource, SourceText
+from domain.people.users import Role, User
 from tests.databases import sqlite_ledger
 from tests.simulated.deepl import SimulatedDeepL
 from tests.sweep_world import beat, services_for
 from trueup.app import settings
+from trueup.app.people import users
 from trueup.app.translation import jobs as translation_jobs
 from trueup.config import Environment
 from trueup.ledger.database import Database, Topic
 from trueup.ledger.translation import catalog, items, jobs
 from trueup.web import create_app
+
+PASSWORD = "correct horse"
 
 
 class Form(HTMLParser):
@@ -61,6 +65,17 @@ class Site:
         )
         self.services.database = self.database
         return create_app(self.services, host).test_client()
+
+    def add_user(self, name, role, *languages):
+        """Return a client on which they are signed in."""
+        users.add(self.services, User(name, Role(role), languages), "a test", PASSWORD)
+        return self.sign_in(name)
+
+    def sign_in(self, name, password=PASSWORD):
+        client = self.client.application.test_client()
+        response = client.post("/sign-in", data={"name": name, "password": password})
+        assert response.status_code == 303, response.text
+        return client
 
     def get(self, address, status=200):
         response = self.client.get(address, follow_redirects=True)

@@ -5,8 +5,8 @@ import pytest
 from domain.errors import InputError
 from tests.servers import PostgresServer
 from trueup.ledger.database import Database
+from trueup.ledger.people.guesses import FREE_GUESSES
 from trueup.web import guard
-from trueup.web.password import FREE_GUESSES
 
 PAGES = ["/", "/cost", "/catalog", "/catalog/files", "/review", "/review/failing", "/glossary"]
 PAGES += ["/review/sentences", "/review/sentences?q=mug", "/review/changes"]

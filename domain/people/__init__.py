@@ -1,0 +1,1 @@
+"""Who works in trueup, and what each of them did."""

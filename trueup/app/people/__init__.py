@@ -1,0 +1,1 @@
+"""Managing users, signing them in, and reporting on their work."""
