@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from msgspec.structs import asdict, replace
 
 from domain.errors import InputError
+from domain.people.users import COMMAND_LINE
 from domain.settings import InvalidSetting, SpendSettings, SweepSettings, as_typed, from_typed
 from domain.translation.sweep import stall
 from trueup.app.services import Services
 from trueup.app.translation import chain, marking
 from trueup.ledger import settings as settings_table
 from trueup.ledger.database import Topic
+from trueup.ledger.people import audit_log
 from trueup.ledger.translation import sweep_record, tracking
 
 
@@ -28,12 +30,14 @@ def for_display(services: Services) -> SweepSettings:
         return settings_table.read_for_display(connection, SweepSettings)[0]
 
 
-def save(services: Services, typed: Mapping[str, str]) -> None:
+def save(services: Services, typed: Mapping[str, str], by: str = COMMAND_LINE) -> None:
     """Save all of them or, with an InputError, none. A waiting tick moves to the new interval."""
     values = {key: from_typed(key, text) for key, text in typed.items()}
     with services.database.write(Topic.TRANSLATION) as connection:
         now = services.now()
         settings_table.write(connection, values)
+        for key, value in values.items():
+            audit_log.add(connection, now, by, f"Set {key}={as_typed(value)}")
         settings, problems = settings_table.read_for_display(connection, SweepSettings)
         refuse_if_stalled(settings)
         if not any(problem.key in ("languages", "source_language") for problem in problems):

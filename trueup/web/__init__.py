@@ -1,8 +1,10 @@
 """The management page, rendered on the server."""
 
 from flask import Flask
+from jinja2 import Undefined
 
 from domain.errors import InputError
+from trueup.app.attention.alert import Alert, Trouble
 from trueup.app.people.signing_in import Passwords
 from trueup.app.people.users import exist as users_exist
 from trueup.app.services import Services
@@ -48,6 +50,7 @@ PAGES = (
     sign_in,
     users,
 )
+CONCERN_FINANCE = ("spend_", Trouble.NO_WORKER, Trouble.NO_SCHEDULER)
 
 
 def create_app(services: Services, host: str) -> Flask:
@@ -84,10 +87,17 @@ def create_app(services: Services, host: str) -> Flask:
         take_notice=notices.take_notice,
         may=access.may,
         fields_in_review=_fields_in_review,
-        needing_attention=lambda: status(services).attention,
+        needing_attention=_needing_attention,
         upload_megabytes=context.UPLOAD_MEGABYTES,
     )
     return app
+
+
+def _needing_attention(known: list[Alert] | Undefined) -> list[Alert]:
+    """The entries that concern the user. A page that has read the list passes it."""
+    if access.may("GET overview.show"):
+        return status(context.services()).attention if isinstance(known, Undefined) else known
+    return [each for each in known if each.code.startswith(CONCERN_FINANCE)]
 
 
 def _fields_in_review() -> int:

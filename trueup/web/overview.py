@@ -16,7 +16,7 @@ from trueup.app.translation.pace import Pace
 from trueup.app.translation.reasons import explain
 from trueup.app.translation.sweep import read_settings
 from trueup.app.upkeep import retry
-from trueup.web.context import services, shown_settings
+from trueup.web.context import services, shown_settings, user
 from trueup.web.notices import Notice, Tone, go_to
 
 blueprint = Blueprint("overview", __name__)
@@ -55,7 +55,8 @@ def stop() -> Response:
 
 @blueprint.post("/resume")
 def resume() -> Response:
-    settings_operations.save(services(), {"translations_enabled": "true", "sweep_enabled": "true"})
+    switches = {"translations_enabled": "true", "sweep_enabled": "true"}
+    settings_operations.save(services(), switches, user().name)
     return _back("The automatic sweep is on.")
 
 

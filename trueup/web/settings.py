@@ -10,7 +10,7 @@ from werkzeug import Response
 from domain.errors import InputError
 from domain.settings import FIELDS, InvalidSetting, as_typed
 from trueup.app import settings as operations
-from trueup.web.context import services
+from trueup.web.context import services, user
 from trueup.web.notices import Notice, go_to
 from trueup.web.setting_words import SECTIONS
 
@@ -41,7 +41,7 @@ def show() -> str:
 def save() -> Response | tuple[str, int]:
     changed = _changed()
     try:
-        operations.save(services(), changed)
+        operations.save(services(), changed, user().name)
     except InputError as refusal:
         return _form(refusal), 422
     outcome = f"Saved {', '.join(changed)}." if changed else "Nothing was changed."

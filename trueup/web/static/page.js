@@ -28,6 +28,7 @@ function inUse(region) {
 
 async function refresh() {
   const response = await fetch(location.href, { headers: { "Trueup-Live": "1" } });
+  if (response.status === 401) location.reload(); // signed out: that leads to the form
   if (!response.ok) throw new Error(response.statusText);
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   for (const region of all("[data-live]")) {
