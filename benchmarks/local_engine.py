@@ -11,7 +11,7 @@ from pathlib import Path
 
 from domain.translation.engine import Segment, Target
 from trueup.config import Environment
-from trueup.providers.engines.local import LocalEngine
+from trueup.providers.engines import ENGINES
 from trueup.providers.engines.local.pairs import prefix_for
 
 GERMAN = Target("en", "de")
@@ -88,7 +88,7 @@ def main():
     else:
         sentences = [pattern.format(product) for product in PRODUCTS for pattern in PATTERNS]
 
-    engine = LocalEngine(Environment.read())
+    engine = ENGINES["local"].connect(Environment.read())
     name = engine.model_for(GERMAN)
     ours = seconds(lambda: with_trueup(engine, sentences))
 

@@ -154,7 +154,11 @@ def main(count="2000"):
         ecb = stack.enter_context(SimulatedEcb(days=DAYS + 10))
         for name, url in (("SQLite", ""), ("PostgreSQL", postgres.new_database())):
             rates_url = ecb.variables["TRUEUP_RATES_URL"]
-            measure(name, Environment(home, url, trueup_rates_url=rates_url), int(count))
+            measure(
+                name,
+                Environment(trueup_home=home, trueup_database_url=url, trueup_rates_url=rates_url),
+                int(count),
+            )
 
 
 if __name__ == "__main__":

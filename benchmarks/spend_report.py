@@ -104,7 +104,7 @@ def main(rows="300000", database_url=""):
             lambda: send_file(path) if request.endpoint == "download" else None
         )
         variables = {name.lower(): value for name, value in amazon.variables.items()}
-        environment = Environment(home, database_url, **variables)
+        environment = Environment(trueup_home=home, trueup_database_url=database_url, **variables)
         seconds, hold, peak, stored = apart.submit(store, environment, span).result()
         plain_seconds, plain_peak, expected = apart.submit(load_whole, path).result()
     assert stored == expected, f"stored {stored}, but the report holds {expected}"

@@ -7,14 +7,14 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import fields
 from pathlib import Path
 
 from tests.warm import start_cold
+from trueup.app.services import VARIABLES
 from trueup.config import Environment
 
 PROGRAMS = Path(os.environ.get("TESTED_PROGRAMS") or Path(sys.executable).parent).absolute()
-OUR_VARIABLES = {field.name.upper() for field in fields(Environment)}
+OUR_VARIABLES = VARIABLES
 
 
 class Install:

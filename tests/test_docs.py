@@ -1,13 +1,12 @@
 import re
-from dataclasses import fields
 from pathlib import Path
 
 import pytest
 
 from domain.settings import FIELDS
 from domain.translation.sweep import Reason
+from trueup.app.services import VARIABLES
 from trueup.cli.main import COMMANDS
-from trueup.config import Environment
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -16,7 +15,7 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob
 def test_the_manual_names_every_command_setting_variable_and_reason():
     reference = (ROOT / "docs/reference.md").read_text()
     names = [f"`trueup {name}" for name in COMMANDS] + [f"| `{key}` |" for key in FIELDS]
-    names += [f"`{each.name.upper()}`" for each in fields(Environment)]
+    names += [f"`{name}`" for name in VARIABLES]
     assert [name for name in names if name not in reference] == []
     explained = (ROOT / "docs/how-it-works.md").read_text()
     assert [reason for reason in Reason if f"`{reason}`" not in explained] == []

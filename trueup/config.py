@@ -1,7 +1,6 @@
 """Connections and secrets, from the process's environment and a `.env` file."""
 
 import os
-from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Self
 
@@ -10,51 +9,41 @@ from dotenv import dotenv_values
 from domain.errors import InputError
 
 
-@dataclass(frozen=True)
 class Environment:
-    """Each field is the variable of the same name in upper case. An empty one counts as unset."""
+    """Each attribute is the variable of the same name in upper case. An empty one counts as unset.
+
+    A provider declares its own variables instead: see `trueup.providers.registry`.
+    """
 
     trueup_home: str = ".trueup"
-    trueup_database_url: str = field(default="", repr=False)
-    trueup_redis_url: str = field(default="", repr=False)
+    trueup_database_url: str = ""
+    trueup_redis_url: str = ""
     trueup_engine: str = "local"
-    trueup_model: str = ""
-    trueup_catalog_url: str = field(default="", repr=False)
+    trueup_catalog_url: str = ""
     trueup_catalog_config: str = "catalog.toml"
-    trueup_password: str = field(default="", repr=False)
+    trueup_password: str = ""
     trueup_public_url: str = ""
     trueup_log_format: str = ""
-    trueup_rates_url: str = field(default="", repr=False)
-    deepl_auth_key: str = field(default="", repr=False)
-    deepl_server_url: str = field(default="", repr=False)
-    openai_api_key: str = field(default="", repr=False)
-    openai_base_url: str = field(default="", repr=False)
-    amazon_ads_client_id: str = ""
-    amazon_ads_client_secret: str = field(default="", repr=False)
-    amazon_ads_refresh_token: str = field(default="", repr=False)
-    amazon_ads_consent_date: str = ""
-    amazon_ads_reporting: str = ""
-    amazon_ads_api_url: str = ""
-    amazon_ads_token_url: str = "https://api.amazon.com/auth/o2/token"
-    google_ads_client_id: str = ""
-    google_ads_client_secret: str = field(default="", repr=False)
-    google_ads_refresh_token: str = field(default="", repr=False)
-    google_ads_api_url: str = "https://googleads.googleapis.com"
-    google_ads_token_url: str = "https://oauth2.googleapis.com/token"
-    google_ads_api_version: str = "v26"
-    meta_ads_access_token: str = field(default="", repr=False)
-    meta_ads_app_secret: str = field(default="", repr=False)
-    meta_ads_api_url: str = "https://graph.facebook.com"
-    meta_ads_api_version: str = "v27.0"
+    trueup_rates_url: str = ""
     shopify_store_url: str = ""
     shopify_client_id: str = ""
-    shopify_client_secret: str = field(default="", repr=False)
-    shopify_access_token: str = field(default="", repr=False)
+    shopify_client_secret: str = ""
+    shopify_access_token: str = ""
     shopify_metafield_namespaces: str = "custom"
     woocommerce_url: str = ""
     woocommerce_user: str = ""
-    woocommerce_app_password: str = field(default="", repr=False)
-    translatepress_database_url: str = field(default="", repr=False)
+    woocommerce_app_password: str = ""
+    translatepress_database_url: str = ""
+
+    def __init__(self, **variables: str) -> None:
+        given = ((name.upper(), value.strip()) for name, value in variables.items())
+        self.variables = {name: value for name, value in given if value}
+        for name in self.variables.keys() & self.names():
+            setattr(self, name.lower(), self.variables[name])
+
+    @classmethod
+    def names(cls) -> list[str]:
+        return [name.upper() for name in cls.__annotations__]
 
     @classmethod
     def read(cls) -> Self:
@@ -62,10 +51,7 @@ class Environment:
             variables = {**dotenv_values(".env", encoding="utf-8-sig"), **os.environ}
         except UnicodeError:
             raise InputError(".env is not UTF-8 text: save it as that") from None
-        values = {
-            each.name: (variables.get(each.name.upper()) or "").strip() for each in fields(cls)
-        }
-        return cls(**{name: value for name, value in values.items() if value})
+        return cls(**{name: value or "" for name, value in variables.items() if name.isupper()})
 
     @property
     def home(self) -> Path:

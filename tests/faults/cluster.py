@@ -26,7 +26,7 @@ LIBRARIES = [
     *("sqlalchemy.dialects.postgresql.psycopg", "httpcore", "tests.faults.worker", "trueup.logs"),
     *("trueup.app.watchdog", "trueup.app.spend.passes", "trueup.app.translation.jobs"),
     *(
-        *(network.source.partition(":")[0] for network in NETWORKS.values()),
+        *(network.code.partition(":")[0] for network in NETWORKS.values()),
         "trueup.providers.engines.deepl",
     ),
 ]

@@ -68,7 +68,10 @@ class SimulatedEngine(Loopback):
 
     @property
     def environment(self):
-        return Environment(**{name.lower(): value for name, value in self.variables.items()})
+        return Environment(**self.variables)
+
+    def environment_with(self, **changes):
+        return Environment(**self.variables | changes)
 
     def hang_up(self):
         """Call it from `before_answer`: the texts are billed, and no answer arrives."""

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 from threading import Event, Lock
+from typing import Any
 
 from domain.clock import Uptime
 from domain.shop.interface import Shop
@@ -16,9 +17,13 @@ from trueup.app.progress import Progress, unwatched
 from trueup.config import Environment
 from trueup.ledger.database import Database
 from trueup.providers import ads
-from trueup.providers.engines import engine_from
+from trueup.providers.engines import ENGINES, engine_from
+from trueup.providers.registry import Provider
 from trueup.providers.shops import shop_from
 from trueup.providers.uptime import machine_uptime
+
+_DECLARED: list[Provider[Any]] = [*ENGINES.values(), *ads.NETWORKS.values()]
+VARIABLES = {*Environment.names(), *(name for each in _DECLARED for name in each.variable_names)}
 
 
 def utc_now() -> datetime:

@@ -8,13 +8,11 @@ from math import sin
 from random import Random
 
 from domain.errors import Refused
-from domain.spend.accounts import AdAccount, PartTerms
+from domain.spend.accounts import AdAccount
 from domain.spend.rates import Published
 from domain.spend.source import AccountListing, ReportRequest, Rows, Started
 from domain.spend.values import DAY, AccountTotal, CampaignDay, Part, Span
-from trueup.providers.ads.amazon import v3
-from trueup.providers.ads.google import customers
-from trueup.providers.ads.meta import ad_accounts
+from trueup.providers.ads import AMAZON, GOOGLE, META, Network
 
 # Neighbours past 2^53, which a float cannot tell apart.
 FIRST_CAMPAIGN_ID = 2**58
@@ -24,21 +22,21 @@ UNITS_FOR_A_EURO = {"USD": 1.1, "JPY": 165, "GBP": 0.85, "CAD": 1.5, "MXN": 20}
 ZONES = {"GBP": "Europe/London", "EUR": "Europe/Berlin"}
 
 
-def _account(
-    network: str, id: int, currency: str, parts: tuple[PartTerms, ...], country: str = ""
-) -> AdAccount:
+def _account(network: Network, id: int, currency: str, country: str = "") -> AdAccount:
     name = "Simulated shop" if country else f"Simulated {currency[:2].replace('GB', 'UK')} shop"
     zone, kind = ZONES.get(currency, "America/Los_Angeles"), "seller" if country else ""
-    return AdAccount(network, str(id), name, currency, zone, parts, country, kind, simulated=True)
+    return AdAccount(
+        network.name, str(id), name, currency, zone, network.parts, country, kind, simulated=True
+    )
 
 
 ACCOUNTS = (
-    _account("amazon_ads", 2**53 + 1, "USD", v3.PARTS, "US"),
-    _account("amazon_ads", 2**53 + 3, "CAD", v3.PARTS, "CA"),
-    _account("google_ads", 2000000001, "USD", customers.PARTS),
-    _account("google_ads", 2000000002, "GBP", customers.PARTS),
-    _account("meta_ads", 3000000001, "USD", ad_accounts.PARTS),
-    _account("meta_ads", 3000000002, "EUR", ad_accounts.PARTS),
+    _account(AMAZON, 2**53 + 1, "USD", "US"),
+    _account(AMAZON, 2**53 + 3, "CAD", "CA"),
+    _account(GOOGLE, 2000000001, "USD"),
+    _account(GOOGLE, 2000000002, "GBP"),
+    _account(META, 3000000001, "USD"),
+    _account(META, 3000000002, "EUR"),
 )
 
 

@@ -24,7 +24,7 @@ def connecting(install, server, *options, port=None):
     with subprocess.Popen(command, text=True, **pipes, **install.where(known)) as process:
         try:
             page = next(line.strip() for line in process.stderr if line.startswith("https://"))
-            simulated = re.sub(r"https://[^/]+", server.url, page)
+            simulated = re.sub(r"https://[^/]+", server.url, page, count=1)
             yield process, page, httpx.get(simulated).headers["Location"]
         finally:
             process.kill()

@@ -139,7 +139,7 @@ def _engine(install: Install) -> Finding:
 
 
 def _ad_network(network: str, install: Install) -> Finding:
-    variables, now = NETWORKS[network].variables, datetime.now(UTC)
+    variables, now = NETWORKS[network].needs, datetime.now(UTC)
     missing = NETWORKS[network].unset(install.environment)
     if len(missing) == len(variables):
         return Finding(Health.NOTE, "not configured, so its ad spend is not fetched")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from queue import Empty, SimpleQueue
 from threading import Thread
 from urllib.parse import unquote
@@ -12,9 +12,12 @@ from sqlalchemy.exc import DBAPIError
 from trueup.app.attention.alert import Alert
 from trueup.app.doctor.checks import CHECKS, Check, Finding, Health, Install
 from trueup.app.messages import Messages
+from trueup.app.services import VARIABLES
 from trueup.config import Environment
 
 TIMEOUT_SECONDS = 20
+SECRET_NAME = re.compile(r"(KEY|SECRET|TOKEN|PASSWORD|URLS?)$")
+BARE_ADDRESS = re.compile(r"(https?://[\w.-]+(:\d+)?|[\w-]+\.myshopify\.com)/?")
 URL_PASSWORD = re.compile(r"://[^:]*:(.*)@", re.DOTALL)
 
 
@@ -59,9 +62,9 @@ def _caught(check: Check, install: Install) -> Finding:
 def _secrets(environment: Environment) -> list[str]:
     """Longest first. A password with an unescaped @ or / comes back in parts, as a host or port."""
     found = set()
-    for field in fields(environment):
-        if not field.repr:
-            value = getattr(environment, field.name)
+    for name, value in environment.variables.items():
+        ours = name.endswith(tuple(VARIABLES))
+        if ours and SECRET_NAME.search(name) and not BARE_ADDRESS.fullmatch(value):
             found.add(value)
             if password := URL_PASSWORD.search(value):
                 found |= {password[1], unquote(password[1]), *re.split(r"[@/:?#]", password[1])}

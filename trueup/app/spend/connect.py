@@ -3,17 +3,18 @@
 from datetime import date
 
 from trueup.config import Environment
-from trueup.providers.ads.consent import AMAZON, GOOGLE, Consent
+from trueup.providers.ads import AMAZON, NETWORKS
+from trueup.providers.ads.consent import Consent
 
 __all__ = ["Consent", "ask", "variables"]
 
 
 def ask(environment: Environment, network: str, region: str, return_to: str) -> Consent:
-    return Consent(GOOGLE if network == "google" else AMAZON[region], environment, return_to)
+    return Consent(NETWORKS[f"{network}_ads"], region, environment, return_to)
 
 
 def variables(consent: Consent, answer: str, today: date) -> dict[str, str]:
-    found = {f"{consent.page.prefix}_REFRESH_TOKEN": consent.refresh_token(answer)}
+    found = {consent.network.needs[-1]: consent.refresh_token(answer)}
     # Amazon's token lasts a year from consent, and no reply says so.
-    dated = consent.page in AMAZON.values()
+    dated = consent.network is AMAZON
     return found | ({"AMAZON_ADS_CONSENT_DATE": str(today)} if dated else {})

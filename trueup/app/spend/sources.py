@@ -28,7 +28,7 @@ __all__ = [
 log = structlog.get_logger()
 
 NOT_CONFIGURED = "Ad spend is not configured: set " + "; or ".join(
-    ", ".join(network.variables) for network in NETWORKS.values()
+    ", ".join(network.needs) for network in NETWORKS.values()
 )
 
 

@@ -1,6 +1,5 @@
 import os
 from contextlib import ExitStack
-from dataclasses import fields
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,11 +7,11 @@ from threading import Thread
 
 import click
 
+from trueup.app.services import VARIABLES
 from trueup.cli.terminal import address_options
-from trueup.config import Environment
 
 EXAMPLES = Path(str(files("trueup") / "examples"))
-HARMLESS = ("trueup_password", "trueup_log_format")
+HARMLESS = {"TRUEUP_PASSWORD", "TRUEUP_LOG_FORMAT"}
 
 
 @click.command()
@@ -31,9 +30,7 @@ def command(home: Path | None, host: str, port: int) -> None:
         home.mkdir(parents=True, exist_ok=True)
         (home / "demo").touch()
         # An empty variable, unlike a missing one, also hides the line in a `.env` file.
-        hidden = {
-            each.name.upper(): "" for each in fields(Environment) if each.name not in HARMLESS
-        }
+        hidden = dict.fromkeys(VARIABLES - HARMLESS, "")
         os.environ.update(hidden | {"TRUEUP_HOME": str(home)})
         _run(host, port)
 

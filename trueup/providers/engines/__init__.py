@@ -1,12 +1,24 @@
-"""The translation engines. Each is imported only when chosen, since its libraries load slowly."""
-
-from importlib import import_module
+"""The translation engines. To add one, write an `Engine` and declare it in `ENGINES`."""
 
 from domain.errors import InputError
 from domain.translation.engine import Engine
 from trueup.config import Environment
+from trueup.providers.registry import Provider, by_name
 
-ENGINES = {"local": "LocalEngine", "deepl": "DeepLEngine", "openai": "OpenAIEngine"}
+ENGINES: dict[str, Provider[Engine]] = by_name(
+    Provider(name="local", code=f"{__name__}.local:LocalEngine", takes={"TRUEUP_MODEL": ""}),
+    Provider(
+        name="deepl",
+        code=f"{__name__}.deepl:DeepLEngine",
+        needs=("DEEPL_AUTH_KEY",),
+        takes={"DEEPL_SERVER_URL": ""},
+    ),
+    Provider(
+        name="openai",
+        code=f"{__name__}.openai:OpenAIEngine",
+        takes={"OPENAI_API_KEY": "", "OPENAI_BASE_URL": "", "TRUEUP_MODEL": ""},
+    ),
+)
 
 
 def engine_from(environment: Environment) -> Engine:
@@ -15,5 +27,4 @@ def engine_from(environment: Environment) -> Engine:
     if name not in ENGINES:
         # The value is not repeated: it may be a key pasted on the wrong line.
         raise InputError("TRUEUP_ENGINE names no engine: set it to local, deepl or openai")
-    engine: Engine = getattr(import_module(f"{__name__}.{name}"), ENGINES[name])(environment)
-    return engine
+    return ENGINES[name].connect(environment)

@@ -1,7 +1,7 @@
 """Made-up accounts. Each one's `route` is the manager directly above it."""
 
 from domain.spend.accounts import AdAccount
-from trueup.providers.ads.google.customers import PARTS
+from trueup.providers.ads import GOOGLE
 
 MANAGES, TESTS = "it is a manager account", "it is a test account"
 
@@ -11,7 +11,14 @@ def _customer(
 ) -> AdAccount:
     zone = "Europe/London" if currency == "GBP" else "America/Los_Angeles"
     return AdAccount(
-        "google_ads", id, f"Simulated {name}", currency, zone, PARTS, route=under, no_spend=no_spend
+        "google_ads",
+        id,
+        f"Simulated {name}",
+        currency,
+        zone,
+        GOOGLE.parts,
+        route=under,
+        no_spend=no_spend,
     )
 
 

@@ -16,12 +16,14 @@ from tests.simulated.ads.meta.insights import Query, Values, field_names, refuse
 from tests.simulated.ads.meta.jobs import Job
 from tests.simulated.ads.network import SimulatedNetwork, as_json, months_before
 from trueup.app.services import utc_now
-from trueup.providers.ads.meta.ad_accounts import PARTS
+from trueup.providers.ads import META
 
 TOKEN, APP_SECRET = "EAAsimulatedAccessToken", "simulated-app-secret"
 PROOF = hmac.new(APP_SECRET.encode(), TOKEN.encode(), "sha256").hexdigest()
-US = AdAccount("meta_ads", "3000000001", "Simulated US shop", "USD", "America/Los_Angeles", PARTS)
-EU = AdAccount("meta_ads", "3000000002", "Simulated EU shop", "EUR", "Europe/Berlin", PARTS)
+US = AdAccount(
+    "meta_ads", "3000000001", "Simulated US shop", "USD", "America/Los_Angeles", META.parts
+)
+EU = AdAccount("meta_ads", "3000000002", "Simulated EU shop", "EUR", "Europe/Berlin", META.parts)
 TOO_MUCH = "Please reduce the amount of data you're asking for, then retry your request"
 
 

@@ -56,7 +56,7 @@ def server(request):
 
 
 def with_url(server, url):
-    return engine_from(replace(server.environment, deepl_server_url=url, openai_base_url=url))
+    return engine_from(server.environment_with(deepl_server_url=url, openai_base_url=url))
 
 
 def test_answers_come_in_order_and_are_translated(engine):
@@ -151,7 +151,11 @@ def test_naming_a_known_local_model_loads_no_heavy_library(local_engine):
         "from domain.translation.engine import Target;"
         "engine_from(Environment.read()).model_for(Target('en', 'de')); print(*sys.modules)"
     )
-    variables = {**os.environ, "TRUEUP_ENGINE": "local", "TRUEUP_MODEL": LOCAL.trueup_model}
+    variables = {
+        **os.environ,
+        "TRUEUP_ENGINE": "local",
+        "TRUEUP_MODEL": LOCAL.variables["TRUEUP_MODEL"],
+    }
     loaded = subprocess.check_output([sys.executable, "-c", script], env=variables, text=True)
     assert not {"ctranslate2", "huggingface_hub", "numpy", "httpx"} & set(loaded.split())
 

@@ -13,7 +13,8 @@ from domain.errors import InputError, NeedsPerson, Unreachable, UnsupportedLangu
 from domain.translation.engine import Segment, Target
 from tests.simulated.hub import SimulatedHub, write_marian
 from trueup.config import Environment
-from trueup.providers.engines.local import LocalEngine, choice
+from trueup.providers.engines import ENGINES
+from trueup.providers.engines.local import choice
 from trueup.providers.engines.local.pairs import prefix_for
 
 GERMAN = Target("en", "de")
@@ -46,7 +47,9 @@ def hub(tmp_path, monkeypatch):
 @pytest.fixture
 def start(tmp_path):
     """A new engine on the same cache, as after a restart."""
-    return lambda model="": LocalEngine(Environment(trueup_model=str(model)), tmp_path / "cache")
+    return lambda model="": ENGINES["local"].connect(
+        Environment(trueup_model=str(model)), tmp_path / "cache"
+    )
 
 
 @pytest.fixture
@@ -59,7 +62,7 @@ def wait(monkeypatch):
 
 @pytest.fixture(scope="module")
 def real():
-    return LocalEngine(Environment(trueup_model=T5))
+    return ENGINES["local"].connect(Environment(trueup_model=T5))
 
 
 def test_opus_mt_comes_first_and_needs_the_hub_only_once(hub, marian, start, wait, tmp_path, capfd):

@@ -71,7 +71,7 @@ def test_the_corrections_closest_to_the_texts_are_given_as_examples(server, engi
 
 def test_a_hosted_model_gets_large_calls_until_it_cannot_answer_them(server, engine):
     segments = [Segment(f"Text {n}") for n in range(400)]
-    local = engine_from(replace(server.environment, openai_api_key="ollama"))
+    local = engine_from(server.environment_with(openai_api_key="ollama"))
     assert len(local.calls(segments)[0]) == 20
     server.finish_reason, sizes = "length", []
     for _ in range(5):
@@ -172,7 +172,7 @@ def test_options_that_a_server_turns_down_are_left_out_from_then_on(server, engi
 
 def test_the_default_model_is_asked_not_to_think_and_given_room_if_it_must(server):
     server.model = "gpt-6-luna"
-    engine = engine_from(replace(server.environment, trueup_model=""))
+    engine = engine_from(server.environment_with(trueup_model=""))
     assert engine.translate(SEGMENTS, GERMAN) == RIGHT
     server.rejects = {"reasoning_effort": "Unrecognized request argument: reasoning_effort"}
     assert engine.translate(SEGMENTS, GERMAN) == RIGHT
@@ -228,7 +228,7 @@ def test_a_400_is_blamed_on_the_text_only_when_it_can_be(server, engine, message
 
 
 def test_a_wrong_model_name_needs_a_person(server):
-    engine = engine_from(replace(server.environment, trueup_model="gpt-typo"))
+    engine = engine_from(server.environment_with(trueup_model="gpt-typo"))
     with pytest.raises(NeedsPerson, match="TRUEUP_MODEL"):
         engine.translate(SEGMENTS, GERMAN)
     with pytest.raises(NeedsPerson, match="It lists simulated-model"):
@@ -238,5 +238,5 @@ def test_a_wrong_model_name_needs_a_person(server):
 @pytest.mark.parametrize("path", ["", "/v1/", "/v1/chat/completions", "/v1?api-version=1"])
 def test_a_server_of_ones_own_needs_only_its_address(server, path):
     server.key = ""
-    engine = engine_from(replace(server.environment, openai_base_url=server.url + path))
+    engine = engine_from(server.environment_with(openai_base_url=server.url + path))
     assert engine.translate(SEGMENTS, GERMAN) == RIGHT

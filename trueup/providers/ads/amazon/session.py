@@ -14,12 +14,13 @@ from domain.errors import ProviderError, Refused, Throttled
 from domain.spend.accounts import AdAccount
 from domain.spend.source import PastRetention
 from domain.spend.values import Span
-from trueup.config import Environment
 from trueup.providers.account import Account
+from trueup.providers.ads import AMAZON
 from trueup.providers.http import Reply
 from trueup.providers.oauth import Grant, OAuthClient
+from trueup.providers.registry import Variables
 
-NETWORK = "amazon_ads"
+NETWORK = AMAZON.name
 REGIONS = (
     "https://advertising-api.amazon.com",
     "https://advertising-api-eu.amazon.com",
@@ -35,10 +36,6 @@ class AdProduct(StrEnum):
     PRODUCTS = "SPONSORED_PRODUCTS"
     BRANDS = "SPONSORED_BRANDS"
     DISPLAY = "SPONSORED_DISPLAY"
-
-    @property
-    def needs_brand_registry(self) -> bool:
-        return self is not AdProduct.PRODUCTS
 
 
 class Rejected(Refused):
@@ -65,20 +62,20 @@ class AmazonSession(OAuthClient):
 
     longest_retry_after = LONGEST_RETRY_AFTER
 
-    def __init__(self, environment: Environment, now: Callable[[], datetime]) -> None:
-        self._client_id = environment.amazon_ads_client_id
+    def __init__(self, variables: Variables, now: Callable[[], datetime]) -> None:
+        self._client_id = variables["AMAZON_ADS_CLIENT_ID"]
         form = {
             "grant_type": "refresh_token",
-            "refresh_token": environment.amazon_ads_refresh_token,
+            "refresh_token": variables["AMAZON_ADS_REFRESH_TOKEN"],
             "client_id": self._client_id,
-            "client_secret": environment.amazon_ads_client_secret,
+            "client_secret": variables["AMAZON_ADS_CLIENT_SECRET"],
         }
-        given = (url.strip().rstrip("/") for url in environment.amazon_ads_api_url.split(","))
+        given = (url.strip().rstrip("/") for url in variables["AMAZON_ADS_API_URL"].split(","))
         self.regions = list(dict.fromkeys(filter(None, given))) or list(REGIONS)
         account = Account("Amazon Ads", "AMAZON_ADS_REFRESH_TOKEN", "AMAZON_ADS_API_URL", "", "")
         checked = [replace(account, url=url) for url in self.regions]
         grant = Grant(
-            environment.amazon_ads_token_url, "AMAZON_ADS_TOKEN_URL", form, SIGN_IN_REMEDY
+            variables["AMAZON_ADS_TOKEN_URL"], "AMAZON_ADS_TOKEN_URL", form, SIGN_IN_REMEDY
         )
         super().__init__(checked[0], grant, now)
 

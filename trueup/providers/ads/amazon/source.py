@@ -21,10 +21,10 @@ from domain.spend.source import (
     Started,
 )
 from domain.spend.values import DAY
-from trueup.config import Environment
 from trueup.providers.ads.amazon import v3
 from trueup.providers.ads.amazon.session import NETWORK, AmazonSession, Rejected, host_of
 from trueup.providers.ads.amazon.unified import ID_PREFIX, UnifiedReporting
+from trueup.providers.registry import Variables
 
 V3_CLOSES = date(2027, 6, 30)
 TOKEN_LIFE = 365 * DAY
@@ -48,16 +48,16 @@ class _Profile(msgspec.Struct, rename="camel"):
 
 
 class AmazonAds:
-    def __init__(self, environment: Environment, now: Callable[[], datetime]) -> None:
-        self._chosen = environment.amazon_ads_reporting.lower()
+    def __init__(self, variables: Variables, now: Callable[[], datetime]) -> None:
+        self._chosen = variables["AMAZON_ADS_REPORTING"].lower()
         if self._chosen not in ("", "v3", "unified"):
             raise InputError("AMAZON_ADS_REPORTING must be v3 or unified, or unset")
-        consent = environment.amazon_ads_consent_date
+        consent = variables["AMAZON_ADS_CONSENT_DATE"]
         try:
             self._consent = date.fromisoformat(consent) if consent else None
         except ValueError:
             raise InputError("AMAZON_ADS_CONSENT_DATE must be a day such as 2027-01-31") from None
-        self._session, self._now = AmazonSession(environment, now), now
+        self._session, self._now = AmazonSession(variables, now), now
         self._v3 = v3.ReportingV3(self._session, now)
         self._unified = UnifiedReporting(self._session, now)
         self._v3_closed_early = False
@@ -73,7 +73,7 @@ class AmazonAds:
 
     def start(self, request: ReportRequest) -> Started:
         # It may have been planned for the other API, before a switch.
-        fits_v3 = len(request.parts) == 1 and len(request.span) <= v3.REPORT_DAYS
+        fits_v3 = len(request.parts) == 1 and len(request.span) <= v3.PARTS[0].report_days
         if self._uses_unified() or not (fits_v3 or self._chosen):
             return self._unified.start(request)
         if not fits_v3:

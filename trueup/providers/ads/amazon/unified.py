@@ -21,12 +21,11 @@ from domain.spend.source import (
     TooLarge,
 )
 from domain.spend.values import CampaignDay, Part, to_micros, to_sales
+from trueup.providers.ads import AMAZON
 from trueup.providers.ads.amazon.session import NETWORK, AdProduct, AmazonSession, Rejected, host_of
 from trueup.providers.ads.amazon.unified_api import AdvertiserAccount, UnifiedApi, UnifiedReport
-from trueup.providers.ads.amazon.v3 import SALES_DAYS
 
 ID_PREFIX = "unified:"
-KEPT_DAYS, REPORT_DAYS, SETTLE_DAYS = 728, 120, 30
 ADVERTISERS_A_REPORT = 5
 LARGEST_DOWNLOAD = 2 * 2**30
 TOO_LARGE, PAST_RETENTION, NO_ACCESS, UNKNOWN_REPORT = "002", "400025", "400026", "404001"
@@ -164,16 +163,9 @@ def _naming(remote_id: str) -> dict[str, Any]:
 
 
 def _parts(shared_report: str) -> tuple[PartTerms, ...]:
-    terms = (KEPT_DAYS, REPORT_DAYS, SETTLE_DAYS)
     return tuple(
-        PartTerms(
-            product.value,
-            *terms,
-            product.needs_brand_registry,
-            shared_report,
-            sales_days=SALES_DAYS,
-        )
-        for product in AdProduct
+        replace(each, shared_report=shared_report, kept_days=728, report_days=120, settle_days=30)
+        for each in AMAZON.parts
     )
 
 

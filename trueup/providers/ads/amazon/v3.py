@@ -15,10 +15,10 @@ import msgspec
 from msgspec import field
 
 from domain.errors import ProviderError, Refused
-from domain.spend.accounts import AdAccount, PartTerms
+from domain.spend.accounts import AdAccount
 from domain.spend.source import AccountRefused, ReportRequest, Rows, Started
 from domain.spend.values import CampaignDay, Part, Span, to_micros, to_sales
-from trueup.providers.ads import json_array
+from trueup.providers.ads import AMAZON, json_array
 from trueup.providers.ads.amazon.session import AdProduct, AmazonSession, Rejected
 
 CREATE_REPORT = "application/vnd.createasyncreportrequest.v3+json"
@@ -27,21 +27,7 @@ REPORT_TYPES = {
     AdProduct.BRANDS: "sbCampaigns",
     AdProduct.DISPLAY: "sdCampaigns",
 }
-KEPT_DAYS = {AdProduct.PRODUCTS: 95, AdProduct.BRANDS: 60, AdProduct.DISPLAY: 65}
-REPORT_DAYS = 31
-SETTLE_DAYS = 3  # invalid clicks are taken back for this long, and their cost with them
-SALES_DAYS = 60
-PARTS = tuple(
-    PartTerms(
-        product.value,
-        kept,
-        REPORT_DAYS,
-        SETTLE_DAYS,
-        product.needs_brand_registry,
-        sales_days=SALES_DAYS,
-    )
-    for product, kept in KEPT_DAYS.items()
-)
+PARTS = AMAZON.parts
 LARGEST_DOWNLOAD = 500 * 2**20
 DUPLICATE = re.compile(r"duplicate of\s*:\s*([\w.-]*\w)")
 # A refusal that names one of these is about the request, whatever the profile may use.

@@ -5,13 +5,11 @@ from dataclasses import replace
 import msgspec
 
 from domain.errors import NeedsPerson, ProviderError, Throttled
-from domain.spend.accounts import AdAccount, PartTerms
+from domain.spend.accounts import AdAccount
 from domain.spend.source import SIMULATED_HEADER, AccountListing, AccountRefused, AccountThrottled
-from trueup.providers.ads.google.session import NETWORK, GoogleSession
-from trueup.providers.ads.retention import KEPT_DAYS
+from trueup.providers.ads import GOOGLE
+from trueup.providers.ads.google.session import GoogleSession
 
-# Google names no day on which cost is final. Thirty is the longest that other tools read again.
-PARTS = (PartTerms("ALL_CAMPAIGNS", KEPT_DAYS, report_days=92, settle_days=30, has_total=True),)
 FIELDS = (
     "id",
     "descriptive_name",
@@ -59,7 +57,7 @@ def listing(session: GoogleSession) -> AccountListing:
             if id not in accounts:
                 accounts = {each.id: each for each in _reached_from(session, id)} | accounts
         except AccountRefused as error:
-            refused[id] = AdAccount(NETWORK, id, "", "", "", PARTS, problem=str(error))
+            refused[id] = AdAccount(GOOGLE.name, id, "", "", "", GOOGLE.parts, problem=str(error))
         except ProviderError as error:
             stops_all = isinstance(error, NeedsPerson | Throttled)
             if stops_all and not isinstance(error, AccountThrottled):
@@ -89,12 +87,12 @@ def _query(resource: str) -> str:
 def _account(customer: _Customer, manager: str) -> AdAccount:
     kind = "manager" if customer.manager else "test" if customer.test_account else ""
     return AdAccount(
-        NETWORK,
+        GOOGLE.name,
         str(customer.id),
         customer.descriptive_name or "",
         customer.currency_code or "",
         customer.time_zone or "",
-        PARTS,
+        GOOGLE.parts,
         route=manager,
         no_spend=f"it is a {kind} account" if kind else "",
         problem="it is closed" if customer.status in ("CANCELED", "CLOSED") else "",

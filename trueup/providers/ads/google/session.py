@@ -13,14 +13,13 @@ import msgspec
 from domain.backoff import LONGEST_RETRY_AFTER
 from domain.errors import BadCredentials, InputError, ProviderError, Refused, ServerError, Throttled
 from domain.spend.source import AccountRefused, AccountThrottled, TooLarge
-from trueup.config import Environment
 from trueup.providers.account import Account
 from trueup.providers.ads import json_array
 from trueup.providers.ads.retention import StartTooOld
 from trueup.providers.http import Reply, Shape
 from trueup.providers.oauth import Grant, OAuthClient
+from trueup.providers.registry import Variables
 
-NETWORK = "google_ads"
 SIGN_IN_REMEDY = (
     "check GOOGLE_ADS_CLIENT_ID and GOOGLE_ADS_CLIENT_SECRET,"
     " or run `trueup spend connect google` for a new GOOGLE_ADS_REFRESH_TOKEN"
@@ -72,21 +71,21 @@ class _GoogleReply(msgspec.Struct):
 class GoogleSession(OAuthClient):
     longest_retry_after = LONGEST_RETRY_AFTER
 
-    def __init__(self, environment: Environment, now: Callable[[], datetime]) -> None:
-        self.version = "v" + environment.google_ads_api_version.lower().removeprefix("v")
+    def __init__(self, variables: Variables, now: Callable[[], datetime]) -> None:
+        self.version = "v" + variables["GOOGLE_ADS_API_VERSION"].lower().removeprefix("v")
         if not re.fullmatch(r"v\d+", self.version):
             raise InputError("GOOGLE_ADS_API_VERSION must be a version such as v26")
-        url = environment.google_ads_api_url.rstrip("/")
+        url = variables["GOOGLE_ADS_API_URL"].rstrip("/")
         self.root = f"{url}/{self.version}"
         form = {
             "grant_type": "refresh_token",
-            "refresh_token": environment.google_ads_refresh_token,
-            "client_id": environment.google_ads_client_id,
-            "client_secret": environment.google_ads_client_secret,
+            "refresh_token": variables["GOOGLE_ADS_REFRESH_TOKEN"],
+            "client_id": variables["GOOGLE_ADS_CLIENT_ID"],
+            "client_secret": variables["GOOGLE_ADS_CLIENT_SECRET"],
         }
         super().__init__(
             Account("Google Ads", "GOOGLE_ADS_REFRESH_TOKEN", "GOOGLE_ADS_API_URL", "", url),
-            Grant(environment.google_ads_token_url, "GOOGLE_ADS_TOKEN_URL", form, SIGN_IN_REMEDY),
+            Grant(variables["GOOGLE_ADS_TOKEN_URL"], "GOOGLE_ADS_TOKEN_URL", form, SIGN_IN_REMEDY),
             now,
         )
 

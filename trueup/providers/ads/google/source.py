@@ -10,10 +10,10 @@ import msgspec
 from domain.errors import ProviderError
 from domain.spend.source import AccountListing, Expiry, ReportLost, ReportRequest, Rows
 from domain.spend.values import AccountTotal, CampaignDay, to_count, to_sales
-from trueup.config import Environment
 from trueup.providers.ads.google import customers
 from trueup.providers.ads.google.session import GoogleSession
 from trueup.providers.ads.retention import StartTooOld
+from trueup.providers.registry import Variables
 
 # Google announces only the month.
 SUNSETS = {
@@ -61,8 +61,8 @@ class _CampaignResult(_CustomerDay):
 class GoogleAds:
     most_running = None
 
-    def __init__(self, environment: Environment, now: Callable[[], datetime]) -> None:
-        self._session, self._now = GoogleSession(environment, now), now
+    def __init__(self, variables: Variables, now: Callable[[], datetime]) -> None:
+        self._session, self._now = GoogleSession(variables, now), now
 
     def accounts(self) -> AccountListing:
         return replace(customers.listing(self._session), expiries=[*self._expiries()])

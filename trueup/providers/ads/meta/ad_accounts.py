@@ -8,13 +8,12 @@ from hashlib import sha256
 import msgspec
 
 from domain.errors import BadCredentials, ProviderError, Refused, Throttled
-from domain.spend.accounts import AdAccount, PartTerms
+from domain.spend.accounts import AdAccount
 from domain.spend.source import SIMULATED_HEADER, AccountListing, Expiry
 from domain.spend.values import DAY
-from trueup.providers.ads.meta.session import NETWORK, MetaSession
-from trueup.providers.ads.retention import KEPT_DAYS
+from trueup.providers.ads import META
+from trueup.providers.ads.meta.session import MetaSession
 
-PARTS = (PartTerms("ALL_CAMPAIGNS", KEPT_DAYS, report_days=92, settle_days=28, has_total=True),)
 QUERY = {"fields": "account_id,name,currency,timezone_name,account_status", "limit": 500}
 CLOSED = "101"  # a disabled or unsettled account can still be read
 TOKEN_LIFE = 60 * DAY  # unless it was made to last for ever
@@ -55,12 +54,12 @@ def listing(session: MetaSession, today: date) -> AccountListing:
         ) from None
     accounts = [
         AdAccount(
-            NETWORK,
+            META.name,
             id,
             each.name or "",
             each.currency or "",
             each.timezone_name or "",
-            PARTS,
+            META.parts,
             problem="it is closed" if str(each.account_status) == CLOSED else "",
             simulated=SIMULATED_HEADER in reply.headers,
         )

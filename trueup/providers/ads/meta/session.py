@@ -13,12 +13,11 @@ import msgspec
 from domain.backoff import LONGEST_RETRY_AFTER
 from domain.errors import BadCredentials, InputError, ProviderError, Refused, ServerError, Throttled
 from domain.spend.source import AccountRefused, AccountThrottled, ThrottledPartWay, TooLarge
-from trueup.config import Environment
 from trueup.providers.account import Account
 from trueup.providers.ads.retention import StartTooOld
 from trueup.providers.http import Client, Reply, Shape
+from trueup.providers.registry import Variables
 
-NETWORK = "meta_ads"
 MOST_PAGES = 10_000
 APP_THROTTLED = (4, 32, 341)
 ACCOUNT_THROTTLED = (17, 613, *range(80000, 80015))
@@ -65,18 +64,18 @@ class _GraphPage(msgspec.Struct):
 class MetaSession(Client):
     longest_retry_after = LONGEST_RETRY_AFTER
 
-    def __init__(self, environment: Environment) -> None:
-        version = re.fullmatch(r"v?(\d+)(\.\d)?", environment.meta_ads_api_version.lower())
+    def __init__(self, variables: Variables) -> None:
+        version = re.fullmatch(r"v?(\d+)(\.\d)?", variables["META_ADS_API_VERSION"].lower())
         if not version:
             raise InputError("META_ADS_API_VERSION must be a version such as v27.0")
         self.version = f"v{version[1]}{version[2] or '.0'}"
-        token, secret = environment.meta_ads_access_token, environment.meta_ads_app_secret
+        token, secret = variables["META_ADS_ACCESS_TOKEN"], variables["META_ADS_APP_SECRET"]
         proof = hmac.new(secret.encode(), token.encode(), "sha256").hexdigest()
         self._proof = {"appsecret_proof": proof} if secret else {}
-        url = environment.meta_ads_api_url.rstrip("/")
+        url = variables["META_ADS_API_URL"].rstrip("/")
         self._root = f"{url}/{self.version}"
-        variables = ("META_ADS_ACCESS_TOKEN", "META_ADS_API_URL")
-        super().__init__(Account("Meta Ads", *variables, token, url, (secret, proof)))
+        names = ("META_ADS_ACCESS_TOKEN", "META_ADS_API_URL")
+        super().__init__(Account("Meta Ads", *names, token, url, (secret, proof)))
 
     def get(self, path: str, query: Mapping[str, Any]) -> Reply:
         url = f"{self._root}/{path}"

@@ -17,10 +17,10 @@ from domain.spend.source import (
     Started,
     TooLarge,
 )
-from trueup.config import Environment
 from trueup.providers.ads.meta import ad_accounts, insights
 from trueup.providers.ads.meta.session import MetaError, MetaSession, meaning
 from trueup.providers.ads.retention import StartTooOld
+from trueup.providers.registry import Variables
 
 LONGEST_PLAIN_CALL = 31  # days, which covers the nightly and a month's close
 
@@ -40,8 +40,8 @@ class _AsyncJob(msgspec.Struct):
 class MetaAds:
     most_running = None
 
-    def __init__(self, environment: Environment, now: Callable[[], datetime]) -> None:
-        self._session, self._now = MetaSession(environment), now
+    def __init__(self, variables: Variables, now: Callable[[], datetime]) -> None:
+        self._session, self._now = MetaSession(variables), now
 
     def accounts(self) -> AccountListing:
         return ad_accounts.listing(self._session, self._now().date())

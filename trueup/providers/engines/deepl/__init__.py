@@ -9,13 +9,13 @@ import msgspec
 from domain.errors import InputError, QuotaSpent, Refused
 from domain.translation.engine import Segment, Target
 from domain.translation.masking import Masked, masked
-from trueup.config import Environment
 from trueup.providers.account import Account
 from trueup.providers.engines.deepl.client import DeepLClient, GlossaryGone
 from trueup.providers.engines.deepl.context import context_for, groups, notes_on
 from trueup.providers.engines.deepl.glossary import RemoteGlossary
 from trueup.providers.engines.deepl.languages import TAKE_INSTRUCTIONS, source_code, target_code
 from trueup.providers.engines.packing import packed
+from trueup.providers.registry import Variables
 
 TEXTS_A_CALL = 50
 BYTES_A_CALL = 120 * 1024  # of 128 KiB; the rest is for the options
@@ -42,10 +42,8 @@ class DeepLEngine:
     drafts = False
     keeps_tags = True
 
-    def __init__(self, environment: Environment) -> None:
-        key, url = environment.deepl_auth_key, environment.deepl_server_url
-        if not key:
-            raise InputError("TRUEUP_ENGINE=deepl needs a key: set DEEPL_AUTH_KEY")
+    def __init__(self, variables: Variables) -> None:
+        key, url = variables["DEEPL_AUTH_KEY"], variables["DEEPL_SERVER_URL"]
         self._client = DeepLClient(Account("DeepL", "DEEPL_AUTH_KEY", "DEEPL_SERVER_URL", key, url))
         self._glossary = RemoteGlossary(self._client)
 

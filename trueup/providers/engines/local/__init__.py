@@ -13,10 +13,10 @@ from domain.errors import InputError, NeedsPerson, UnsupportedLanguage
 from domain.text.segments import as_parts, split_run
 from domain.translation.engine import Segment, Target
 from domain.translation.masking import masked
-from trueup.config import Environment
 from trueup.providers.engines.local.cache import Cache
 from trueup.providers.engines.local.choice import Chooser
 from trueup.providers.engines.packing import packed
+from trueup.providers.registry import Variables
 
 if TYPE_CHECKING:
     from trueup.providers.engines.local.model import Model
@@ -33,10 +33,10 @@ class LocalEngine:
     drafts = True
     keeps_tags = False
 
-    def __init__(self, environment: Environment, cache: Path | None = None) -> None:
+    def __init__(self, variables: Variables, cache: Path | None = None) -> None:
         users_cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser()
         self._cache = Cache(cache or users_cache / "trueup")
-        self._chooser = Chooser(environment.trueup_model, self._cache)
+        self._chooser = Chooser(variables["TRUEUP_MODEL"], self._cache)
         self._models: dict[str, Model] = {}
         self._loading = Lock()
 

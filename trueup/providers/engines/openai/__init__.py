@@ -10,13 +10,13 @@ import msgspec
 
 from domain.errors import InputError, NeedsPerson, ProviderError
 from domain.translation.engine import Segment, Target
-from trueup.config import Environment
 from trueup.providers.account import Account
 from trueup.providers.engines.openai.answers import after_thinking, answers_in, lacks_numbers
 from trueup.providers.engines.openai.client import ABOUT_THE_TEXT, OpenAIClient
 from trueup.providers.engines.openai.prompt import SPELLED_OUT, TERSE, messages
 from trueup.providers.engines.packing import packed
 from trueup.providers.http import Reply
+from trueup.providers.registry import Variables
 
 DEFAULT_MODEL = "gpt-6-luna"
 # A small call and its answer fit the 4,096 tokens that local servers allow by default.
@@ -76,8 +76,8 @@ class OpenAIEngine:
     drafts = False
     keeps_tags = True
 
-    def __init__(self, environment: Environment) -> None:
-        key, url = environment.openai_api_key, environment.openai_base_url
+    def __init__(self, variables: Variables) -> None:
+        key, url = variables["OPENAI_API_KEY"], variables["OPENAI_BASE_URL"]
         if not key and not url:
             raise InputError(
                 "TRUEUP_ENGINE=openai needs OPENAI_API_KEY, "
@@ -85,7 +85,7 @@ class OpenAIEngine:
             )
         provider = "the OpenAI-compatible server" if url else "OpenAI"
         self._account = Account(provider, "OPENAI_API_KEY", "OPENAI_BASE_URL", key, url)
-        self._model = environment.trueup_model or DEFAULT_MODEL
+        self._model = variables["TRUEUP_MODEL"] or DEFAULT_MODEL
         # OpenAI's models refuse the older name, and some local servers ignore the newer one.
         self._limits = TOKEN_LIMITS[::-1] if url and self._model != DEFAULT_MODEL else TOKEN_LIMITS
         self._turned_down: frozenset[str] = frozenset()

@@ -11,10 +11,10 @@ from tests.servers import free_port
 from tests.simulated.ads.amazon.profiles import US
 from tests.simulated.ads.amazon.server import CLIENT_SECRET, REFRESH_TOKEN, SimulatedAmazon
 from tests.spend_world import ago, environment_for
+from trueup.providers.ads import NETWORKS
 from trueup.providers.ads.amazon import v3
 from trueup.providers.ads.amazon.session import NETWORK as AMAZON
 from trueup.providers.ads.amazon.session import AdProduct, Rejected
-from trueup.providers.ads.amazon.source import AmazonAds
 
 PART, SPAN = Part(AMAZON, US.id, AdProduct.PRODUCTS), Span(ago(2), ago(1))
 REQUEST = ReportRequest((PART,), SPAN, (US,))
@@ -30,7 +30,7 @@ def amazon(clock):
 
 @pytest.fixture
 def client(amazon, clock):
-    return AmazonAds(environment_for(amazon), clock)
+    return NETWORKS[AMAZON].connect(environment_for(amazon), clock)
 
 
 def test_profiles_keep_their_exact_ids_and_say_that_they_are_simulated(amazon, client):
@@ -93,9 +93,9 @@ def test_a_duplicate_that_filters_its_campaigns_is_not_adopted(amazon, client):
 
 
 def test_a_wrong_secret_needs_a_person_and_an_outage_of_sign_in_does_not(amazon, client, clock):
-    wrong = replace(environment_for(amazon), amazon_ads_client_secret="wrong")
+    wrong = environment_for(amazon, amazon_ads_client_secret="wrong")
     with pytest.raises(BadCredentials, match="invalid_client"):
-        AmazonAds(wrong, clock).accounts()
+        NETWORKS[AMAZON].connect(wrong, clock).accounts()
     amazon.answers["token"] = ("", 503)
     with pytest.raises(Unavailable):
         client.accounts()
