@@ -12,6 +12,7 @@ from domain.errors import InputError
 from domain.settings import SweepSettings
 
 EVERY_FIELD = ("",)  # as `Resource.replaces`: a field that was not read is gone
+LIST_LENGTH = 250  # keys to list at a time: the most that Shopify lists
 CHANGED_MEANWHILE = "it changed in the shop during the write"
 
 
@@ -20,7 +21,7 @@ class Denied(InputError):
 
 
 @dataclass(frozen=True)
-class Listing:
+class ShopList:
     """One of a shop's lists: a table, an endpoint or a type. A kind may have several."""
 
     name: str  # unique in the shop, and shown to people
@@ -29,13 +30,13 @@ class Listing:
     # How often to ask what has changed. None if the shop cannot tell.
     poll_every: timedelta | None = None
     # What comparing it may cost in a minute while nothing changes: resources, or the shop's
-    # `points` if those are more. None: as much as a twentieth of the time allows.
-    pace: float | None = 20
-    by_checksum: bool = False  # a poll asks for `Shop.changes`, as the list has no updated-at
-    is_scanned: bool = False  # `Shop.changes` can tell of its translations too
+    # `points` if those are more.
+    pace: float = 20
+    by_checksum: bool = False  # a poll asks for `changes`, as the list has no updated-at
+    is_scanned: bool = False  # `changes` can tell of its translations too
 
 
-class Changes(NamedTuple):
+class ChangedKeys(NamedTuple):
     keys: list[str]  # those that may have changed
     since: str  # to pass next time, once they are stored
     behind: bool = False  # there are more
@@ -84,7 +85,7 @@ class Shop(ABC):
 
     origin: Origin
     identity: str  # a fingerprint, which changes with the address or the configuration
-    listings: Sequence[Listing]  # in the order to read them in at first; known without a call
+    listings: Sequence[ShopList]  # in the order to read them in at first; known without a call
     batch: int  # resources to read or write at a time
     calls: Counter[str]  # by result, until someone clears it
 
@@ -108,16 +109,26 @@ class Shop(ABC):
         """Describe the shop, or raise what it lacks. With `settings`, the languages count too."""
 
     @abstractmethod
-    def by_key(self, listing: Listing, after: str | None, most: int) -> list[Listed]:
+    def _listed(
+        self, listing: ShopList, after: str | None, most: int, *, by_update: bool, reverse: bool
+    ) -> list[Listed]: ...
+
+    def by_key(self, listing: ShopList, after: str | None, most: int) -> list[Listed]:
         """List resources in an order that edits do not change. An empty list is the end."""
+        return self._listed(listing, after, most, by_update=False, reverse=False)
 
-    @abstractmethod
-    def by_update(self, listing: Listing, after: str | None, most: int) -> list[Listed]:
+    def by_update(self, listing: ShopList, after: str | None, most: int) -> list[Listed]:
         """List the resources of a polled list, the most recently updated last."""
+        return self._listed(listing, after, most, by_update=True, reverse=False)
 
-    @abstractmethod
-    def last_updated(self, listing: Listing, most: int) -> list[Listed]:
+    def last_updated(self, listing: ShopList, most: int) -> list[Listed]:
         """Return the end of the `by_update` list, in the same order."""
+        return self._listed(listing, None, most, by_update=True, reverse=True)[::-1]
+
+    def list_of(self, kind: Kind, key: str) -> ShopList | None:
+        """Of its kind's lists, a key is in that of the longest prefix."""
+        its = (each for each in self.listings if each.kind is kind and key.startswith(each.prefix))
+        return max(its, key=lambda each: len(each.prefix), default=None)
 
     @abstractmethod
     def absent(self, kind: Kind, keys: Sequence[str]) -> set[str]:
@@ -138,16 +149,16 @@ class Shop(ABC):
         """Return each write's strings, in a shop that has one translation of a string."""
         return [() for _ in writes]
 
+
+class HasChecksums(Shop):
+    @abstractmethod
     def changes(
-        self, listing: Listing, since: str | None, languages: Sequence[str] = ()
-    ) -> Changes:
+        self, listing: ShopList, since: str | None, languages: Sequence[str] = ()
+    ) -> ChangedKeys:
         """Say whose source has changed, or text in these languages. At first, nothing has."""
-        raise NotImplementedError
 
-    def doubt(self, listing: Listing, since: str, keys: Sequence[str]) -> str:
-        """Return a `since` for which `changes` names these, even if they are as they were then."""
-        raise NotImplementedError
 
+class HasMetafields(Shop):
+    @abstractmethod
     def metafields_of(self, keys: Sequence[str]) -> list[str]:
         """Return the keys of these resources' metafields, to be read again when they change."""
-        return []

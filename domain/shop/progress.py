@@ -8,33 +8,16 @@ import msgspec
 from domain.backoff import Backoff
 from domain.catalog.resources import Kind, Origin
 from domain.clock import is_recent, is_waiting
-from domain.shop.comparing import Comparing
-from domain.shop.interface import Listing, Shop
-from domain.shop.polling import Polling
-from domain.shop.scanning import Scanning
+from domain.shop.finders import RESOURCE_RETRY, Comparing, Polling, ReadFailure, Scanning
+from domain.shop.interface import Shop
 
-SHOP_COOLDOWN = Backoff(first=timedelta(seconds=1), longest=timedelta(minutes=1))
-RESOURCE_RETRY = Backoff(first=timedelta(seconds=1), longest=timedelta(minutes=15))
 CHECK_EVERY = timedelta(minutes=1)
-LONGEST_ROUND = timedelta(hours=24)
 LONG_UNCOMPARED = timedelta(hours=1)
 
 
-class Failure(msgspec.Struct, frozen=True):
-    """A read that keeps failing, of a resource or of a list."""
-
-    failures: int
-    retry_at: datetime
-    error: str
-
-
-def failed(before: Failure | None, error: str, backoff: Backoff, now: datetime) -> Failure:
+def failed(before: ReadFailure | None, error: str, backoff: Backoff, now: datetime) -> ReadFailure:
     failures = before.failures + 1 if before else 1
-    return Failure(failures, now + backoff.after(failures), error)
-
-
-def is_backing_off(failure: Failure | None, now: datetime) -> bool:
-    return bool(failure and is_waiting(failure.retry_at, now, RESOURCE_RETRY.longest))
+    return ReadFailure(failures, now + backoff.after(failures), error)
 
 
 class ListProgress(msgspec.Struct):
@@ -42,8 +25,6 @@ class ListProgress(msgspec.Struct):
     polling: Polling = msgspec.field(default_factory=Polling)
     comparing: Comparing = msgspec.field(default_factory=Comparing)
     scanning: Scanning = msgspec.field(default_factory=Scanning)
-    poll_failure: Failure | None = None
-    comparison_failure: Failure | None = None
 
     @property
     def whole_at(self) -> datetime | None:
@@ -75,7 +56,7 @@ class Progress(msgspec.Struct):
     leaves_out: list[str] = []
     lists: dict[str, ListProgress] = {}  # those of the chosen kinds, by name
     # Resources whose read fails. They are left out of batches, and tried again alone.
-    unread: dict[Kind, dict[str, Failure]] = {}
+    unread: dict[Kind, dict[str, ReadFailure]] = {}
 
     def follow(self, shop: Shop, content: Sequence[Kind]) -> None:
         """Keep the progress of the chosen kinds only. One that is chosen again starts afresh."""
@@ -97,14 +78,14 @@ class Progress(msgspec.Struct):
     @property
     def compared_at(self) -> datetime | None:
         """When the list that has waited longest was last compared, if all that can be were."""
-        readable = (each for each in self.lists.values() if not each.comparison_failure)
+        readable = (each for each in self.lists.values() if not each.comparing.failure)
         ends = [each.comparing.ended_at for each in readable]
         return min(filter(None, ends)) if ends and all(ends) else None
 
     @property
     def uncompared_since(self) -> datetime | None:
         """From when a change that no poll shows may still be unseen, if that is long ago."""
-        times = (each.whole_at for each in self.lists.values() if not each.comparison_failure)
+        times = (each.whole_at for each in self.lists.values() if not each.comparing.failure)
         since = min(filter(None, times), default=None)
         return since if since and self.read_at and self.read_at - since > LONG_UNCOMPARED else None
 
@@ -117,11 +98,11 @@ class Progress(msgspec.Struct):
     def has_read(self, kind: Kind) -> bool:
         """Say whether the first reading of a kind is over, in the lists that can be read."""
         its = (each for each in self.lists.values() if each.kind is kind)
-        return all(each.comparing.ended_at or each.comparison_failure for each in its)
+        return all(each.comparing.ended_at or each.comparing.failure for each in its)
 
-    def failing_lists(self) -> list[tuple[str, Failure]]:
+    def failing_lists(self) -> list[tuple[str, ReadFailure]]:
         failures = (
-            (name, its.comparison_failure or its.poll_failure) for name, its in self.lists.items()
+            (name, its.comparing.failure or its.polling.failure) for name, its in self.lists.items()
         )
         return [(name, failure) for name, failure in failures if failure]
 
@@ -144,38 +125,23 @@ class Progress(msgspec.Struct):
 
     @property
     def is_comparing_all(self) -> bool:
-        readable = (each for each in self.lists.values() if not each.comparison_failure)
+        readable = (each for each in self.lists.values() if not each.comparing.failure)
         return any(each.comparing.is_urgent for each in readable)
 
     def check_is_due(self, now: datetime) -> bool:
         return not (self.checked_at and is_recent(self.checked_at, now, CHECK_EVERY))
 
-    def poll_is_due(self, listing: Listing, now: datetime) -> bool:
-        its = self.lists[listing.name]
-        is_due = listing.poll_every and its.polling.is_due(listing.poll_every, now)
-        return bool(is_due) and not is_backing_off(its.poll_failure, now)
-
-    def comparison_is_due(self, listing: Listing, now: datetime) -> bool:
-        its = self.lists[listing.name]
-        return its.comparing.is_due(now) and not is_backing_off(its.comparison_failure, now)
-
-    def comparison_is_late(self, listing: Listing, now: datetime) -> bool:
-        """Say whether the round has gone on for so long that it should finish at full speed."""
-        began = self.lists[listing.name].comparing.place.began_at
-        return bool(began and now - began > LONGEST_ROUND)
-
-    def scan_is_due(self, listing: Listing, now: datetime) -> bool:
-        its = self.lists[listing.name]
-        return listing.is_scanned and bool(its.comparing.ended_at) and its.scanning.is_due(now)
-
     def note_unread(self, kind: Kind, key: str, error: str, now: datetime) -> None:
         unread = self.unread.setdefault(kind, {})
         unread[key] = failed(unread.get(key), error, RESOURCE_RETRY, now)
 
-    def unread_by_retry_time(self) -> list[tuple[Kind, str, Failure]]:
+    def unread_by_retry_time(self) -> list[tuple[Kind, str, ReadFailure]]:
         unread = ((kind, *each) for kind, its in self.unread.items() for each in its.items())
         return sorted(unread, key=lambda each: each[2].retry_at)
 
     def unread_due(self, now: datetime) -> list[tuple[Kind, str]]:
-        waiting = self.unread_by_retry_time()
-        return [(kind, key) for kind, key, its in waiting if not is_backing_off(its, now)]
+        return [
+            (kind, key)
+            for kind, key, its in self.unread_by_retry_time()
+            if not is_waiting(its.retry_at, now, RESOURCE_RETRY.longest)
+        ]

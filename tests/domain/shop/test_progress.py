@@ -4,9 +4,15 @@ import msgspec
 import pytest
 
 from domain.catalog.resources import Kind
-from domain.shop.comparing import WAIT_FOR_RELOAD, Comparing, deletion_cutoff
-from domain.shop.interface import Listed, Listing
-from domain.shop.polling import OVERLAP, Cursor, Polling
+from domain.shop.finders import (
+    OVERLAP,
+    WAIT_FOR_RELOAD,
+    Comparing,
+    Cursor,
+    Polling,
+    deletion_cutoff,
+)
+from domain.shop.interface import Listed
 from domain.shop.progress import ListProgress, Progress
 
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
@@ -20,15 +26,14 @@ def test_a_cursor_trails_the_newest_rows_and_finds_one_that_lands_among_them():
     cursor = Cursor().past(lines(range(OVERLAP + 5)))
     assert cursor.after == "after 4"
     trailing = lines(range(5, OVERLAP + 5))
-    assert cursor.advance(trailing, 10) == ([], cursor)
+    assert (cursor.unseen(trailing), cursor.past(trailing)) == ([], cursor)
     late = [*trailing[:3], *lines([900]), *trailing[4:], *lines([8], "tuesday")]
-    keys, cursor = cursor.advance(late, 10)
-    assert (keys, cursor.advance(late[1:], 10)[0]) == (["900", "8"], [])
+    assert [each.key for each in cursor.unseen(late)] == ["900", "8"]
+    assert cursor.past(late).unseen(late[1:]) == []
 
 
 def test_a_cursor_passes_no_change_that_it_did_not_hand_out():
-    first, cursor = Cursor().advance(lines(range(5)), 3)
-    assert first + cursor.advance(lines(range(5)), 3)[0] == list("01234")
+    assert Cursor().past(lines(range(3))).unseen(lines(range(5))) == lines([3, 4])
 
 
 @pytest.mark.parametrize(
@@ -78,24 +83,25 @@ def test_steps_keep_to_their_pace_and_save_up_no_more_than_a_minute():
 
 
 def test_a_round_is_late_after_a_day_though_checksums_show_nothing():
-    listing, its = Listing("products", Kind.PRODUCT), ListProgress(Kind.PRODUCT)
-    its.comparing.place.began_at, its.scanning.whole_at = NOW - timedelta(hours=25), NOW
-    assert Progress(lists={listing.name: its}).comparison_is_late(listing, NOW)
+    its = ListProgress(Kind.PRODUCT, comparing=Comparing(ended_at=NOW - timedelta(days=2)))
+    assert not its.comparing.is_hurried(NOW)
+    its.comparing.round.began_at, its.scanning.whole_at = NOW - timedelta(hours=25), NOW
+    assert its.comparing.is_hurried(NOW)
 
 
-def test_a_list_with_no_pace_pauses_by_what_it_took_but_not_past_the_interval():
-    for took, pause in ((10, 200), (1000, 3600), (0, 4)):
-        comparing = Comparing()
-        comparing.place.took = timedelta(seconds=took)
-        comparing.end(None, timedelta(hours=1), NOW)
-        assert comparing.next_at == NOW + timedelta(seconds=pause)
+def test_a_finder_pauses_by_what_it_took_but_within_its_limits():
+    for took, pause in ((10, 100), (1000, 120), (0, 4)):
+        polling = Polling()
+        polling.pause(timedelta(seconds=took), timedelta(seconds=4), NOW)
+        assert polling.next_at == NOW + timedelta(seconds=pause)
 
 
 def test_looks_back_grow_rarer_after_a_change_down_to_one_in_thirty_polls():
     polling, every, looks = Polling(), timedelta(seconds=2), []
     for second in range(0, 200, 2):
         if polling.look_back_is_due(every, now := NOW + timedelta(seconds=second)):
-            polling.note_look_back(Cursor(), now, behind=False)
+            polling.note_look_back(Cursor(), now)
+            polling.pause(timedelta(), every, now)
             looks.append(second)
     assert looks == [0, 2, 4, 8, 16, 32, 64, 124, 184]
 
@@ -103,11 +109,27 @@ def test_looks_back_grow_rarer_after_a_change_down_to_one_in_thirty_polls():
 def test_times_that_a_clock_a_year_ahead_left_behind_hold_nothing_up():
     ahead, every = NOW + timedelta(days=365), timedelta(seconds=2)
     polling, comparing, progress = Polling(), Comparing(), Progress(checked_at=ahead)
-    polling.note_look_back(Cursor(), ahead, behind=False)
-    comparing.end(100, every, ahead)
+    polling.note_look_back(Cursor(), ahead)
+    polling.pause(timedelta(), every, ahead)
+    comparing.end(ahead)
     progress.note_unread(Kind.PRODUCT, "7", "no", ahead)
-    assert polling.is_due(every, NOW)
+    assert polling.is_due(NOW)
     assert polling.look_back_is_due(every, NOW)
     assert comparing.is_due(NOW)
     assert progress.check_is_due(NOW)
     assert progress.unread_due(NOW)
+
+
+def test_a_comparison_and_a_restore_that_the_second_release_began_go_on():
+    stored = """{"restore": {"writes": 3, "unsure": true}, "lists": {"product": {"kind": "product",
+        "polling": {"cursor": {"after": "a", "seen": []}, "polled_at": null, "pause": "P0D"},
+        "comparing": {"place": {"after": "[250]", "after_id": null, "took": "PT2S"},
+            "is_urgent": true, "ended_at": "2026-12-31T00:00:00Z"},
+        "scanning": {"checksums": "c", "has_fewer": true, "after_id": 9},
+        "poll_failure": null, "comparison_failure": null}}}"""
+    progress = msgspec.json.decode(stored, type=Progress)
+    its = progress.lists["product"]
+    assert (its.comparing.round.after, its.polling.cursor.after) == ("[250]", "a")
+    assert (its.scanning.checksums, its.scanning.after_id) == ("c", 9)
+    assert its.comparing.is_due(NOW)
+    assert progress.may_have_forgotten(Kind.PRODUCT, "7")

@@ -12,7 +12,7 @@ from domain.settings import SweepSettings
 from domain.shop.interface import Shop, Written
 from domain.shop.texts import writes_for
 from trueup.app.services import Services
-from trueup.app.shop import absences, scanning, shared_strings
+from trueup.app.shop import deletions, finding, shared_strings
 from trueup.app.shop.sync import Sync
 from trueup.ledger import settings as settings_table
 from trueup.ledger.shop import writes as shop_writes
@@ -74,14 +74,14 @@ def _write(sync: Sync, batch: Sequence[Waiting]) -> None:
     ids = {each.key: each.id for each in batch}
     found = {each.key: each for each in sync.refresh(kind, list(ids))}
     left_out = [each for each in batch if each.key not in found]
-    deleted = absences.note_missing(sync, kind, left_out) if left_out else []
+    deleted = deletions.note_missing(sync, kind, left_out) if left_out else []
     with sync.writing() as connection:
         stored = items.load(connection, [ids[key] for key in found], languages)
         writes = {item.id: list(writes_for(item, found[item.key], languages)) for item in stored}
         shop_writes.begin(connection, writes)
     written: dict[int, list[Written]] = {id_: [] for id_ in writes}
     if sending := [write for its in writes.values() for write in its]:
-        scanning.before_writing(sync, kind, list({write.key for write in sending}))
+        finding.before_writing(sync, kind, list({write.key for write in sending}))
         sync.count_write()
         for each in shared_strings.write(sync, sending, {item.key: item for item in stored}):
             written[ids[each.write.key]].append(each)

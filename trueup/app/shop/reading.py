@@ -9,8 +9,9 @@ from domain.backoff import Backoff
 from domain.batches import halving
 from domain.catalog.resources import Kind
 from domain.errors import InputError, Refused, Unavailable, Unreachable
-from domain.shop.interface import Denied, Listing
-from domain.shop.progress import RESOURCE_RETRY, Failure, failed
+from domain.shop.finders import RESOURCE_RETRY, ReadFailure
+from domain.shop.interface import Denied, ShopList
+from domain.shop.progress import failed
 from trueup.app.shop.sync import Sync
 
 log = structlog.get_logger()
@@ -50,11 +51,11 @@ def retry_unread(sync: Sync, allowance: timedelta | None, *, manual: bool) -> No
 
 def try_list(
     sync: Sync,
-    listing: Listing,
-    step: Callable[[Sync, Listing], None],
-    before: Failure | None,
+    listing: ShopList,
+    step: Callable[[Sync, ShopList], None],
+    before: ReadFailure | None,
     backoff: Backoff,
-) -> Failure | None:
+) -> ReadFailure | None:
     """Take a step in one list and return its failure, if any. The whole shop's is raised."""
     if not (error := error_in(lambda: step(sync, listing))):
         return None

@@ -22,15 +22,16 @@ from domain.catalog.resources import (
 )
 from domain.errors import InputError, NeedsPerson, ProviderError, Refused
 from domain.settings import SweepSettings
-from domain.shop.interface import Listing, Shop
-from domain.shop.progress import SHOP_COOLDOWN, Progress
+from domain.shop.finders import SHOP_COOLDOWN
+from domain.shop.interface import Shop, ShopList
+from domain.shop.progress import Progress
 from trueup.app.leases import Lease, LeaseLost
 from trueup.app.services import Services
 from trueup.app.shop.restores import Home
 from trueup.ledger import cooldowns, counters
 from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Topic
-from trueup.ledger.shop import absences, catalog, record
+from trueup.ledger.shop import catalog, deletions, record
 from trueup.ledger.shop.tables import shop as shop_table
 from trueup.ledger.translation import sweep_record, tracking
 
@@ -41,7 +42,7 @@ class Sync:
     def __init__(self, services: Services, shop: Shop, settings: SweepSettings) -> None:
         self.services, self.shop, self.settings = services, shop, settings
         self.progress = Progress()
-        self.listings = chosen_listings(shop, settings)
+        self.lists = chosen_listings(shop, settings)
         self.seconds_in_ledger = 0.0
         self.edits = 0  # resources found new or edited
         self.home = Home(services.environment.home)
@@ -52,6 +53,8 @@ class Sync:
             if not record.claim(connection, self._lease.token, self.services.now()):
                 return False
             self.progress = progress_on(connection, self.shop, self.settings)
+            if self.progress.scope != record.progress(connection).scope:
+                record.clear_queue(connection)
             publish = self.settings.publish
             self.home.notice_restore(self.progress, self.services.now(), publish=publish)
             record.save(connection, self.progress)  # so a first reading shows before the first call
@@ -132,7 +135,7 @@ class Sync:
     def _set_aside_unlisted(self) -> None:
         """Set aside an earlier shop's or table's resources: they could never be published."""
         with self.services.database.read() as connection:
-            ids = absences.in_no_list(connection, self.shop)
+            ids = deletions.in_no_list(connection, self.shop)
         for chunk in chunks(ids):
             with self.writing() as connection:
                 catalog.set_aside(connection, chunk)
@@ -167,7 +170,7 @@ def progress_on(connection: Connection, shop: Shop, settings: SweepSettings) -> 
     return progress
 
 
-def chosen_listings(shop: Shop, settings: SweepSettings) -> list[Listing]:
+def chosen_listings(shop: Shop, settings: SweepSettings) -> list[ShopList]:
     return [each for each in shop.listings if each.kind in settings.content]
 
 

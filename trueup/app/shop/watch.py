@@ -9,8 +9,8 @@ from domain.settings import SweepSettings
 from domain.shop.interface import Shop
 from domain.shop.progress import Progress
 from trueup.app.services import Services
-from trueup.app.shop import comparing, polling, publishing, scanning
-from trueup.app.shop.sync import Sync, chosen_listings, progress_on
+from trueup.app.shop import finding, publishing
+from trueup.app.shop.sync import Sync, progress_on
 from trueup.ledger import cooldowns, heartbeats
 from trueup.ledger import settings as settings_table
 from trueup.ledger.database import Topic
@@ -33,7 +33,7 @@ def watch(services: Services) -> None:
         return
     if not (progress := _progress(services, shop, settings, manual=False)):
         return
-    reads = settings.sweep_enabled and _read_is_due(shop, settings, progress, services.now())
+    reads = settings.sweep_enabled and _read_is_due(shop, progress, services.now())
     writes = bool(publishing.due(services, shop, 1))
     if not (reads or writes) or not (sync := _claim(services, shop, settings)):
         return
@@ -41,14 +41,13 @@ def watch(services: Services) -> None:
         if sync.progress.check_is_due(services.now()):
             sync.check()
         if reads:
-            scanning.begin(sync)
-            polling.poll(sync, TIME_SLICE)
+            finding.poll(sync, TIME_SLICE)
         if writes:
             publishing.publish(sync, TIME_SLICE)
         if reads and not (writes and publishing.due(services, shop, 1)):
-            scanning.scan(sync, TIME_SLICE)  # it would only find our own writes, again and again
+            finding.scan(sync, TIME_SLICE)  # it would only find our own writes, again and again
         if reads:
-            comparing.compare(sync, TIME_SLICE)
+            finding.compare(sync, TIME_SLICE)
 
 
 def before_tick(services: Services, settings: SweepSettings, *, automatic: bool) -> None:
@@ -61,7 +60,7 @@ def before_tick(services: Services, settings: SweepSettings, *, automatic: bool)
         return
     # With catch-up, whatever the watchdog reads brings the next tick forward.
     can_leave_it = automatic and settings.catch_up
-    if can_leave_it and not _poll_is_due(shop, settings, progress, services.now()):
+    if can_leave_it and not _poll_is_due(shop, progress, services.now()):
         return
     allowance = TIME_SLICE if automatic else _manual_allowance(services)
     patience = TIME_SLICE * 2 if automatic else MANUAL_TIME_SLICE * 3
@@ -70,21 +69,18 @@ def before_tick(services: Services, settings: SweepSettings, *, automatic: bool)
     with sync.working():
         if not automatic or sync.progress.check_is_due(services.now()):
             sync.check()
-        scanning.begin(sync)
-        polling.poll(sync, allowance, manual=not automatic)
-        comparing.compare(sync, allowance, manual=not automatic)
+        finding.poll(sync, allowance, manual=not automatic)
+        finding.compare(sync, allowance, manual=not automatic)
 
 
-def _poll_is_due(shop: Shop, settings: SweepSettings, progress: Progress, now: datetime) -> bool:
-    listings = chosen_listings(shop, settings)
-    return progress.check_is_due(now) or any(progress.poll_is_due(each, now) for each in listings)
+def _poll_is_due(shop: Shop, progress: Progress, now: datetime) -> bool:
+    polled = (progress.lists.get(each.name) for each in shop.listings if each.poll_every)
+    return progress.check_is_due(now) or any(its and its.polling.is_due(now) for its in polled)
 
 
-def _read_is_due(shop: Shop, settings: SweepSettings, progress: Progress, now: datetime) -> bool:
-    comparisons = (
-        progress.comparison_is_due(each, now) for each in chosen_listings(shop, settings)
-    )
-    return _poll_is_due(shop, settings, progress, now) or any(comparisons)
+def _read_is_due(shop: Shop, progress: Progress, now: datetime) -> bool:
+    comparisons = (its.comparing.is_due(now) for its in progress.lists.values())
+    return _poll_is_due(shop, progress, now) or any(comparisons)
 
 
 def _shop(services: Services, *, is_worker: bool) -> Shop | None:

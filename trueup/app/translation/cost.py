@@ -8,8 +8,7 @@ from math import ceil
 from domain.catalog.resources import Resource
 from domain.errors import InputError
 from domain.settings import SweepSettings
-from domain.shop.interface import Denied, Listing, Shop
-from domain.shop.polling import LIST_LENGTH
+from domain.shop.interface import LIST_LENGTH, Denied, Shop, ShopList
 from trueup.app.services import Services
 from trueup.app.settings import for_run
 from trueup.app.shop.sync import chosen_listings
@@ -70,7 +69,7 @@ def of_all_work(services: Services, languages: str | None) -> Estimate:
     return of_backlog(services, for_run(services, None), quick=False).estimate
 
 
-def _keys(shop: Shop, listing: Listing) -> list[str]:
+def _keys(shop: Shop, listing: ShopList) -> list[str]:
     """List every key. A list that the shop denies is empty, since the sweep would skip it too."""
     keys: list[str] = []
     after = None

@@ -1,14 +1,17 @@
-"""The shop's one control row: how far it has been read, and who is at work on it."""
+"""The state of a shop's sync: how far it has come, who is at work, and what waits to be read."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 import msgspec
 from sqlalchemy import Connection, select
 
 from domain.clock import is_waiting
+from domain.shop.interface import ShopList
 from domain.shop.progress import Progress
 from trueup.ledger import claims
-from trueup.ledger.shop.tables import shop
+from trueup.ledger.shop.tables import shop, shop_changes
+from trueup.ledger.upsert import upsert
 
 ROW = (1,)
 # Built once, since every tick runs them.
@@ -39,3 +42,25 @@ def claim(connection: Connection, token: str, now: datetime) -> bool:
 
 def release(connection: Connection) -> None:
     connection.execute(UPDATE, claims.finished())
+
+
+def queue(connection: Connection, shop_list: ShopList, finder: str, keys: Sequence[str]) -> None:
+    its = {"list": shop_list.name, "finder": finder}
+    rows = [{**its, "key": key, "position": n} for n, key in enumerate(dict.fromkeys(keys))]
+    upsert(connection, shop_changes, rows)
+
+
+def queued(
+    connection: Connection, shop_list: ShopList, finder: str, most: int | None = None
+) -> Sequence[str]:
+    keys = select(shop_changes.c.key).filter_by(list=shop_list.name, finder=finder)
+    return connection.scalars(keys.order_by(shop_changes.c.position).limit(most)).all()
+
+
+def unqueue(connection: Connection, shop_list: ShopList, finder: str, keys: Sequence[str]) -> None:
+    its = shop_changes.delete().filter_by(list=shop_list.name, finder=finder)
+    connection.execute(its.where(shop_changes.c.key.in_(keys)))
+
+
+def clear_queue(connection: Connection) -> None:
+    connection.execute(shop_changes.delete())

@@ -1,6 +1,6 @@
 """What is remembered about a live shop, beside the catalog that was read from it."""
 
-from sqlalchemy import JSON, Column, ForeignKey, Integer, Table, Text
+from sqlalchemy import JSON, Column, ForeignKey, Index, Integer, Table, Text
 
 from trueup.ledger.tables import Id, Moment, metadata, partial_index
 from trueup.ledger.translation import tables
@@ -13,6 +13,15 @@ shop = Table(
     Column("progress", Text, nullable=False),
     Column("token", Text),
     Column("send_at", Moment),  # the end of the lease, by the name that `ledger.claims` knows
+)
+
+# Resources that may have changed in the shop, until they are read.
+shop_changes = Table(
+    "shop_changes",
+    metadata,
+    *(Column(name, Text, primary_key=True) for name in ("list", "finder", "key")),
+    Column("position", Integer, nullable=False),
+    Index("shop_changes_order_idx", "list", "finder", "position"),
 )
 
 shop_resources = Table(

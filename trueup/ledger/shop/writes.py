@@ -9,8 +9,8 @@ from sqlalchemy import Connection, Row, literal_column, select
 from domain.catalog.item import Item
 from domain.catalog.resources import Origin
 from domain.settings import SweepSettings
+from domain.shop.finders import RESOURCE_RETRY
 from domain.shop.interface import Write, Written
-from domain.shop.progress import RESOURCE_RETRY
 from domain.shop.texts import Place, Unconfirmed, after_write, unconfirmed
 from trueup.ledger.shop.tables import shop_resources
 from trueup.ledger.tables import is_waiting

@@ -7,7 +7,7 @@ from domain.errors import InputError
 from tests.shop_world import ShopWorld, owning
 from trueup.app.files.importing import import_file
 from trueup.app.leases import LeaseLost
-from trueup.app.shop import watch
+from trueup.app.shop import finding, watch
 from trueup.app.shop.sync import Sync
 from trueup.app.status import status
 from trueup.ledger.shop import overview
@@ -391,7 +391,11 @@ def test_a_first_reading_is_listed_from_its_claim_to_its_end(world, owner, monke
 
 
 @on_shopify
-def test_coverage_says_since_when_a_slow_comparison_may_have_missed_changes(world, owner):
+def test_coverage_says_since_when_a_slow_comparison_may_have_missed_changes(
+    world, owner, monkeypatch
+):
+    monkeypatch.setattr(finding, "QUICK", timedelta(hours=1))  # the manual tick compares it all
+
     def unseen():
         return [each for each in status(world.services).sweep.left_out if "deletions" in each]
 
@@ -419,3 +423,22 @@ def test_a_first_reading_that_ends_while_the_status_is_read_is_still_listed(worl
     shop_status = overview.status
     monkeypatch.setattr(overview, "status", lambda reader: world.watch() or shop_status(reader))
     assert list(world.attention()) == ["shop_first_reading"]  # beside a backlog that is still 0
+
+
+@on_shopify
+def test_keys_that_a_poll_queued_are_read_by_whichever_process_comes_next(
+    world, owner, monkeypatch
+):
+    world.set(publish=False)
+    world.watch()
+    world.no_comparison_is_due()
+    for number in range(5, 70):
+        owner.add(number, f"Cup {number}")
+    monkeypatch.setattr(watch, "TIME_SLICE", timedelta())
+    world.watch()
+    owner.shopify.unlisted = set(owner.shopify.nodes)
+    assert len(world.numbers()) <= 4 + world.services.shop.batch
+    for _ in range(3):
+        world.start(**world.deepl.variables, **owner.variables)
+        world.watch(seconds=0)
+    assert world.numbers() == list(range(1, 70))

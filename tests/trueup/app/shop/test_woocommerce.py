@@ -10,7 +10,7 @@ from trueup.app.translation import marking
 from trueup.config import Environment
 from trueup.ledger.translation import marking as marking_rows
 from trueup.providers.shops import shop_from
-from trueup.providers.shops.woocommerce import public
+from trueup.providers.shops.woocommerce import site_strings
 from trueup.providers.shops.woocommerce.dictionary import PERSONS
 
 COLOUR = "option:Colour:Cream"
@@ -228,8 +228,10 @@ def test_published_text_is_read_again_only_where_it_has_changed(world, owner, mo
     post(owner, "<p>Sample packs</p>")
     owner.row("Sample packs")
     world.settle()
-    words, read = public._words, []
-    monkeypatch.setattr(public, "_words", lambda text: read.append(text.strip()) or words(text))
+    words, read = site_strings._words, []
+    monkeypatch.setattr(
+        site_strings, "_words", lambda text: read.append(text.strip()) or words(text)
+    )
     owner.row("1 Sample Lane")
     world.settle()
     assert not {"Coat", "<p>Sample packs</p>"} & set(read)

@@ -29,46 +29,46 @@ LONGEST_WAIT_SECONDS = 20
 T = TypeVar("T")
 
 
-class Shape(msgspec.Struct, rename="camel"):
+class Fragment(msgspec.Struct, rename="camel"):
     """Part of an answer."""
 
 
-class _Bucket(Shape):
+class _Bucket(Fragment):
     currently_available: float
     restore_rate: float
 
 
-class _Cost(Shape):
+class _Cost(Fragment):
     throttle_status: _Bucket
     requested_query_cost: float = 0
     actual_query_cost: float | None = None
 
 
-class _Extensions(Shape):
+class _Extensions(Fragment):
     cost: _Cost | None = None
     code: str = ""
 
 
-class _Error(Shape):
+class _QueryError(Fragment):
     message: str = ""
     extensions: _Extensions = msgspec.field(default_factory=_Extensions)
 
 
-class _Answer(Shape):
+class _Answer(Fragment):
     data: Any = None
-    errors: list[_Error] = []
+    errors: list[_QueryError] = []
     extensions: _Extensions = msgspec.field(default_factory=_Extensions)
 
 
-class _Scope(Shape):
+class _Scope(Fragment):
     handle: str
 
 
-class _Installation(Shape):
+class _Installation(Fragment):
     access_scopes: list[_Scope]
 
 
-class Client(OAuthClient):
+class ShopifyClient(OAuthClient):
     deadline = timedelta(seconds=30)
 
     def __init__(
@@ -156,7 +156,7 @@ class Client(OAuthClient):
         except msgspec.ValidationError:
             raise self.account.strange_answer() from None
 
-    def _query_failure(self, error: _Error) -> Exception:
+    def _query_failure(self, error: _QueryError) -> Exception:
         said = f"Shopify said: {self.account.quoted(error.message)}"
         if error.extensions.code == "ACCESS_DENIED":
             return Denied(said)

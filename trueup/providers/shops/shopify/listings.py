@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from domain.catalog.resources import Kind
-from domain.shop.interface import Listing
+from domain.shop.interface import ShopList
 from trueup.providers.files.shopify_values import THEME, kind_of
 
 GID = "gid://shopify/"
@@ -17,9 +17,9 @@ CONNECTIONS = {
 }
 
 
-def _listing(name: str, points: int, seconds: int = 0, kind: Kind | None = None) -> Listing:
+def _listing(name: str, points: int, seconds: int = 0, kind: Kind | None = None) -> ShopList:
     poll_every = timedelta(seconds=seconds) if seconds else None
-    return Listing(name, kind or kind_of(name), f"{name}/", poll_every, points)
+    return ShopList(name, kind or kind_of(name), f"{name}/", poll_every, points)
 
 
 # With each one's points a minute, and the seconds between its polls. Together they stay under a

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from trueup.providers.shops.shopify.client import Shape
+from trueup.providers.shops.shopify.client import Fragment
 
 MOST_IDS = 250
 MOST_POINTS = 900
@@ -19,14 +19,14 @@ MUTATIONS_AT_ONCE = 20
 T = TypeVar("T")
 
 
-class Nodes(Shape, Generic[T]):
+class Nodes(Fragment, Generic[T]):
     nodes: list[T]
 
 
 LOCALES = "query Locales { shopLocales { locale primary } }"
 
 
-class Locale(Shape):
+class ShopLocale(Fragment):
     locale: str
     primary: bool
 
@@ -48,17 +48,17 @@ TRANSLATABLE = """query Translatable(
 }"""
 
 
-class Stamp(Shape):
+class Stamp(Fragment):
     id: str
     updated_at: str = ""
 
 
-class Edge(Shape):
+class Edge(Fragment):
     cursor: str
     node: Stamp
 
 
-class Edges(Shape):
+class Edges(Fragment):
     edges: list[Edge]
 
 
@@ -80,7 +80,7 @@ OUTLINES = """query Outlines($ids: [ID!]!, $media: Int!) {
 }"""
 
 
-class OptionValue(Shape):
+class OptionValue(Fragment):
     id: str
     name: str
 
@@ -89,24 +89,24 @@ class Option(OptionValue):
     option_values: list[OptionValue]
 
 
-class Media(Shape):
+class Media(Fragment):
     id: str
     media_content_type: str
 
 
-class Image(Shape):
-    url: str
+class Picture(Fragment):
+    """A product's featured media, its preview, or that one's image."""
+
+    preview: "Picture | None" = None
+    image: "Picture | None" = None
+    url: str = ""
+
+    @property
+    def address(self) -> str:
+        return inner.address if (inner := self.preview or self.image) else self.url
 
 
-class Preview(Shape):
-    image: Image | None
-
-
-class FeaturedMedia(Shape):
-    preview: Preview | None
-
-
-class Outline(Shape):
+class ProductOutline(Fragment):
     """A product, with the parts that Shopify translates on their own."""
 
     id: str
@@ -114,12 +114,7 @@ class Outline(Shape):
     vendor: str
     options: list[Option]
     media: Nodes[Media]
-    featured_media: FeaturedMedia | None = None
-
-    @property
-    def picture(self) -> str:
-        preview = self.featured_media.preview if self.featured_media else None
-        return preview.image.url if preview and preview.image else ""
+    featured_media: Picture | None = None
 
 
 DETAILS = {
@@ -138,32 +133,24 @@ DETAILS = {
 }
 
 
-class Status(Shape):
+class Publication(Fragment):
     status: str = "ACTIVE"
-    product: "Status | None" = None  # a variant's
+    product: "Publication | None" = None  # a variant's
 
 
-class Owner(Status):
+class MetafieldOwner(Publication):
     type: str = msgspec.field(name="__typename", default="")
 
 
-class Capabilities(Shape):
-    publishable: Status | None = None
-
-
-class Definition(Shape):
-    name: str
-
-
-class Details(Shape):
+class Details(Fragment):
     id: str
     is_published: bool = True
     type: str = ""
-    capabilities: Capabilities | None = None
+    capabilities: dict[str, Publication | None] = {}
     namespace: str = ""
     key: str = ""
-    definition: Definition | None = None
-    owner: Owner | None = None
+    definition: dict[str, str] | None = None
+    owner: MetafieldOwner | None = None
 
 
 METAFIELDS = """query Metafields($ids: [ID!]!, $namespace: String!) {
@@ -173,7 +160,7 @@ METAFIELDS = """query Metafields($ids: [ID!]!, $namespace: String!) {
 }"""
 
 
-class HasMetafields(Shape):
+class WithMetafields(Fragment):
     metafields: Nodes[Stamp]
 
 
@@ -186,16 +173,12 @@ LOCALE_FILES = """query LocaleFiles($id: ID!, $names: [String!]!) {
 }"""
 
 
-class FileBody(Shape):
-    content: str = ""
-
-
-class ThemeFile(Shape):
+class ThemeFile(Fragment):
     filename: str
-    body: FileBody
+    body: dict[str, str]
 
 
-class Theme(Shape):
+class Theme(Fragment):
     files: Nodes[ThemeFile] | None
 
 
@@ -212,7 +195,7 @@ def texts(languages: int) -> str:
     }}"""
 
 
-class Content(Shape):
+class KeyedText(Fragment):
     """A source, which has a digest, or a translation."""
 
     key: str
@@ -240,18 +223,18 @@ REMOVE = """mutation Remove($id: ID!, $key: String!, $locale: String!) {
 }"""
 
 
-class Registered(Shape):
+class Registered(Fragment):
     key: str
     locale: str
     value: str | None
 
 
-class UserError(Shape):
+class UserError(Fragment):
     message: str
     code: str | None = None
     field: list[str] | None = None
 
 
-class Payload(Shape):
+class Payload(Fragment):
     user_errors: list[UserError]
     translations: list[Registered] | None = None

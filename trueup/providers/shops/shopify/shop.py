@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from domain.catalog.resources import Kind, Origin, Resource, fingerprint
 from domain.errors import InputError
 from domain.settings import SweepSettings
-from domain.shop.interface import Listed, Listing, Shop, Write, Written
-from trueup.providers.shops.shopify import content, products, queries, writer
-from trueup.providers.shops.shopify.client import API_VERSION, Client
+from domain.shop.interface import HasMetafields, Listed, ShopList, Write, Written
+from trueup.providers.shops.shopify import queries, resources, writer
+from trueup.providers.shops.shopify.client import API_VERSION, ShopifyClient
 from trueup.providers.shops.shopify.listings import CONNECTIONS, LISTINGS, gid_of, key_of, type_of
-from trueup.providers.shops.shopify.queries import Edges, Locale, Nodes, Stamp
+from trueup.providers.shops.shopify.queries import Edges, Nodes, ShopLocale, Stamp
 
 SCOPES = ("read_products", "read_locales", "read_translations", "write_translations")
 MORE_SCOPES = ("read_content", "read_themes", "read_metaobjects")  # each for one kind or two
 ALWAYS_READABLE = (Kind.PRODUCT, Kind.CATEGORY)
 
 
-class Shopify(Shop):
+class Shopify(HasMetafields):
     origin = Origin.SHOPIFY
     listings = LISTINGS
     batch = queries.AT_ONCE
@@ -38,7 +38,7 @@ class Shopify(Shop):
                 "SHOPIFY_CLIENT_SECRET, or SHOPIFY_ACCESS_TOKEN alone"
             )
         self.calls: Counter[str] = Counter()
-        self._client = Client(store_url, token, client_id, secret, self.calls)
+        self._client = ShopifyClient(store_url, token, client_id, secret, self.calls)
         self._namespaces = sorted(set(namespaces.replace(",", " ").split()))
         self.leaves_out = [f"metafields outside {' and '.join(self._namespaces)}"]
         self.identity = fingerprint(f"{self._client.endpoint} {self._namespaces}")
@@ -50,7 +50,7 @@ class Shopify(Shop):
     def check(self, settings: SweepSettings | None = None) -> str:
         lacking = self._client.lacks(*MORE_SCOPES, afresh=True)
         self._client.require(*SCOPES)
-        locales = self._client.ask(queries.LOCALES, dict[str, list[Locale]])["shopLocales"]
+        locales = self._client.ask(queries.LOCALES, dict[str, list[ShopLocale]])["shopLocales"]
         primary = next((each.locale for each in locales if each.primary), "")
         others = [each.locale for each in locales if not each.primary]
         if settings:
@@ -58,17 +58,6 @@ class Shopify(Shop):
         writes = f"may write {', '.join(others) or 'no locale'}"
         lacks = f"; give it {', '.join(lacking)} for more than products" if lacking else ""
         return f"Shopify {API_VERSION}, in {primary}; {writes}{lacks}"
-
-    def by_key(self, listing: Listing, after: str | None, most: int) -> list[Listed]:
-        if listing.name in ("PRODUCT", "COLLECTION"):
-            return self._sorted(listing, "ID", after, most)
-        return self._translatable(listing.name, after, most)
-
-    def by_update(self, listing: Listing, after: str | None, most: int) -> list[Listed]:
-        return self._sorted(listing, "UPDATED_AT", after, most)
-
-    def last_updated(self, listing: Listing, most: int) -> list[Listed]:
-        return self._sorted(listing, "UPDATED_AT", None, most, reverse=True)[::-1]
 
     def absent(self, kind: Kind, keys: Sequence[str]) -> set[str]:
         ids = list(map(gid_of, keys))
@@ -86,21 +75,23 @@ class Shopify(Shop):
 
     def read(self, kind: Kind, keys: Sequence[str], languages: Sequence[str]) -> list[Resource]:
         if kind is Kind.PRODUCT:
-            return list(products.read(self._client, keys, languages))
-        return list(content.read(self._client, kind, keys, languages, self._namespaces))
+            return list(resources.read_products(self._client, keys, languages))
+        return list(resources.read_others(self._client, kind, keys, languages, self._namespaces))
 
     def write(self, writes: Sequence[Write]) -> list[Written]:
         return list(writer.write(self._client, writes))
 
     def metafields_of(self, keys: Sequence[str]) -> list[str]:
-        return content.metafields_of(self._client, keys, self._namespaces)
+        return resources.metafields_of(self._client, keys, self._namespaces)
 
-    def _sorted(
-        self, listing: Listing, order: str, after: str | None, most: int, *, reverse: bool = False
+    def _listed(
+        self, listing: ShopList, after: str | None, most: int, *, by_update: bool, reverse: bool
     ) -> list[Listed]:
+        if not (by_update or (listing.kind in ALWAYS_READABLE and listing.name in CONNECTIONS)):
+            return self._translatable(listing.name, after, most)
         if listing.kind not in ALWAYS_READABLE and self._client.lacks("read_content"):
             return []  # the comparison still finds their edits
-        query = queries.listing(CONNECTIONS[listing.name], order)
+        query = queries.listing(CONNECTIONS[listing.name], "UPDATED_AT" if by_update else "ID")
         return self._list(listing.name, query, first=most, after=after, reverse=reverse)
 
     def _translatable(self, name: str, after: str | None, most: int) -> list[Listed]:

@@ -1,14 +1,22 @@
 """Reads the sources and translations of anything that Shopify can translate."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
+import msgspec
+
 from domain.catalog.resources import Format, ShopText, SourceText
+from domain.errors import Refused
+from domain.shop.interface import Denied
 from trueup.providers.files.shopify_values import CONTEXTS, field_name, format_of, is_shopifys
 from trueup.providers.shops.shopify import queries
-from trueup.providers.shops.shopify.client import Client
-from trueup.providers.shops.shopify.queries import Content, Nodes
+from trueup.providers.shops.shopify.client import ShopifyClient
+from trueup.providers.shops.shopify.listings import GID
+from trueup.providers.shops.shopify.queries import KeyedText, Nodes, Theme, ThemeFile
 
+_HEADER = re.compile(r"\A\s*/\*.*?\*/", re.DOTALL)  # the comment above a locale file's JSON
 MARKUP = ("HTML", "INLINE_RICH_TEXT")
 # Any other type of value, such as an address, a file or JSON, is left alone.
 PROSE = (
@@ -18,7 +26,7 @@ PROSE = (
 )
 
 
-class Part(NamedTuple):
+class Translatable(NamedTuple):
     """Something that Shopify translates on its own: all of a resource, or a piece of one."""
 
     id: str
@@ -27,14 +35,16 @@ class Part(NamedTuple):
     context: str = ""
 
 
-class Texts(NamedTuple):
-    sources: dict[str, Content]  # by key
-    held: dict[str, list[Content]]  # by language
+class NodeTexts(NamedTuple):
+    sources: dict[str, KeyedText]  # by key
+    held: dict[str, list[KeyedText]]  # by language
 
 
-def fetch(client: Client, ids: Sequence[str], languages: Sequence[str]) -> dict[str, Texts]:
+def fetch(
+    client: ShopifyClient, ids: Sequence[str], languages: Sequence[str]
+) -> dict[str, NodeTexts]:
     """Return the texts by id. Shopify may leave some out."""
-    query, shape = queries.texts(len(languages)), dict[str, Nodes[dict[str, str | list[Content]]]]
+    query, shape = queries.texts(len(languages)), dict[str, Nodes[dict[str, str | list[KeyedText]]]]
     locales = {f"locale{n}": language for n, language in enumerate(languages)}
     size = min(queries.MOST_IDS, queries.MOST_POINTS // (2 + len(languages)))
     found = {}
@@ -42,7 +52,7 @@ def fetch(client: Client, ids: Sequence[str], languages: Sequence[str]) -> dict[
         some = ids[start : start + size]
         for node in client.ask(query, shape, ids=some, first=len(some), **locales)["list"].nodes:
             lists = {alias: value for alias, value in node.items() if isinstance(value, list)}
-            found[str(node["resourceId"])] = Texts(
+            found[str(node["resourceId"])] = NodeTexts(
                 {content.key: content for content in lists["translatableContent"]},
                 {language: lists[f"held{n}"] for n, language in enumerate(languages)},
             )
@@ -50,7 +60,7 @@ def fetch(client: Client, ids: Sequence[str], languages: Sequence[str]) -> dict[
 
 
 def gather(
-    parts: Sequence[Part], texts: Mapping[str, Texts]
+    parts: Sequence[Translatable], texts: Mapping[str, NodeTexts]
 ) -> tuple[tuple[SourceText, ...], tuple[ShopText, ...]]:
     """Return the sources of these parts, and the translations that the shop holds of them."""
     sources: list[SourceText] = []
@@ -72,7 +82,7 @@ def address(source: SourceText) -> list[str]:
     return source.reference.split("\t")
 
 
-def _sources(part: Part, texts: Texts) -> Iterator[tuple[str, SourceText]]:
+def _sources(part: Translatable, texts: NodeTexts) -> Iterator[tuple[str, SourceText]]:
     """A key that has a translation but no longer any prose is read as cleared."""
     translated = {content.key for contents in texts.held.values() for content in contents}
     for key in dict.fromkeys([*texts.sources, *sorted(translated)]):
@@ -85,8 +95,41 @@ def _sources(part: Part, texts: Texts) -> Iterator[tuple[str, SourceText]]:
             yield key, SourceText(field, "", reference=reference)
 
 
-def _format(part: Part, content: Content) -> Format | None:
+def _format(part: Translatable, content: KeyedText) -> Format | None:
     if not content.digest or content.type not in PROSE:
         return None
     found = format_of(part.type, content.key, content.value or "")
     return Format.HTML if found and content.type in MARKUP else found
+
+
+def add_shipped_translations(client: ShopifyClient, gid: str, texts: NodeTexts) -> None:
+    """Add to `texts` what the theme's locale files hold, so that none is paid for or replaced."""
+    languages = {f"locales/{language}.json": language for language in texts.held}
+    theme_id = f"{GID}OnlineStoreTheme/{gid.rpartition('/')[2].partition('?')[0]}"
+    for file in _files(client, theme_id, list(languages)):
+        held = texts.held.get(languages.get(file.filename, ""), [])
+        listed = {content.key for content in held if content.value}
+        text = _HEADER.sub("", file.body.get("content", ""))
+        with suppress(msgspec.DecodeError, RecursionError):
+            strings = dict(_strings(msgspec.json.decode(text)))
+            held += [KeyedText(key, strings[key]) for key in sorted(strings.keys() - listed)]
+
+
+def _files(client: ShopifyClient, theme_id: str, names: list[str]) -> list[ThemeFile]:
+    try:
+        answer = client.ask(queries.LOCALE_FILES, dict[str, Theme | None], id=theme_id, names=names)
+    except Denied:
+        client.require("read_themes")  # or the theme's own translations would be written over
+        return []
+    except Refused:
+        return []
+    theme = answer["theme"]
+    return theme.files.nodes if theme and theme.files else []
+
+
+def _strings(value: object, path: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
+    if isinstance(value, str):
+        yield ".".join(path), value
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _strings(inner, (*path, key))

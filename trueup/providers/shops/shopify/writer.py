@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from domain.shop.interface import CHANGED_MEANWHILE, Write, Written
 from trueup.providers.shops.shopify import queries
-from trueup.providers.shops.shopify.client import Client
+from trueup.providers.shops.shopify.client import ShopifyClient
 from trueup.providers.shops.shopify.queries import Payload, UserError
 from trueup.providers.shops.shopify.texts import address
 
@@ -18,7 +18,7 @@ THEME_IS_FULL = (
 )
 
 
-def write(client: Client, writes: Sequence[Write]) -> Iterator[Written]:
+def write(client: ShopifyClient, writes: Sequence[Write]) -> Iterator[Written]:
     for each in filter(_shows_source, writes):
         yield _remove(client, each) if each.old else Written(each, each.new)
     waiting = deque(_by_resource([each for each in writes if not _shows_source(each)]))
@@ -47,7 +47,9 @@ def _by_resource(writes: Sequence[Write]) -> Iterator[list[Write]]:
             yield group[start : start + MOST_TRANSLATIONS]
 
 
-def _outcomes(client: Client, call: Sequence[Write], payload: Payload) -> list[Written | None]:
+def _outcomes(
+    client: ShopifyClient, call: Sequence[Write], payload: Payload
+) -> list[Written | None]:
     """Return how each write ended, or None for one that failed only because another did."""
     stored = {(each.key, each.locale.lower()): each.value for each in payload.translations or ()}
     blamed = {_index(error, len(call)): error for error in payload.user_errors}
@@ -68,14 +70,14 @@ def _shows_source(write: Write) -> bool:
     return write.new.strip() in ("", write.source.text.strip())
 
 
-def _remove(client: Client, write: Write) -> Written:
+def _remove(client: ShopifyClient, write: Write) -> Written:
     gid, key, _ = address(write.source)
     answer = client.ask(queries.REMOVE, dict[str, Payload], id=gid, key=key, locale=write.language)
     errors = answer["call"].user_errors
     return _failed(client, write, errors[0]) if errors else Written(write, write.new)
 
 
-def _failed(client: Client, write: Write, error: UserError) -> Written:
+def _failed(client: ShopifyClient, write: Write, error: UserError) -> Written:
     if error.code == INVALID_DIGEST:
         return Written(write, error=CHANGED_MEANWHILE)
     said = f"Shopify said: {client.account.quoted(error.message)}"

@@ -23,12 +23,11 @@ from sqlalchemy import (
 )
 from sqlalchemy import literal_column as literal
 
-from domain.shop.interface import Changes
+from domain.shop.interface import ChangedKeys
 from trueup.providers.shops.sql.table import name_of
 
 BUCKETS = 1024
 BUCKETS_AT_ONCE = 64
-SPOILER = 0x9E3779B9  # odd, so that adding it again and again does not bring a sum back
 
 
 class Watched(NamedTuple):
@@ -52,17 +51,17 @@ def changes(
     since: str | None,
     *,
     glance: bool,
-) -> Changes:
+) -> ChangedKeys:
     """Return the keys of the first of `watched` that may have changed. `mark` was taken first.
 
     With `glance`, one total is compared first. That is cheaper with no change, and slower with one.
     """
     seen = msgspec.json.decode(since, type=_Seen) if since else None
     if since and seen and seen.marks == (mark, mark):
-        return Changes([], since)
+        return ChangedKeys([], since)
     if glance and seen and _total(connection, watched) == sum(array("I", seen.sums)) % 2**32:
         seen.marks = seen.marks[1], mark
-        return Changes([], msgspec.json.encode(seen).decode())
+        return ChangedKeys([], msgspec.json.encode(seen).decode())
     sums, counts = _sums(connection, watched)
     seen = seen or _Seen(sums.tobytes())
     fewer = any(map(lt, counts, array("H", seen.counts)))
@@ -75,16 +74,7 @@ def changes(
     in_taken = select(key).where(*rows, key.is_not(None), _bucket(connection, key).in_(taken))
     keys = [name_of(each) for each in connection.scalars(in_taken)] if taken else []
     seen = _Seen(known.tobytes(), counts.tobytes(), ("", "") if behind else (seen.marks[1], mark))
-    return Changes(keys, msgspec.json.encode(seen).decode(), behind, fewer)
-
-
-def doubt(connection: Connection, its: Watched, chosen: ColumnElement[bool], since: str) -> str:
-    """Spoil the sums of the chosen rows' groups, so that `changes` finds those groups changed."""
-    seen = msgspec.json.decode(since, type=_Seen)
-    sums = array("I", seen.sums)
-    for bucket in set(connection.scalars(select(_bucket(connection, its.key)).where(chosen))):
-        sums[bucket] = (sums[bucket] + SPOILER) % 2**32
-    return msgspec.json.encode(_Seen(sums.tobytes(), seen.counts)).decode()
+    return ChangedKeys(keys, msgspec.json.encode(seen).decode(), behind, fewer)
 
 
 def _sums(connection: Connection, watched: Sequence[Watched]) -> "tuple[array[int], array[int]]":

@@ -16,7 +16,7 @@ from trueup.providers.shops.sql.config import Config, Section, Translations
 from trueup.providers.shops.sql.copies import possible_copies
 from trueup.providers.shops.sql.own_row import JsonColumns, LanguageColumns
 from trueup.providers.shops.sql.source import SourceTable
-from trueup.providers.shops.sql.store import Place, Store
+from trueup.providers.shops.sql.store import CellKey, Store
 from trueup.providers.shops.sql.translations_table import TranslationsTable
 
 
@@ -27,7 +27,7 @@ class Original(NamedTuple):
     texts: dict[str, Any]  # by field
 
 
-class Content:
+class SectionTables:
     def __init__(self, connection: Connection, section: Section, shop: Config) -> None:
         self._section, self._config, self._shop = section, section.source, shop
         self.source = SourceTable(connection, section.source)
@@ -95,7 +95,7 @@ class Content:
         for write in writes:
             if self._has_source(write, originals):
                 groups[self._store_of[write.source.field], write.language].append(write)
-        stored: dict[Place, str] = {}
+        stored: dict[CellKey, str] = {}
         for (store, _), group in groups.items():
             stored |= self._write_group(connection, store, group, originals)
         return [
@@ -112,7 +112,7 @@ class Content:
         store: Store,
         writes: Sequence[Write],
         originals: Mapping[str, Original],
-    ) -> dict[Place, str]:
+    ) -> dict[CellKey, str]:
         keys, languages = list({self._place(each).key for each in writes}), [writes[0].language]
         held = store.read(connection, keys, languages)
 
@@ -120,7 +120,7 @@ class Content:
             text = self._text(self._place(write), held.get(self._place(write)))
             return ("" if self._is_copy(text, write.source.text) else text) == (write.old or "")
 
-        done: list[Place] = []
+        done: list[CellKey] = []
         for row in self.rows_of(filter(is_as_read, writes)):
             sources = originals[self._place(row[0]).key].texts
             texts = {
@@ -139,7 +139,7 @@ class Content:
         return known and self._source_text(field, originals[key]) == write.source
 
     def _resource(
-        self, key: str, original: Original, held: Sequence[tuple[Place, str]]
+        self, key: str, original: Original, held: Sequence[tuple[CellKey, str]]
     ) -> Resource:
         config, row = self._config, original.row
         texts = {field: self._source_text(field, original) for field in self._fields}
@@ -176,7 +176,7 @@ class Content:
         form = Format.HTML if html else Format.PLAIN
         return SourceText(field, text, form, context, self._references[field])
 
-    def _text(self, place: Place, cell: Any) -> str:
+    def _text(self, place: CellKey, cell: Any) -> str:
         stored = self._store_of[place.field].stored(cell, place.language)
         return decoded(self._config, place.field, stored)
 
@@ -184,17 +184,17 @@ class Content:
         return self._shop.copies_untranslated and text.strip() == source.strip()
 
     def _possible_copies(
-        self, held: Sequence[tuple[Place, str]], sources: Mapping[str, SourceText]
-    ) -> set[Place]:
+        self, held: Sequence[tuple[CellKey, str]], sources: Mapping[str, SourceText]
+    ) -> set[CellKey]:
         if not self._shop.copies_untranslated:
             return set()
         language = next(filter(None, (store.config.source for store in self.stores)), None)
         texts = {field: source.text for field, source in sources.items()}
         return possible_copies({at: text for at, text in held if text}, texts, language)
 
-    def _place(self, write: Write) -> Place:
+    def _place(self, write: Write) -> CellKey:
         key = write.key.removeprefix(self._section.prefix)
-        return Place(key, write.language, write.source.field)
+        return CellKey(key, write.language, write.source.field)
 
     def _reference(self, field: str) -> str:
         config, capacity = self._config, self._store_of[field].capacity(field)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from trueup.providers.files.language import lead
-from trueup.providers.shops.sql.store import Place
+from trueup.providers.shops.sql.store import CellKey
 
 LIKE_A_COPY = 0.8  # the share of a text's words that are in the source
 RESEMBLING = 0.5  # likewise
@@ -14,8 +14,8 @@ _WORD = re.compile(r"<[^<>]*>|&\w+;|([^\W\d]+)")
 
 
 def possible_copies(
-    held: Mapping[Place, str], sources: Mapping[str, str], source_language: str | None
-) -> set[Place]:
+    held: Mapping[CellKey, str], sources: Mapping[str, str], source_language: str | None
+) -> set[CellKey]:
     """Return the places of one resource whose text may be its source's, of now or of the past."""
     leads = {
         at: _lead(text, sources[at.field], source_language or at.language, at.language)
@@ -51,7 +51,7 @@ def _lead(text: str, source: str, source_language: str, language: str) -> float:
     return lead(" ".join(own), source_language, language)
 
 
-def _is_repeated(place: Place, held: Mapping[Place, str]) -> bool:
+def _is_repeated(place: CellKey, held: Mapping[CellKey, str]) -> bool:
     """Say whether another language has the very same text."""
     alike = (at for at, text in held.items() if (at.field, text) == (place.field, held[place]))
     return len({at.language.partition("-")[0] for at in alike}) > 1

@@ -14,7 +14,7 @@ from domain.shop.capacity import Capacity
 from trueup.providers.shops.sql.cells import json_object
 from trueup.providers.shops.sql.checksums import Watched
 from trueup.providers.shops.sql.config import LOCALE
-from trueup.providers.shops.sql.store import Cells, Place, Store
+from trueup.providers.shops.sql.store import CellKey, Cells, Store
 from trueup.providers.shops.sql.table import name_of
 
 SUFFIX = "[a-z]{2,3}(?:_[a-z0-9]{2,4})?"  # a language in a column's name
@@ -27,7 +27,7 @@ class LanguageColumns(Store):
         cells = (table.cell(self._column(*place)).label(None) for place in places)
         query = select(table.key(key), *cells).where(table.among(key, keys), *self._rows)
         return {
-            Place(name_of(found), *place): cell
+            CellKey(name_of(found), *place): cell
             for found, *row in connection.execute(query).all()
             for place, cell in zip(places, row, strict=True)
         }
@@ -56,7 +56,7 @@ class LanguageColumns(Store):
     def _rows(self) -> list[ColumnElement[bool]]:
         return self.table.matching(self.table.values(self._source.where))
 
-    def _address(self, place: Place) -> dict[str, object]:
+    def _address(self, place: CellKey) -> dict[str, object]:
         return self.table.values({self._source.key: place.key, **self._source.where})
 
     def _column(self, language: str, field: str) -> str:
@@ -82,7 +82,7 @@ class JsonColumns(LanguageColumns):
     def capacity(self, field: str) -> Capacity:
         return Capacity(charset=self.table.capacity(self.fields[field]).charset)
 
-    def _cell_with(self, cell: Any, place: Place, text: str) -> str | None:
+    def _cell_with(self, cell: Any, place: CellKey, text: str) -> str | None:
         locale = str(self._shop.locale(place.language))
         texts = json_object(cell) | {locale: text}
         if not text:

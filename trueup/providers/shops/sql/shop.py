@@ -13,11 +13,11 @@ from sqlalchemy import Connection, func, select
 from domain.catalog.resources import Kind, Origin, Resource, fingerprint
 from domain.errors import InputError, Refused
 from domain.settings import SweepSettings
-from domain.shop.interface import Changes, Listed, Listing, Shop, Write, Written
+from domain.shop.interface import ChangedKeys, HasChecksums, Listed, ShopList, Write, Written
 from trueup.providers.shops.sql import checksums
 from trueup.providers.shops.sql.cells import decoded
 from trueup.providers.shops.sql.config import Config, Section, read_config
-from trueup.providers.shops.sql.content import Content, Original
+from trueup.providers.shops.sql.content import Original, SectionTables
 from trueup.providers.shops.sql.database import ShopDatabase
 from trueup.providers.shops.sql.table import name_of
 from trueup.providers.shops.sql.translations_table import TranslationsTable
@@ -28,7 +28,7 @@ PRODUCTS_A_MINUTE, OTHERS_A_MINUTE = 100, 20
 T = TypeVar("T")
 
 
-class SqlShop(Shop):
+class SqlShop(HasChecksums):
     origin = Origin.SQL
     batch = 250
 
@@ -37,7 +37,7 @@ class SqlShop(Shop):
         self._database = ShopDatabase(url, self.calls)
         self._config = read_config(config) if isinstance(config, Path) else config
         self._sections = {each.name: each for each in self._config.sections}
-        self._contents: dict[str, Content] = {}
+        self._contents: dict[str, SectionTables] = {}
         self.identity = fingerprint(f"{self._database.address} {self._config}")
         self.listings = list(map(_listing, self._sections.values()))
         self.holds_copies = not self._config.copies_untranslated
@@ -61,30 +61,14 @@ class SqlShop(Shop):
             for *_, source in self._sections.values()
         )
 
-    def by_key(self, listing: Listing, after: str | None, most: int) -> list[Listed]:
-        return self._listed(listing, after, most)
-
-    def by_update(self, listing: Listing, after: str | None, most: int) -> list[Listed]:
-        return self._listed(listing, after, most, by_update=True)
-
-    def last_updated(self, listing: Listing, most: int) -> list[Listed]:
-        return self._listed(listing, None, most, by_update=True, from_end=True)
-
     def changes(
-        self, listing: Listing, since: str | None, languages: Sequence[str] = ()
-    ) -> Changes:
+        self, listing: ShopList, since: str | None, languages: Sequence[str] = ()
+    ) -> ChangedKeys:
         with self._open(listing.name) as (connection, content):
             mark = self._database.write_mark(connection)
             watched = content.watched(languages)
             found = checksums.changes(connection, watched, mark, since, glance=bool(languages))
         return found._replace(keys=[listing.prefix + key for key in found.keys])
-
-    def doubt(self, listing: Listing, since: str, keys: Sequence[str]) -> str:
-        for section, own in self._own_keys(listing.kind, keys):
-            if section.name == listing.name:
-                with self._open(section.name) as (connection, content):
-                    return content.source.doubt(connection, own, since)
-        return since
 
     def absent(self, kind: Kind, keys: Sequence[str]) -> set[str]:
         absent = set(keys)
@@ -126,9 +110,11 @@ class SqlShop(Shop):
         # A French title that is refused must not keep the German out.
         return [written for row in rows for written in self._write(name, row)]
 
-    def _listed(self, listing: Listing, after: str | None, most: int, **how: bool) -> list[Listed]:
+    def _listed(
+        self, listing: ShopList, after: str | None, most: int, *, by_update: bool, reverse: bool
+    ) -> list[Listed]:
         with self._open(listing.name) as (connection, content):
-            listed = content.source.listed(connection, after, most, **how)
+            listed = content.source.listed(connection, after, most, by_update, reverse)
         return [each._replace(key=listing.prefix + each.key) for each in listed]
 
     def _categories(self, section: Section, originals: Collection[Original]) -> list[str]:
@@ -150,12 +136,10 @@ class SqlShop(Shop):
     def _by_section(
         self, kind: Kind, members: Iterable[T], key_of: Callable[[T], str]
     ) -> dict[str, list[T]]:
-        names = {each.prefix: each.name for each in self._sections.values() if each.kind is kind}
         found = defaultdict(list)
         for member in members:
-            prefix = "".join(key_of(member).partition("/")[:2])
-            if name := names.get(prefix) or names.get(""):
-                found[name].append(member)
+            if listing := self.list_of(kind, key_of(member)):
+                found[listing.name].append(member)
         return found
 
     def _check_languages(self, settings: SweepSettings) -> None:
@@ -189,21 +173,25 @@ class SqlShop(Shop):
                     raise InputError(f"trueup needs USAGE on the sequence {sequence}")
 
     @contextmanager
-    def _open(self, name: str, *, writing: bool = False) -> Iterator[tuple[Connection, Content]]:
+    def _open(
+        self, name: str, *, writing: bool = False
+    ) -> Iterator[tuple[Connection, SectionTables]]:
         try:
             with self._database.transaction(writing=writing) as connection:
                 section, known = self._sections[name], self._contents.get(name)
-                content = self._contents[name] = known or Content(connection, section, self._config)
+                content = self._contents[name] = known or SectionTables(
+                    connection, section, self._config
+                )
                 yield connection, content
         except InputError:
             self._contents.pop(name, None)  # the shop's schema may have changed
             raise
 
 
-def _listing(section: Section) -> Listing:
+def _listing(section: Section) -> ShopList:
     name, kind, prefix, source = section
     pace = PRODUCTS_A_MINUTE if kind is Kind.PRODUCT else OTHERS_A_MINUTE
-    return Listing(
+    return ShopList(
         name, kind, prefix, POLL_EVERY, pace, by_checksum=not source.updated_at, is_scanned=True
     )
 

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Executable, Text, bindparam, cast, select, tu
 
 from domain.errors import InputError
 from domain.shop.interface import Listed
-from trueup.providers.shops.sql.checksums import Watched, doubt
+from trueup.providers.shops.sql.checksums import Watched
 from trueup.providers.shops.sql.config import Source
 from trueup.providers.shops.sql.table import BYTES, ShopTable, Untyped, name_of
 
@@ -25,24 +25,17 @@ class SourceTable:
         self._listing = cache(self._build_listing)  # building it costs more than an idle poll
 
     def listed(
-        self,
-        connection: Connection,
-        after: str | None,
-        most: int,
-        *,
-        by_update: bool = False,
-        from_end: bool = False,
+        self, connection: Connection, after: str | None, most: int, by_update: bool, from_end: bool
     ) -> list[Listed]:
         place = msgspec.json.decode(after) if after else []
         if place and self.table.is_a(self._config.key, *BYTES):
             place[-1] = msgspec.convert(place[-1], bytes)
         query = self._listing(by_update, from_end, bool(place))
         values = {"most": most} | {f"after_{n}": value for n, value in enumerate(place)}
-        listed = [
+        return [
             Listed(name_of(row[-1]), msgspec.json.encode(tuple(row)).decode(), str(row[0]))
             for row in connection.execute(query, values).all()
         ]
-        return listed[::-1] if from_end else listed
 
     def read(self, connection: Connection, keys: Sequence[str]) -> dict[str, dict[str, Any]]:
         """Return each resource's cells, by their column."""
@@ -63,9 +56,6 @@ class SourceTable:
         query = select(self._key).where(self.table.among(self._config.key, keys), *self._rows)
         return set(map(name_of, connection.scalars(query).all()))
 
-    def doubt(self, connection: Connection, keys: Sequence[str], since: str) -> str:
-        return doubt(connection, self.watched(), self.table.among(self._config.key, keys), since)
-
     def watched(self) -> Watched:
         return Watched(self._key, [self.table.c[name] for name in self._config.read], self._rows)
 
@@ -81,10 +71,7 @@ class SourceTable:
             place = [bindparam(f"after_{n}", type_=Untyped()) for n in range(len(order))]
             query = query.where(tuple_(*order) > tuple_(*place))
             if self.table.dialect == "mysql":  # it uses no index for a comparison of rows
-                query = query.where((order[0] > place[0]) | _same_and_later(order, place))
+                same = order[0] == place[0]
+                query = query.where((order[0] > place[0]) | same & (order[-1] > place[-1]))
         query = query.order_by(*(each.desc() if from_end else each for each in order))
         return query.limit(bindparam("most"))
-
-
-def _same_and_later(order: Sequence[Any], place: Sequence[Any]) -> Any:
-    return (order[0] == place[0]) & (order[-1] > place[-1])

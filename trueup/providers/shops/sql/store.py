@@ -10,17 +10,16 @@ from domain.errors import Refused
 from domain.shop.capacity import Capacity
 from trueup.providers.shops.sql.checksums import Watched
 from trueup.providers.shops.sql.config import Config, Source, Translations
-from trueup.providers.shops.sql.exact import holds
-from trueup.providers.shops.sql.table import ShopTable, bound
+from trueup.providers.shops.sql.table import ShopTable, bound, holds
 
 
-class Place(NamedTuple):
+class CellKey(NamedTuple):
     key: str
     language: str
     field: str
 
 
-Cells = dict[Place, Any]  # as the database has them. A place with no row is left out.
+Cells = dict[CellKey, Any]  # as the database has them. A place with no row is left out.
 
 
 class Store(ABC):
@@ -44,7 +43,7 @@ class Store(ABC):
     def capacity(self, field: str) -> Capacity: ...
 
     @abstractmethod
-    def _address(self, place: Place) -> dict[str, object]:
+    def _address(self, place: CellKey) -> dict[str, object]:
         """Return the values that select a place's row."""
 
     @abstractmethod
@@ -54,14 +53,14 @@ class Store(ABC):
         """Return the part of a cell that holds this language's text."""
         return cell
 
-    def _cell_with(self, cell: Any, place: Place, text: str) -> str | None:
+    def _cell_with(self, cell: Any, place: CellKey, text: str) -> str | None:
         column = self.table.columns[self._column(place.language, place.field)]
         return text or (None if column["nullable"] else "")
 
     def write(
         self,
         connection: Connection,
-        row: Mapping[Place, str],
+        row: Mapping[CellKey, str],
         held: Cells,
         originals: Mapping[str, Any],
     ) -> bool:
@@ -87,7 +86,7 @@ class Store(ABC):
     def _insertion(
         self,
         connection: Connection,
-        place: Place,
+        place: CellKey,
         values: Mapping[str, object],
         originals: Mapping[str, Any],
     ) -> Executable:

@@ -7,6 +7,7 @@ from uuid import UUID
 
 import sqlalchemy as sql
 from sqlalchemy import BindParameter, ColumnElement, Connection, Integer, String, Text, Uuid
+from sqlalchemy.dialects.mysql import CHAR
 from sqlalchemy.exc import NoSuchTableError
 from sqlalchemy.types import BINARY, JSON, VARBINARY, LargeBinary, NullType
 
@@ -133,3 +134,18 @@ class ShopTable:
 
     def _has_one_key(self) -> bool:
         return sum(bool(each.get("primary_key")) for each in self.columns.values()) == 1
+
+
+def holds(connection: Connection, column: ColumnElement[str], text: object) -> ColumnElement[bool]:
+    """Test that the column holds just this text, or NULL if `text` is None.
+
+    MySQL's `=` finds Größe equal to größe and to Große, which would hide a person's edit.
+    """
+    if text is None:
+        return column.is_(None)
+    if connection.dialect.name == "mysql":
+        in_utf8 = sql.cast(column, CHAR(charset="utf8mb4"))
+        return sql.cast(in_utf8, LargeBinary) == sql.cast(sql.literal(text), LargeBinary)
+    if connection.dialect.name == "sqlite":
+        return column.collate("BINARY") == sql.literal(text)
+    return sql.cast(column, Text) == sql.literal(text)

@@ -12,7 +12,7 @@ from domain.shop.capacity import Capacity
 from trueup.providers.shops.sql.cells import text_of
 from trueup.providers.shops.sql.checksums import Watched
 from trueup.providers.shops.sql.config import Config, Source, Translations
-from trueup.providers.shops.sql.store import Cells, Place, Store, now
+from trueup.providers.shops.sql.store import CellKey, Cells, Store, now
 from trueup.providers.shops.sql.table import ShopTable, bound, name_of
 
 
@@ -49,7 +49,7 @@ class TranslationsTable(Store):
         )
         fields = {name: field for field, name in self.fields.items()}
         return {
-            Place(name_of(key), spoken[_folded(locale)], fields[name]): cell
+            CellKey(name_of(key), spoken[_folded(locale)], fields[name]): cell
             for key, locale, *cells in connection.execute(query).all()
             for name, cell in (zip(self._texts, cells, strict=True) if config.columns else [cells])
             if name in fields
@@ -78,7 +78,7 @@ class TranslationsTable(Store):
     def capacity(self, field: str) -> Capacity:
         return self.table.capacity(self._column("", field))
 
-    def _address(self, place: Place) -> dict[str, object]:
+    def _address(self, place: CellKey) -> dict[str, object]:
         try:
             key = self.table.value(self._key, place.key)
         except ValueError:
@@ -95,7 +95,7 @@ class TranslationsTable(Store):
     def _insertion(
         self,
         connection: Connection,
-        place: Place,
+        place: CellKey,
         values: Mapping[str, object],
         originals: Mapping[str, Any],
     ) -> Executable:
@@ -127,7 +127,7 @@ class TranslationsTable(Store):
                 filled[name] = ""
         return filled
 
-    def _copied(self, connection: Connection, place: Place) -> dict[str, object]:
+    def _copied(self, connection: Connection, place: CellKey) -> dict[str, object]:
         """Read the `copied` columns. A unique one, such as a slug, gets the language added."""
         table, config = self.table, self.config
         if not (config.copied and config.source):

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, select
 
-from trueup.providers.shops.sql.exact import holds
+from trueup.providers.shops.sql.table import holds
 from trueup.providers.shops.woocommerce.site import Site
 
 _POST = "post_parent_id"

@@ -17,11 +17,11 @@ from domain.text.tags import tags
 from trueup.providers.account import Account
 from trueup.providers.files.products import CATEGORY_CONTEXT, option_texts
 from trueup.providers.http import Client, Reply
+from trueup.providers.shops.woocommerce.site import STATUSES
 
 Shape = TypeVar("Shape", bound=Struct)
 
 PAGE = 100  # the most that WordPress lists
-STATUSES = ("publish", "future", "draft", "pending", "private")
 
 
 class _Text(Struct):

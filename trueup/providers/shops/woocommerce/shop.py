@@ -22,20 +22,26 @@ from domain.settings import SweepSettings
 from domain.shop.interface import (
     CHANGED_MEANWHILE,
     Listed,
-    Listing,
     SharedString,
     Shop,
+    ShopList,
     Write,
     Written,
 )
 from trueup.providers.shops.sql.database import ShopDatabase
 from trueup.providers.shops.woocommerce.dictionary import BlockIndex, Dictionary
-from trueup.providers.shops.woocommerce.lists import LISTINGS, Ids, id_of
-from trueup.providers.shops.woocommerce.met import met_strings
 from trueup.providers.shops.woocommerce.originals import Originals
-from trueup.providers.shops.woocommerce.public import PublicText
 from trueup.providers.shops.woocommerce.rest import Rest
-from trueup.providers.shops.woocommerce.site import VARIABLE, Site, find_site, is_locale_of
+from trueup.providers.shops.woocommerce.site import (
+    LISTINGS,
+    VARIABLE,
+    Ids,
+    Site,
+    find_site,
+    id_of,
+    is_locale_of,
+)
+from trueup.providers.shops.woocommerce.site_strings import PublicText, site_strings
 
 ORIGINALS_TABLES = ("trp_original_strings", "trp_original_meta")
 
@@ -87,17 +93,11 @@ class WooCommerce(Shop):
             site.locales
         )
 
-    def by_key(self, listing: Listing, after: str | None, most: int) -> list[Listed]:
+    def _listed(
+        self, listing: ShopList, after: str | None, most: int, *, by_update: bool, reverse: bool
+    ) -> list[Listed]:
         with self._opened() as opened:
-            return Ids(*opened, listing.kind).page(after, most, by_time=False)
-
-    def by_update(self, listing: Listing, after: str | None, most: int) -> list[Listed]:
-        with self._opened() as opened:
-            return Ids(*opened, listing.kind).page(after, most, by_time=True)
-
-    def last_updated(self, listing: Listing, most: int) -> list[Listed]:
-        with self._opened() as opened:
-            return Ids(*opened, listing.kind).page(None, most, by_time=True, last=True)
+            return Ids(*opened, listing.kind).page(after, most, by_time=by_update, last=reverse)
 
     def absent(self, kind: Kind, keys: Sequence[str]) -> set[str]:
         with self._opened() as opened:
@@ -153,7 +153,7 @@ class WooCommerce(Shop):
         ids = list(map(id_of, keys))
         if kind is Kind.SHOP:
             with self._opened() as (connection, site):
-                return list(met_strings(connection, site, self._public, ids))
+                return list(site_strings(connection, site, self._public, ids))
         read = self._rest.products if kind is Kind.PRODUCT else self._rest.categories
         batches = (ids[start : start + self.batch] for start in range(0, len(ids), self.batch))
         return [resource for batch in batches for resource in read(batch)]

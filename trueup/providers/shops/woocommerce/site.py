@@ -1,11 +1,29 @@
-"""Finds a WordPress site's tables and TranslatePress's languages in its database."""
+"""A WordPress site's tables: their names, TranslatePress's languages, and the lists of ids."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
 
-from sqlalchemy import Connection, TableClause, column, inspect, select, table
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    String,
+    TableClause,
+    cast,
+    column,
+    inspect,
+    literal,
+    select,
+    table,
+    true,
+    tuple_,
+)
 
+from domain.catalog.resources import Kind
 from domain.errors import InputError
+from domain.shop.interface import Listed, ShopList
 
 VARIABLE = "TRANSLATEPRESS_DATABASE_URL"
 _ORIGINALS = "trp_original_strings"
@@ -19,6 +37,13 @@ _COLUMNS = {
 }
 _DICTIONARY = "id original translated status block_type original_id"
 _SPELLINGS = {"zh_hans": "zh_cn", "zh_hant": "zh_tw", "no": "nb"}
+STATUSES = ("publish", "future", "draft", "pending", "private")
+POLL_EVERY = timedelta(seconds=4)
+LISTINGS = {
+    Kind.CATEGORY: ShopList("categories", Kind.CATEGORY, "category/"),
+    Kind.PRODUCT: ShopList("products", Kind.PRODUCT, "product/", POLL_EVERY, pace=60),
+    Kind.SHOP: ShopList("strings that visitors have met", Kind.SHOP, "string/", POLL_EVERY),
+}
 
 
 @dataclass(frozen=True)
@@ -91,3 +116,41 @@ def _spelled(language: str) -> str:
 
 def _bare(url: str) -> str:
     return url.partition("://")[2].rstrip("/").lower()
+
+
+def id_of(key: str) -> int:
+    return int(key.rpartition("/")[2])
+
+
+class Ids:
+    """The REST API pages by offset, so a deletion would skip an id. The tables do not."""
+
+    def __init__(self, connection: Connection, site: Site, kind: Kind) -> None:
+        self._execute, self._prefix = connection.execute, LISTINGS[kind].prefix
+        self._time: ColumnElement[Any] | None = None  # a string never changes, so it needs none
+        self._listed: ColumnElement[bool] = true()
+        if kind is Kind.PRODUCT:
+            posts = site.table("posts").c
+            self._id, self._time = posts.ID, cast(posts.post_modified_gmt, String)
+            self._listed = (posts.post_type == "product") & posts.post_status.in_(STATUSES)
+        elif kind is Kind.CATEGORY:
+            terms = site.table("term_taxonomy").c
+            self._id, self._listed = terms.term_id, terms.taxonomy == "product_cat"
+        else:
+            self._id = site.table("trp_original_strings").c.id
+
+    def page(self, after: str | None, most: int, *, by_time: bool, last: bool) -> list[Listed]:
+        order = [self._time, self._id] if by_time and self._time is not None else [self._id]
+        query = select(*order).where(self._listed).limit(most)
+        if after:
+            *time, id_ = after.split("|")
+            query = query.where(tuple_(*order) > tuple_(*map(literal, [*time, int(id_)])))
+        rows = self._execute(query.order_by(*(each.desc() if last else each for each in order)))
+        return [
+            Listed(f"{self._prefix}{id_}", "|".join([*time, str(id_)]), "".join(time))
+            for *time, id_ in rows
+        ]
+
+    def absent(self, keys: Sequence[str]) -> set[str]:
+        query = select(self._id).where(self._listed, self._id.in_(list(map(id_of, keys))))
+        return set(keys) - {f"{self._prefix}{id_}" for id_ in self._execute(query).scalars()}

@@ -14,7 +14,7 @@ from tests.shop_world import ShopWorld
 from trueup.app.shop import reclaiming
 from trueup.providers.shops.sql.copies import possible_copies
 from trueup.providers.shops.sql.shop import SqlShop
-from trueup.providers.shops.sql.store import Place, Store
+from trueup.providers.shops.sql.store import CellKey, Store
 
 
 def opened(owner, *more, **settings):
@@ -163,7 +163,7 @@ def test_a_copy_that_no_longer_resembles_its_source_waits_and_can_be_replaced(sh
     ],
 )
 def test_a_word_that_shows_no_language_is_judged_by_its_row(title, description, copies):
-    held = {Place("1", "de", "title"): title, Place("1", "de", "description"): description}
+    held = {CellKey("1", "de", "title"): title, CellKey("1", "de", "description"): description}
     sources = {"title": "Wool coat", "description": "<p>Lined with wool.</p>"}
     assert {at.field for at in possible_copies(held, sources, "en")} == copies
 
@@ -177,7 +177,7 @@ def test_a_word_that_shows_no_language_is_judged_by_its_row(title, description, 
     ],
 )
 def test_where_no_language_can_be_told_a_title_alone_casts_no_doubt(title, description, copies):
-    held = {Place("1", "de", "title"): title, Place("1", "de", "description"): description}
+    held = {CellKey("1", "de", "title"): title, CellKey("1", "de", "description"): description}
     sources = {"title": "Nike Air", "description": "A light shoe for long runs."}
     assert {at.field for at in possible_copies(held, sources, None)} == copies
 

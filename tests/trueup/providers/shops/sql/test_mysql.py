@@ -5,7 +5,7 @@ from sqlalchemy import column, func, select, table, text
 
 from domain.errors import InputError, Refused, Unreachable
 from trueup.providers.shops.sql.database import ShopDatabase
-from trueup.providers.shops.sql.exact import holds
+from trueup.providers.shops.sql.table import holds
 
 
 def run(database, statement, **values):

@@ -12,14 +12,18 @@ from trueup.providers.shops.sql.cells import json_object
 from trueup.providers.shops.sql.config import LOCALE, Translations
 from trueup.providers.shops.sql.own_row import SUFFIX
 from trueup.providers.shops.sql.recognise import frameworks, languages
-from trueup.providers.shops.sql.recognise.layout import Layout, Subject
-from trueup.providers.shops.sql.recognise.survey import fields_named, may_be_prose
+from trueup.providers.shops.sql.recognise.survey import (
+    Subject,
+    TranslationLayout,
+    fields_named,
+    may_be_prose,
+)
 
 # Codes of languages that more often end a column's name as a word, as in `order_no`.
 ALSO_WORDS = ("id", "no", "to", "as", "is", "or", "am", "be", "my", "so", "ml", "kw", "ip")
 
 
-def language_columns(subject: Subject) -> Iterator[Layout]:
+def language_columns(subject: Subject) -> Iterator[TranslationLayout]:
     survey, table, source = subject.survey, subject.table, subject.source_language
     suffixed: dict[str, dict[str, str]] = defaultdict(dict)  # name -> language -> column
     for column in table.columns:
@@ -43,7 +47,7 @@ def language_columns(subject: Subject) -> Iterator[Layout]:
     for names, its_source in ((with_source, source), (beside_source, None)):
         if fields := fields_named(names):
             patterns = {field: f"{name}_{LOCALE}" for field, name in fields.items()}
-            yield Layout(
+            yield TranslationLayout(
                 frameworks.MODELTRANSLATION,
                 "a column for each language",
                 Translations(columns=patterns, source=its_source),
@@ -52,7 +56,7 @@ def language_columns(subject: Subject) -> Iterator[Layout]:
             )
 
 
-def json_columns(subject: Subject) -> Iterator[Layout]:
+def json_columns(subject: Subject) -> Iterator[TranslationLayout]:
     survey, table = subject.survey, subject.table
     prose = [column for column in table.columns if may_be_prose(table, column)]
     samples = {column: survey.sample(table, column) for column in prose}
@@ -78,7 +82,7 @@ def json_columns(subject: Subject) -> Iterator[Layout]:
     ]
     columns = fields_named([*keys, *unfilled])
     translations = Translations(columns=columns, json=True, source=subject.source_language)
-    yield Layout(framework, "JSON with a key for each language", translations, spoken)
+    yield TranslationLayout(framework, "JSON with a key for each language", translations, spoken)
 
 
 def _as_name_and_language(column: str) -> Iterator[tuple[str, str]]:

@@ -10,8 +10,9 @@ from domain.errors import InputError
 from trueup.providers.shops.sql.config import Locale, Translations
 from trueup.providers.shops.sql.recognise import frameworks, languages
 from trueup.providers.shops.sql.recognise.frameworks import Framework
-from trueup.providers.shops.sql.recognise.layout import Layout, Subject
 from trueup.providers.shops.sql.recognise.survey import (
+    Subject,
+    TranslationLayout,
     fields_named,
     first_of,
     is_prose_name,
@@ -26,7 +27,7 @@ _USUAL = re.compile("^name$|title$|description$|^body$|^content$|^summary$")
 _SHOPWARE_UNSHOWN = ("keywords", "breadcrumb")  # for its search, and made by its indexer
 
 
-def translation_tables(subject: Subject) -> Iterator[Layout]:
+def translation_tables(subject: Subject) -> Iterator[TranslationLayout]:
     survey = subject.survey
     own = re.compile(f"(?:{'|'.join(map(re.escape, singulars(subject.table)))}){_ENDING}", re.I)
     for name in survey.beside(subject.table):
@@ -55,7 +56,7 @@ def translation_tables(subject: Subject) -> Iterator[Layout]:
 
 def _layout(
     subject: Subject, table: ShopTable, key: str, language: str, constants: dict[str, Any]
-) -> Iterator[Layout]:
+) -> Iterator[TranslationLayout]:
     survey, framework = subject.survey, _framework(subject, table, language)
     rows = {name_of(each): n for each, n in survey.counts(table, language, constants).items()}
     spoken = _spoken(subject, table, language, framework, rows)
@@ -100,7 +101,9 @@ def _layout(
     )
     shape = f"a row of {table.name} for each {'field and ' if text else ''}language"
     in_editorjs = tuple(field for field, name in fields.items() if name in editorjs)
-    yield Layout(framework, shape, translations, spoken, {} if has_source else own, in_editorjs)
+    yield TranslationLayout(
+        framework, shape, translations, spoken, {} if has_source else own, in_editorjs
+    )
 
 
 def _framework(subject: Subject, table: ShopTable, language: str) -> Framework:

@@ -20,8 +20,13 @@ from trueup.providers.shops.sql.database import ShopDatabase
 from trueup.providers.shops.sql.recognise import frameworks
 from trueup.providers.shops.sql.recognise.in_own_row import json_columns, language_columns
 from trueup.providers.shops.sql.recognise.in_tables import translation_tables
-from trueup.providers.shops.sql.recognise.layout import Layout, Subject
-from trueup.providers.shops.sql.recognise.survey import Survey, first_of, singulars
+from trueup.providers.shops.sql.recognise.survey import (
+    Subject,
+    Survey,
+    TranslationLayout,
+    first_of,
+    singulars,
+)
 from trueup.providers.shops.sql.shop import SqlShop
 
 HEADING = "# Where the shop's database keeps its text. docs/catalog-toml.md explains each key.\n\n"
@@ -59,7 +64,7 @@ def propose(url: str, tables: Sequence[str], settings: SweepSettings) -> Proposa
     return Proposal(HEADING + tomli_w.dumps(keys), list(_findings(config, found)))
 
 
-Found = Sequence[tuple[Subject, Sequence[Layout]]]
+Surveyed = Sequence[tuple[Subject, Sequence[TranslationLayout]]]
 
 
 def _subject(survey: Survey, name: str, languages: Sequence[str]) -> Subject:
@@ -80,7 +85,7 @@ def _key_type(subject: Subject) -> str:
     return "uuid" if subject.table.is_a(subject.key, Uuid) else "varchar(255)"
 
 
-def _layouts(subject: Subject) -> list[Layout]:
+def _layouts(subject: Subject) -> list[TranslationLayout]:
     found = [*language_columns(subject), *json_columns(subject), *translation_tables(subject)]
     if not found:
         name, (_, without_s, _, with_y) = subject.table.name, singulars(subject.table)
@@ -96,7 +101,7 @@ def _layouts(subject: Subject) -> list[Layout]:
     return found
 
 
-def _config(found: Found) -> Config:
+def _config(found: Surveyed) -> Config:
     layouts = [layout for _, its in found for layout in its]
     kinds = [_kind(subject) for subject, _ in found[1:]]
     categories = found[1 + kinds.index(Kind.CATEGORY)] if Kind.CATEGORY in kinds else None
@@ -119,7 +124,7 @@ def _config(found: Found) -> Config:
     )
 
 
-def _source(subject: Subject, layouts: Sequence[Layout]) -> Source:
+def _source(subject: Subject, layouts: Sequence[TranslationLayout]) -> Source:
     survey, table, framework = subject.survey, subject.table, layouts[0].framework
     stores = tuple(layout.translations for layout in layouts)
     fields = {field: name for layout in layouts for field, name in layout.fields.items()}
@@ -175,7 +180,7 @@ def _category_key(products: Subject, categories: Subject) -> str | None:
     return first_of(products.table, [referring, "category_id", "id_category_default"])
 
 
-def _other_shops(found: Found) -> Iterator[tuple[str, Source]]:
+def _other_shops(found: Surveyed) -> Iterator[tuple[str, Source]]:
     """Yield a section for each further shop of a PrestaShop multistore, which has its own text."""
     for number, (subject, layouts) in enumerate(found):
         store = layouts[0].translations
@@ -188,7 +193,9 @@ def _other_shops(found: Found) -> Iterator[tuple[str, Source]]:
                 yield name, replace(source, kind=kind, translations=its)
 
 
-def _locales(layouts: Sequence[Layout], source: str) -> tuple[LocaleStyle, dict[str, Locale]]:
+def _locales(
+    layouts: Sequence[TranslationLayout], source: str
+) -> tuple[LocaleStyle, dict[str, Locale]]:
     """Return how the shop spells languages, and those that it spells in another way."""
     # A column's name is in lower case whatever the style, so it shows none.
     telling = [each for each in layouts if each.framework is not frameworks.MODELTRANSLATION]
@@ -203,7 +210,7 @@ def _locales(layouts: Sequence[Layout], source: str) -> tuple[LocaleStyle, dict[
     return style, {code: each for code, each in spoken.items() if each != spelled(code, style)}
 
 
-def _findings(config: Config, found: Found) -> Iterator[str]:
+def _findings(config: Config, found: Surveyed) -> Iterator[str]:
     by_table = {subject.table.name: layouts for subject, layouts in found}
     for _, kind, _, source in config.sections:
         yield f"{source.table}: {kind.label}"

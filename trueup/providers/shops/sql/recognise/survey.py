@@ -1,13 +1,16 @@
-"""Looks at a shop's tables and at some of their rows. It only reads."""
+"""Looks at a shop's tables and at some of their rows, for the recognisers. It only reads."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 from sqlalchemy import JSON, Connection, Enum, String, func, inspect, select
 
 from trueup.providers.shops.sql.cells import text_of
+from trueup.providers.shops.sql.config import Locale, Translations
+from trueup.providers.shops.sql.recognise.frameworks import Framework
 from trueup.providers.shops.sql.table import ShopTable
 
 SAMPLE = 200  # rows
@@ -96,3 +99,28 @@ def fields_named(columns: Iterable[str]) -> dict[str, str]:
     )
     fields = {usual.get(name, name): name for name in names}
     return dict(sorted(fields.items(), key=lambda each: each[0] != "title"))
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A table that the user named."""
+
+    survey: Survey
+    table: ShopTable
+    key: str
+    where: Mapping[str, str]
+    languages: Sequence[str]  # trueup's, the source first
+
+    @property
+    def source_language(self) -> str:
+        return self.languages[0]
+
+
+@dataclass(frozen=True)
+class TranslationLayout:
+    framework: Framework
+    shape: str  # for people
+    translations: Translations
+    spoken: Mapping[str, Locale]  # the shop's languages, by trueup's name for each
+    fields: dict[str, str] = field(default_factory=dict)  # those whose source is in the subject
+    editorjs: tuple[str, ...] = ()

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, and_, func, literal, or_, select
 
 from domain.catalog.resources import Kind, Origin
-from domain.shop.interface import Listing, Shop
+from domain.shop.interface import Shop, ShopList
 from domain.translation.states import Author
 from trueup.ledger.shop.tables import shop_resources
 from trueup.ledger.tables import Moment
@@ -23,7 +23,7 @@ MISSING = shop_resources.c.missing_since.is_not(None)
 REMOVED = (translations.c.author == Author.SHOP) & translations.c.published.is_(None)
 
 
-def in_list(shop: Shop, listing: Listing) -> Among:
+def in_list(shop: Shop, listing: ShopList) -> Among:
     """Select a list's resources. Of its kind's lists, a key is in that of the longest prefix."""
     longer = (
         each.prefix

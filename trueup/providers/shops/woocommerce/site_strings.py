@@ -1,4 +1,4 @@
-"""Says which strings the shop's owner wrote for every visitor.
+"""The strings that visitors have met outside products' own text: menus, pages, joined values.
 
 TranslatePress also notes what account and order pages show: names, streets, order notes, reviews.
 No list of those can be whole, so only words that stand in published content may reach an engine.
@@ -7,13 +7,17 @@ No list of those can be whole, so only words that stand in published content may
 import html
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Select, func, or_, select
 
+from domain.catalog.resources import Kind, Resource
+from domain.shop.interface import EVERY_FIELD
 from trueup.providers.shops.woocommerce.originals import Originals
+from trueup.providers.shops.woocommerce.rest import source_text
 from trueup.providers.shops.woocommerce.site import Site
+from trueup.providers.shops.woocommerce.strings import words
 
 # Plugins keep forms' entries and reviews as published posts too, so the types are named.
 _POST_TYPES = (
@@ -24,16 +28,20 @@ _OPTIONS = ("blogname", "blogdescription", "woocommerce_demo_store_notice")
 _OPTION_PREFIXES = ("widget_", "theme_mods_")
 _JSON_ESCAPE = re.compile(r"\\u([0-9a-f]{4})")  # as in a block's attributes
 KEPT_SECONDS = 3_600
+# An address, a file's name, or a code such as a SKU.
+_NOT_A_WORD = re.compile(r"[@_\d]|\w[./]\w|://")
+_CODE = re.compile(r"[{}]|=>|\(\)|#!trp")
+_MARGIN = 15.0  # of log-probability, for a string to count as translated already
 
 
-class _Part(NamedTuple):
+class _Published(NamedTuple):
     checksum: int
     words: str
 
 
 class PublicText:
     def __init__(self) -> None:
-        self._parts: dict[str, _Part] = {}
+        self._parts: dict[str, _Published] = {}
         self._newest, self._expires = 0, 0.0  # the last string that was met before they were read
 
     def among(self, connection: Connection, site: Site, texts: Mapping[int, str]) -> set[int]:
@@ -57,7 +65,7 @@ class PublicText:
             checksum = int(connection.scalar(total) or 0)
             if name not in self._parts or self._parts[name].checksum != checksum:
                 texts = filter(None, connection.scalars(query))
-                self._parts[name] = _Part(checksum, "\n".join(map(_words, texts)))
+                self._parts[name] = _Published(checksum, "\n".join(map(_words, texts)))
 
     def _has(self, text: str) -> bool:
         words = _words(text)
@@ -83,3 +91,32 @@ def _words(text: str) -> str:
     plain = html.unescape(_JSON_ESCAPE.sub(lambda it: chr(int(it[1], 16)), text))
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=\d)×(?=\d)", "x", plain.casefold()))
     return f" {' '.join(words)} " if words else ""
+
+
+def site_strings(
+    connection: Connection, site: Site, public: PublicText, ids: Sequence[int]
+) -> Iterator[Resource]:
+    """Read these strings. One that is not to be translated is read as blank."""
+    originals = Originals(connection, site)
+    strings, of_products = originals.texts(ids), originals.of_products(ids)
+    prose = {
+        id_: words(markup)
+        for id_, markup in strings.items()
+        if id_ not in of_products and "<" not in markup and is_prose(words(markup), site)
+    }
+    wanted = public.among(connection, site, prose)
+    for id_, markup in strings.items():
+        text = source_text("text", markup if id_ in wanted else "")
+        yield Resource(Kind.SHOP, f"string/{id_}", (text,), replaces=EVERY_FIELD)
+
+
+def is_prose(text: str, site: Site) -> bool:
+    """Say whether it has words, and is not plainly in one of the site's other languages."""
+    real = " ".join(word for word in text.split() if not _NOT_A_WORD.search(word))
+    if _CODE.search(text) or not re.search(r"[^\W\d_]{2}", real):
+        return False
+    import py3langid  # only now, since it is slow to load
+
+    scores = dict(py3langid.rank(real))
+    own, *others = (scores.get(each.split("_")[0]) for each in (site.default_locale, *site.locales))
+    return own is None or all(other is None or other - own <= _MARGIN for other in others)
