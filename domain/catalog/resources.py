@@ -89,3 +89,5 @@ class Resource:
     # Keys that the shop also lists on their own, and whose text is among `texts`.
     parts: tuple[str, ...] = ()
     picture: str = ""  # a cell or column that starts with its address; empty keeps the stored one
+    categories: tuple[str, ...] = ()  # all that it is in, if there is more than `category`
+    tags: tuple[str, ...] | None = None  # None keeps the stored ones

@@ -26,6 +26,7 @@ class Node:
     content: dict
     status: str = "ACTIVE"
     vendor: str = ""
+    tags: tuple = ()
     updated_at: str = ""
     parts: list = field(default_factory=list)  # a product's options, or an option's values
     images: list = field(default_factory=list)
@@ -238,7 +239,7 @@ class SimulatedShopify(Loopback):
                 for option in node.parts
             ]
             images = [{"id": i.id, "mediaContentType": "IMAGE"} for i in node.images]
-            own = {"id": node.id, "status": node.status, "vendor": node.vendor}
+            own = {"id": node.id, "status": node.status, "vendor": node.vendor, "tags": node.tags}
             image = {"url": f"https://cdn.example/{node.id.rpartition('/')[2]}.jpg"}
             own["featuredMedia"] = {"preview": {"image": image}} if images else None
             return own | {"options": options, "media": {"nodes": images[:media]}}

@@ -1,6 +1,6 @@
 """Only hashes of passwords, invitations and sessions are stored."""
 
-from sqlalchemy import JSON, Column, ForeignKey, Table, Text
+from sqlalchemy import JSON, Column, ForeignKey, Index, Table, Text
 
 from trueup.ledger.tables import Id, Moment, metadata
 
@@ -38,6 +38,17 @@ presence = Table(
     Column("resource_id", Id, primary_key=True),
     Column("language", Text, primary_key=True),
     Column("seen_at", Moment, nullable=False),
+)
+
+resource_labels = Table(
+    "resource_labels",
+    metadata,
+    Column("resource_id", Id, ForeignKey("resources.id", ondelete="CASCADE"), primary_key=True),
+    Column("facet", Text, primary_key=True),
+    Column("key", Text, primary_key=True),  # the name, as names are compared
+    Column("name", Text, nullable=False),
+    Index("resource_labels_key_idx", "facet", "key", "resource_id"),
+    sqlite_with_rowid=False,
 )
 
 audit_log = Table(

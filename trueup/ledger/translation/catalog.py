@@ -16,6 +16,7 @@ from domain.translation.editing import after_reading
 from domain.translation.reclaiming import doubted_if_copy
 from domain.translation.states import Author, Translation
 from trueup.ledger.chunks import chunks
+from trueup.ledger.people import launches
 from trueup.ledger.translation import (
     glossary,
     history,
@@ -76,6 +77,7 @@ def store(
             if is_renamed or (name in known and name not in same):
                 rows.append({"id": item.id, **_row(item, digests[name])})
         _write_sources(connection, rewritten)
+        launches.take(connection, [(it, read[it.kind, it.key]) for it in found], rewritten, now)
         _keep_sentences(connection, found, had, now)
         sharing.catch_up(connection, rewritten)
         upsert(connection, resources, rows)

@@ -70,6 +70,7 @@ resources = Table(
     Column("picture", Text, nullable=False, server_default=""),
     # Of what was last read. A release that stores the same reading otherwise must clear it.
     Column("digest", Text),
+    Column("changed_at", Moment, index=True),  # when its source text was last found to be new
     UniqueConstraint("key", "kind"),
     Index("resources_kind_idx", "kind", "id"),
     sqlite_autoincrement=True,

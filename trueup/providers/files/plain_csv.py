@@ -24,6 +24,7 @@ def _read(columns: ProductColumns) -> Iterator[Found]:
     vendor = table.column("vendor", "brand", role="vendor")
     category = table.column("category", "categories", "product type", role="categories")
     picture = table.column("picture", "image", "image url", "images")
+    tags = table.column("tags", "tag")
     keys, key_and_texts = products.UniqueKeys(table), [columns.key, *columns.fields.values()]
     for row in columns.rows():
         if not any(LETTER_OR_DIGIT.search(row.cells[column]) for column in key_and_texts):
@@ -37,6 +38,7 @@ def _read(columns: ProductColumns) -> Iterator[Found]:
                 status=products.status_named(row[status]),
                 vendor=row[vendor],
                 picture=row[picture],
+                tags=products.tags_in(row, tags),
                 translations=columns.translated.texts(row),
             )
 

@@ -33,6 +33,7 @@ def _read(columns: ProductColumns) -> Iterator[Found]:
     images = table.column("Image URLs (x,y,z...)")
     alts = table.column("Image alt texts (x,y,z...)", role="image text")
     features = table.column(*_FEATURES, role="options")
+    tags = table.column("Tags (x,y,z...)", "Tags")
     keys = products.UniqueKeys(table)
     for row in columns.rows():
         with table.problems:
@@ -52,6 +53,7 @@ def _read(columns: ProductColumns) -> Iterator[Found]:
                 status=products.published_status(table, row, active),
                 vendor="" if row[vendor].isdigit() else row[vendor],
                 picture=row[images],
+                tags=products.tags_in(row, tags),
                 translations=columns.translated.texts(row),
                 replaces=products.replaced(features is not None, alts is not None),
             )

@@ -100,7 +100,12 @@ def with_categories(
         title = SourceText("title", name, context=CATEGORY_CONTEXT)
         yield row.number, Resource(Kind.CATEGORY, name, (title,))
     once_each = tuple({text.field: text for text in texts}.values())
-    yield row.number, Resource(Kind.PRODUCT, key, once_each, category=", ".join(names[:3]), **more)
+    more |= {"category": ", ".join(names[:3]), "categories": tuple(names)}
+    yield row.number, Resource(Kind.PRODUCT, key, once_each, **more)
+
+
+def tags_in(row: Row, column: int | None) -> tuple[str, ...] | None:
+    return None if column is None else tuple(filter(None, split(row[column], ",")))
 
 
 def replaced(has_options: bool, has_images: bool) -> tuple[str, ...]:

@@ -34,6 +34,7 @@ class _Export:
         column = self.table.column
         self.vendor = column("Vendor", role="vendor")
         self.type = column("Type", role="categories")
+        self.tags = column("Tags")
         self.status = column("Status", role="status")
         self.published = column(*_PUBLISHED, role="status")
         self.image, self.alt = column(*_IMAGE), column("Image Alt Text", role="image text")
@@ -88,6 +89,7 @@ class _Export:
             or products.published_status(self.table, first, self.published),
             vendor=first[self.vendor],
             picture=next(filter(None, (row[self.image] for row in rows)), ""),
+            tags=products.tags_in(first, self.tags) if titled else None,
             translations=self.columns.translated.texts(first),
             replaces=self.replaces if titled else (),
         )

@@ -32,6 +32,7 @@ _TEXTS = {
     ),
 }
 _CATEGORIES = ("Categories", "Product categories", "tax:product_cat", "Category")
+_TAGS = ("Tags", "Product tags", "tax:product_tag", "Schlagwörter", "Étiquettes", "Etiquetas")
 _STATUS = ("post_status", "Product Status", "Status")
 _OWN = (
     "Is featured?",
@@ -62,6 +63,7 @@ class _Export:
         self.id, self.parent, self.type = column(*_ID), column("Parent"), column("Type")
         self.category = column(*_CATEGORIES, role="categories")
         self.brand = column("Brands", "Brand", "Vendor", role="vendor")
+        self.tags = column(*_TAGS)
         self.images = column("Images")
         self.published = column("Published", role="status")
         self.status = column(*_STATUS, role="status")
@@ -119,7 +121,8 @@ class _Export:
         if not self._is_variation(row):  # its parent lists all the values
             for name, values in self.attributes:
                 texts += products.option_texts(unescaped(row[name]), _items(row[values], ","))
-        paths = _items(row[self.category], "|" if "|" in row[self.category] else ",")
+        cells = (row[self.category], row[self.tags])
+        paths, tags = (_items(cell, "|" if "|" in cell else ",") for cell in cells)
         return products.with_categories(
             row,
             key,
@@ -130,6 +133,7 @@ class _Export:
             or products.status_named(row[self.status]),
             vendor=_items(row[self.brand], ",")[0],
             picture=row[self.images],
+            tags=None if self.tags is None else tuple(filter(None, tags)),
             translations=self.columns.translated.texts(row),
             replaces=products.replaced(bool(self.attributes), has_images=False),
         )

@@ -31,9 +31,9 @@ def test_a_product_comes_with_its_options_and_images_and_each_is_written_in_plac
     node = shopify.add(
         "Product", 9, options=options, images=["A coat", ""], vendor="Acme", **content
     )
-    node.status = "DRAFT"
+    node.status, node.tags = "DRAFT", ("spring",)
     (product,) = shop.read(Kind.PRODUCT, ["PRODUCT/9"], ["de"])
-    assert (product.status, product.vendor) == ("draft", "Acme")
+    assert (product.status, product.vendor, product.tags) == ("draft", "Acme", ("spring",))
     assert product.picture == "https://cdn.example/9.jpg"
     assert [(text.field, text.text, text.context) for text in product.texts] == [
         ("title", "Coat", ""),

@@ -31,6 +31,7 @@ def read(client: Client, keys: Sequence[str], languages: Sequence[str]) -> Itera
             held,
             replaces=EVERY_FIELD if is_whole else (),
             picture=outline.picture,
+            tags=outline.tags,
             parts=tuple(key_of(part.type, part.id) for part in its if part.type == "MEDIA_IMAGE"),
         )
 

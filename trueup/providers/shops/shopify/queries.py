@@ -72,6 +72,7 @@ OUTLINES = """query Outlines($ids: [ID!]!, $media: Int!) {
     ... on Product {
       status
       vendor
+      tags
       options { id name optionValues { id name } }
       featuredMedia { preview { image { url } } }
       media(first: $media) { nodes { id mediaContentType } }
@@ -114,6 +115,7 @@ class Outline(Shape):
     vendor: str
     options: list[Option]
     media: Nodes[Media]
+    tags: tuple[str, ...] = ()
     featured_media: FeaturedMedia | None = None
 
     @property

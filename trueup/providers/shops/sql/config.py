@@ -74,6 +74,7 @@ class Source(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
     category: Name | None = None
     category_key: Name | None = None
     picture: Name | None = None
+    tags: Name | None = None
 
     def __post_init__(self) -> None:
         stored = [name for each in self.stores for name in self.fields_in(each)]
@@ -99,7 +100,7 @@ class Source(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
     def read(self) -> list[str]:
         """The columns of its own table that a resource is made from."""
         named = (self.key, self.status, self.vendor, self.category, self.category_key, self.picture)
-        return list(dict.fromkeys([*filter(None, named), *self.fields.values()]))
+        return list(dict.fromkeys([*filter(None, (*named, self.tags)), *self.fields.values()]))
 
 
 class Section(NamedTuple):

@@ -162,6 +162,7 @@ class Content:
             replaces=EVERY_FIELD,
             category=text_of(row.get(config.category or "")),
             picture=text_of(row.get(config.picture or "")),
+            tags=tuple(text_of(row[config.tags]).split(",")) if config.tags else None,
         )
 
     def _source_text(self, field: str, original: Original) -> SourceText:

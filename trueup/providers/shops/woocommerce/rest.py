@@ -52,6 +52,7 @@ class _Product(Struct):
     attributes: list[_Named]
     categories: list[_Named]
     brands: list[_Named] = []
+    tags: list[_Named] = []
     images: list[_Image] = []
 
 
@@ -126,6 +127,8 @@ def _product(post: _Post, product: _Product) -> Resource:
         status=ACTIVE if post.status == "publish" else post.status,
         vendor=_first(product.brands),
         category=_first(product.categories),
+        categories=_names(product.categories),
+        tags=_names(product.tags),
         picture=product.images[0].src if product.images else "",
         replaces=EVERY_FIELD,
     )
@@ -134,6 +137,10 @@ def _product(post: _Post, product: _Product) -> Resource:
 def _escaped(source: SourceText) -> SourceText:
     """Add the markup that WordPress's `esc_html` makes of it."""
     return replace(source, reference=html.escape(source.text).replace("&#x27;", "&#039;"))
+
+
+def _names(terms: Sequence[_Named]) -> tuple[str, ...]:
+    return tuple(html.unescape(term.name) for term in terms)
 
 
 def _first(terms: Sequence[_Named]) -> str:

@@ -1,0 +1,69 @@
+"""Each resource's categories and tags, and the resources that a selection names."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, Connection, select
+
+from domain.catalog.item import Item
+from domain.catalog.resources import Resource
+from domain.errors import InputError
+from domain.people.launch import CatalogSelection, Facet, by_key
+from trueup.ledger.people.tables import resource_labels
+from trueup.ledger.translation.tables import resources
+from trueup.ledger.upsert import upsert
+
+_c = resource_labels.c
+
+
+def take(
+    connection: Connection,
+    read: Sequence[tuple[Item, Resource]],
+    rewritten: Sequence[Item],
+    now: datetime,
+) -> None:
+    """Store what a selection goes by. `rewritten` are those whose source text is new."""
+    categories = {
+        item.id: each.categories or [item.category]
+        for item, each in read
+        if each.category or (item.category and "product_type" in item.sources)
+    }
+    _label(connection, Facet.CATEGORY, categories)
+    _label(connection, Facet.TAG, {it.id: each.tags for it, each in read if each.tags is not None})
+    if rewritten:
+        changed = resources.c.id.in_([item.id for item in rewritten])
+        connection.execute(resources.update().where(changed).values(changed_at=now))
+
+
+def _label(connection: Connection, facet: Facet, names: Mapping[int, Iterable[str]]) -> None:
+    if not names:
+        return
+    connection.execute(resource_labels.delete().where(_c.resource_id.in_(names), _c.facet == facet))
+    rows = [
+        {"resource_id": id_, "facet": facet, "key": key, "name": name}
+        for id_, its in names.items()
+        for key, name in by_key(its).items()
+    ]
+    upsert(connection, resource_labels, rows)
+
+
+def conditions(selection: CatalogSelection, id_: ColumnElement[int]) -> list[ColumnElement[bool]]:
+    """Return what keeps a query to the selection, given its column of resources' ids."""
+    among = [
+        select(_c.resource_id).where(_c.facet == facet, _c.key.in_(by_key(names)))
+        for facet, names in selection.labels.items()
+    ]
+    if since := selection.changed_since:
+        changed = resources.alias()
+        among.append(select(changed.c.id).where(changed.c.changed_at >= since))
+    return [id_.in_(each) for each in among]
+
+
+def ids(connection: Connection, selection: CatalogSelection) -> Sequence[int]:
+    """A category or tag that nothing has is refused, or a typo would look like finished work."""
+    for facet, names in selection.labels.items():
+        for key, name in by_key(names).items():
+            if not connection.scalar(select(1).where(_c.facet == facet, _c.key == key).limit(1)):
+                raise InputError(f"no product has the {facet} {name!r}")
+    chosen = select(resources.c.id).where(*conditions(selection, resources.c.id))
+    return connection.scalars(chosen.order_by(resources.c.id)).all()
