@@ -136,6 +136,7 @@ def read_products(
             held,
             replaces=EVERY_FIELD if is_whole else (),
             picture=outline.featured_media.address if outline.featured_media else "",
+            tags=outline.tags,
             parts=tuple(key_of(part.type, part.id) for part in its if part.type == "MEDIA_IMAGE"),
         )
 
