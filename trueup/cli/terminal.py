@@ -18,7 +18,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 
 
 def address_options(command: Callable[..., None]) -> Callable[..., None]:
-    host_help = "Any other than loopback needs TRUEUP_PASSWORD."
+    host_help = "Any other than loopback needs a user or TRUEUP_PASSWORD."
     host = click.option("--host", default="127.0.0.1", show_default=True, help=host_help)
     port = click.option("--port", default=8420, show_default=True, type=click.IntRange(1, 65535))
     return host(port(command))
