@@ -28,7 +28,8 @@ from trueup.app.services import Services
 from trueup.app.spend import overview
 from trueup.config import Environment
 from trueup.ledger.database import Topic
-from trueup.ledger.spend import accounts, campaigns, networks
+from trueup.ledger.spend import accounts, networks
+from trueup.ledger.spend import days as days_table
 from trueup.ledger.spend.tables import spend_parts
 from trueup.web import create_app
 
@@ -87,8 +88,8 @@ def fill(services, span, count):
             connection.execute(text(ROWS.format(each=count // len(parts))), part._asdict())
         for statement in ("ANALYZE", SUMS, CHANGES):
             connection.execute(text(statement))
-        for part in parts:
-            campaigns.roll_up(connection, part, span)
+        for network in {account.network for account in known}:
+            days_table.judge(connection, network, known)
         connection.exec_driver_sql("ANALYZE")
 
 

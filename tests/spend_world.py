@@ -17,8 +17,7 @@ from tests.simulated.ads.amazon.server import SimulatedAmazon
 from tests.sweep_world import services_for
 from trueup.app.spend import accounts, passes, rates, statements
 from trueup.app.spend import backfill as spend_backfill
-from trueup.app.spend.report import advance
-from trueup.app.spend.watch import take_due
+from trueup.app.spend.report import advance, take_due
 from trueup.config import Environment
 from trueup.ledger import cooldowns, settings
 from trueup.ledger.database import Database, Topic

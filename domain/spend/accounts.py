@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time
+from functools import cached_property
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from domain.settings import SpendSettings
@@ -50,7 +51,7 @@ class AdAccount:
         about = ", ".join(filter(None, (self.name, self.country, self.account_type)))
         return f"{label(self.network)} account {self.id}" + (f" ({about})" if about else "")
 
-    @property
+    @cached_property
     def terms(self) -> dict[Part, PartTerms]:
         return {Part(self.network, self.id, each.name): each for each in self.parts}
 

@@ -1,20 +1,41 @@
-"""A network's backlog: which days are behind, how badly, and which the heal may take."""
+"""A network's backlog: which days are behind, what keeps them so, and which the heal may take."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
+from enum import Enum, auto
 from math import ceil
 
 from domain.backoff import Cooldown
 from domain.clock import is_waiting
 from domain.settings import SpendSettings
-from domain.spend.concerns import Concern, Kind
+from domain.spend.accounts import AdAccount, left_out, unmatched_countries, unwanted
 from domain.spend.days import Calendar, Day, DayState
 from domain.spend.pacing import DAY_BACKOFF, REPORT_TIME_LIMIT
-from domain.spend.values import DAY, Part
+from domain.spend.source import AccountListing
+from domain.spend.values import DAY, Part, label
 
 PASS_INTERVAL = timedelta(hours=1)
 MISSED_NIGHTS = 2 * DAY
+ANNOUNCED = 30 * DAY  # before a token or an API version ends
+
+
+class Impact(Enum):
+    BLOCKED = auto()  # days cannot be completed
+    LEFT_OUT = auto()  # days complete without an account that may have spend
+    EXPIRING = auto()
+
+
+@dataclass(frozen=True)
+class AccountProblem:
+    """What a person must know about a network's accounts or credentials."""
+
+    kind: Impact
+    message: str
+    remedy: str
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.remedy}"
 
 
 @dataclass(frozen=True)
@@ -25,7 +46,7 @@ class Backlog:
     first_run_at: datetime | None = None
     cooldown: Cooldown | None = None  # the whole network's latest, which may be over
     account_cooldowns: Mapping[str, Cooldown] = field(default_factory=dict)  # those in force
-    concerns: Sequence[Concern] = ()
+    account_problems: Sequence[AccountProblem] = ()
     nightly_day: date | None = None  # the yesterday of the last nightly
     known_losses: Mapping[date, int] = field(default_factory=dict)  # counts of parts
 
@@ -138,7 +159,9 @@ class Backlog:
         """What keeps days from completing, if anything but a failed report does."""
         if self.cooldown and (self.cooling_down or self.needs_person):
             return self.cooldown.detail
-        return next((str(each) for each in self.concerns if each.kind is Kind.BLOCKED), None)
+        return next(
+            (str(each) for each in self.account_problems if each.kind is Impact.BLOCKED), None
+        )
 
     def due(self, day: Day) -> list[Part]:
         """Return the parts of `day` that the heal may ask for now: none while it is in flight."""
@@ -166,3 +189,44 @@ class Backlog:
             if not day.state.whole and day.day <= eligible.last
             if day.day in eligible or (day.asked and day.state is not DayState.LOST)
         ]
+
+
+def account_problems(
+    network: str, listing: AccountListing, settings: SpendSettings, today: date
+) -> Iterator[AccountProblem]:
+    name, accounts = label(network), listing.accounts
+    if listing.problem:
+        remedy = "`trueup doctor` tries again, and so does each hourly pass."
+        yield AccountProblem(
+            Impact.BLOCKED, f"Accounts of {name} may be missing: {listing.problem}.", remedy
+        )
+    elif all(left_out(each, settings) for each in accounts) and not any(
+        each.retired for each in accounts
+    ):
+        remedy = "`trueup doctor` lists them; see spend_countries and spend_account_types."
+        yield AccountProblem(Impact.BLOCKED, f"No {name} account is followed.", remedy)
+    for account in accounts:
+        if not unwanted(account, settings) and (account.first_day or account.listed):
+            yield from _unreadable(account)
+    if not listing.problem and (countries := unmatched_countries(accounts, settings)):
+        message = f"spend_countries has {', '.join(countries)}, where {name} lists no account."
+        remedy = "Correct it with `trueup settings spend_countries=…`; empty follows every country."
+        yield AccountProblem(Impact.LEFT_OUT, message, remedy)
+    for expiry in listing.expiries:
+        if expiry.or_later and expiry.on <= today + ANNOUNCED:
+            message = f"{expiry.what} may end on any day from {expiry.on}."
+            yield AccountProblem(Impact.EXPIRING, message, expiry.remedy)
+        # Past that day it has either stopped working, which shows, or was never going to.
+        elif today <= expiry.on <= today + ANNOUNCED:
+            yield AccountProblem(
+                Impact.EXPIRING, f"{expiry.what} ends on {expiry.on}.", expiry.remedy
+            )
+
+
+def _unreadable(account: AdAccount) -> Iterator[AccountProblem]:
+    if account.unreadable:
+        yield AccountProblem(
+            Impact.BLOCKED if account.first_day else Impact.LEFT_OUT,
+            f"{account} cannot be read: {account.unreadable}.",
+            f"Restore its access, or give it up with `trueup spend retire {account.id}`.",
+        )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from domain.spend.accounts import AdAccount, PartTerms
 from domain.spend.clock import SpendClock
 from domain.spend.pacing import DAY_BACKOFF
-from domain.spend.values import DAY, Coverage, Part, Report, ReportState
+from domain.spend.values import DAY, Part, PartState, ReportState, SpendReport
 
 
 class DayState(StrEnum):
@@ -31,7 +31,7 @@ class DayState(StrEnum):
 
 
 class Covered(NamedTuple):
-    coverage: Coverage
+    coverage: PartState
     requested_at: datetime
     provisional: bool = False
     mismatch: bool = False
@@ -47,7 +47,9 @@ class Day:
     mismatched: tuple[Part, ...] = ()  # a later report left their spend out, and it was kept
     provisional: tuple[Part, ...] = ()
     outdated: tuple[Part, ...] = ()  # stored, but a report that was to replace them has failed
-    reports: tuple[Report, ...] = ()  # those open or failed for what it lacks, or was asked again
+    reports: tuple[
+        SpendReport, ...
+    ] = ()  # those open or failed for what it lacks, or was asked again
     asked: bool = False  # by a person, so the heal keeps at it beyond the look-back
 
     @property
@@ -60,7 +62,7 @@ class Day:
         return any(report.state.open for report in self.reports)
 
     @property
-    def failures(self) -> list[Report]:
+    def failures(self) -> list[SpendReport]:
         return [report for report in self.reports if report.state is ReportState.FAILED]
 
     @property
@@ -101,29 +103,19 @@ class Calendar:
     def oldest_kept(self, part: Part) -> date:
         return self.account_of[part].today(self.clock.now) - self.terms[part].kept_days * DAY
 
-    def owed(self, day: date, begun: Collection[str] = (), *, asked: bool = False) -> list[Part]:
-        """Return the parts that make `day` complete. The `ad_spend_days` view has the same rule.
-
-        An account that was added later counts for an older day only if a person has `asked` for
-        that day, or fetching it has `begun` for that account.
-        """
-        if asked or day >= self.clock.eligible.first:
-            return list(self.terms)
-        since = max(day, min((each.first_day or day for each in self.accounts), default=day))
-        return [
-            part
-            for part, account in self.account_of.items()
-            if (account.first_day or day) <= since or account.id in begun
-        ]
+    def required(
+        self, day: date, begun: Collection[str] = (), *, asked: bool = False
+    ) -> list[Part]:
+        return required_parts(self.accounts, day, begun, asked or day >= self.clock.eligible.first)
 
     def day(
-        self, day: date, had: Mapping[Part, Covered], reports: Sequence[Report], *, asked: bool
+        self, day: date, had: Mapping[Part, Covered], reports: Sequence[SpendReport], *, asked: bool
     ) -> Day:
         """Judge a day by the parts that it `had`, and by its `reports` that are open or failed."""
-        owed = self.owed(day, {part.account_id for part in had}, asked=asked)
-        missing = tuple(part for part in owed if not self._settled(part, had))
+        required = self.required(day, {part.account_id for part in had}, asked=asked)
+        missing = missing_parts(required, had, self.account_of)
         lost = tuple(part for part in missing if self._lost(day, part, had.get(part)))
-        stored = {part: had[part] for part in owed if part not in missing}
+        stored = {part: had[part] for part in required if part not in missing}
         refetches = {
             part: [r for r in reports if part in r.parts and r.created_at > covered.requested_at]
             for part, covered in (stored.items() if reports else ())
@@ -142,8 +134,8 @@ class Calendar:
         provisional = tuple(
             part for part, each in had.items() if each.provisional or each.requested_at > tomorrow
         )
-        refused = (part for part, each in had.items() if each.coverage is Coverage.UNAVAILABLE)
-        if owed and not missing:
+        refused = (part for part, each in had.items() if each.coverage is PartState.UNAVAILABLE)
+        if required and not missing:
             state = DayState.PROVISIONAL if provisional else DayState.COMPLETE
         elif any(report.state.open for report in fetches):
             state = DayState.IN_FLIGHT
@@ -175,16 +167,38 @@ class Calendar:
         return DayState.UNTRACKED
 
     def _lost(self, day: date, part: Part, covered: Covered | None) -> bool:
-        refused = covered is not None and covered.coverage is Coverage.LOST
+        refused = covered is not None and covered.coverage is PartState.LOST
         return refused or day < self.oldest_kept(part)
 
-    def _settled(self, part: Part, had: Mapping[Part, Covered]) -> bool:
+
+def required_parts(
+    accounts: Sequence[AdAccount], day: date, begun: Collection[str], of_all: bool
+) -> list[Part]:
+    """Return the parts that make `day` complete.
+
+    Unless they are `of_all` accounts, one that was added later counts for an older day only if
+    fetching that day has `begun` for it.
+    """
+    since = max(day, min((each.first_day or day for each in accounts), default=day))
+    return [
+        part
+        for account in accounts
+        if of_all or (account.first_day or day) <= since or account.id in begun
+        for part in account.terms
+    ]
+
+
+def missing_parts(
+    required: Sequence[Part], had: Mapping[Part, Covered], account_of: Mapping[Part, AdAccount]
+) -> tuple[Part, ...]:
+    def settled(part: Part) -> bool:
         coverage = had[part].coverage if part in had else None
-        if coverage is Coverage.UNAVAILABLE and self.terms[part].optional:
+        if coverage is PartState.UNAVAILABLE and account_of[part].terms[part].optional:
             # An account that refuses everything says nothing about one part.
-            required = self.account_of[part].required_parts
-            return all(self._settled(each, had) for each in required)
-        return coverage is Coverage.STORED
+            return all(map(settled, account_of[part].required_parts))
+        return coverage is PartState.STORED
+
+    return tuple(part for part in required if not settled(part))
 
 
 def merged(days: Sequence[Day]) -> Day:

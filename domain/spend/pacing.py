@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from domain.backoff import MAX_ATTEMPTS, Backoff, Cooldown
-from domain.spend.values import Report
+from domain.spend.values import SpendReport
 
 # A network generates a report within this time, or never.
 REPORT_TIME_LIMIT = timedelta(hours=3)
@@ -22,7 +22,7 @@ def next_poll(waited: timedelta) -> timedelta:
     return min(FIRST_POLL + waited / 2, SLOWEST_POLL)
 
 
-def after_setback(report: Report, cooldown: Cooldown, now: datetime) -> timedelta | None:
+def after_setback(report: SpendReport, cooldown: Cooldown, now: datetime) -> timedelta | None:
     """The wait of the report whose call started `cooldown`. None: give it up.
 
     The wait grows each time, or one throttled part would hold up the others.

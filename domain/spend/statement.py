@@ -1,9 +1,9 @@
 """A period's spend with its caveats. Every total that is shown anywhere comes from here."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from enum import StrEnum
 from functools import cache, cached_property
@@ -12,13 +12,13 @@ from typing import NamedTuple
 from domain.spend.accounts import AdAccount
 from domain.spend.caveats import Caveats
 from domain.spend.days import Day
-from domain.spend.periods import months
-from domain.spend.rates import Conversion
-from domain.spend.totals import Line, Sums, add_up, cents, regrouped, rounded
-from domain.spend.values import Span, in_runs
+from domain.spend.periods import month_of, months, period_name
+from domain.spend.rates import Conversion, Rate
+from domain.spend.totals import AccountDay, Sums, add_up, cents, regrouped, rounded
+from domain.spend.values import Span, from_micros, in_runs
 
 
-class By(StrEnum):
+class Breakdown(StrEnum):
     TOTAL = "total"
     MONTH = "month"
     DAY = "day"
@@ -27,7 +27,7 @@ class By(StrEnum):
     CAMPAIGN = "campaign"
 
 
-class Group(NamedTuple):
+class Scope(NamedTuple):
     """What a total is of. An empty network or account stands for all of them."""
 
     span: Span
@@ -38,7 +38,7 @@ class Group(NamedTuple):
 
 @dataclass(frozen=True)
 class Total:
-    group: Group
+    scope: Scope
     currency: str
     cost: Decimal
     sales: Decimal | None  # None over several networks, which each claim the same sales
@@ -53,7 +53,7 @@ class Total:
 @dataclass(frozen=True)
 class Statement:
     span: Span
-    lines: Sequence[Line]
+    lines: Sequence[AccountDay]
     days: Mapping[str, Sequence[Day]]  # by network
     caveats: Caveats
     conversion: Conversion
@@ -61,26 +61,26 @@ class Statement:
     never_held: Sequence[str] = ()  # what its networks' figures always leave out
     campaigns: Sequence[Total] = ()  # only if they were asked for
 
-    def totals(self, by: By, *, each_network: bool = False) -> list[Total]:
-        """Return a total for each group and currency: periods in order, the rest dearest first.
+    def totals(self, by: Breakdown, *, each_network: bool = False) -> list[Total]:
+        """Return a total for each scope and currency: periods in order, the rest by cost.
 
-        A group with nothing stored has no total, since its spend is unknown and not zero.
+        A scope with nothing stored has no total, since its spend is unknown and not zero.
         """
-        if by is By.CAMPAIGN:
+        if by is Breakdown.CAMPAIGN:
             return list(self.campaigns)
-        of_network = each_network or by in (By.NETWORK, By.ACCOUNT)
+        of_network = each_network or by in (Breakdown.NETWORK, Breakdown.ACCOUNT)
 
-        def group_of(narrow: Group) -> Group:
-            return Group(
-                narrow.span if by in (By.MONTH, By.DAY) else self.span,
+        def scope_of(narrow: Scope) -> Scope:
+            return Scope(
+                narrow.span if by in (Breakdown.MONTH, Breakdown.DAY) else self.span,
                 narrow.network if of_network else "",
-                narrow.account_id if by is By.ACCOUNT else "",
+                narrow.account_id if by is Breakdown.ACCOUNT else "",
             )
 
-        sums = self._by_account(self.span.pieces(1)) if by is By.DAY else self._monthly
-        return self.with_caveats(regrouped(sums, group_of))
+        sums = self._by_account(self.span.pieces(1)) if by is Breakdown.DAY else self._monthly
+        return self.with_caveats(regrouped(sums, scope_of))
 
-    def with_caveats(self, sums: Sums[Group]) -> list[Total]:
+    def with_caveats(self, sums: Sums[Scope]) -> list[Total]:
         """Round the sums, give each its caveats, and put them in order."""
 
         @cache
@@ -89,29 +89,29 @@ class Statement:
 
         found = [
             Total(
-                group,
+                scope,
                 currency,
                 rounded(cost, self.conversion),
-                rounded(sales, self.conversion) if group.network else None,
-                caveats(group.span, group.network, group.account_id),
+                rounded(sales, self.conversion) if scope.network else None,
+                caveats(scope.span, scope.network, scope.account_id),
             )
-            for (group, currency), (cost, sales) in sums.items()
+            for (scope, currency), (cost, sales) in sums.items()
         ]
         return sorted(found, key=_order)
 
     @cached_property
-    def _monthly(self) -> Sums[Group]:
+    def _monthly(self) -> Sums[Scope]:
         """Every grouping but that by day is made of these, so each line is converted once."""
         return self._by_account(months(self.span))
 
-    def _by_account(self, spans: Sequence[Span]) -> Sums[Group]:
+    def _by_account(self, spans: Sequence[Span]) -> Sums[Scope]:
         place = {day: at for at, span in enumerate(spans) for day in span}
         figures = (
             ((place[day], network, account_id), day, currency, cost, sales)
             for day, network, account_id, currency, cost, sales in self.lines
         )
         sums = add_up(figures, self.conversion)
-        return regrouped(sums, lambda key: Group(spans[key[0]], key[1], key[2]))
+        return regrouped(sums, lambda key: Scope(spans[key[0]], key[1], key[2]))
 
     @property
     def native(self) -> "Statement":
@@ -153,4 +153,79 @@ class Statement:
 
 
 def _order(total: Total) -> tuple[object, ...]:
-    return total.group.span.first, -total.cost, total.group[1:], total.currency
+    return total.scope.span.first, -total.cost, total.scope[1:], total.currency
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    """How far an account's cost on a day is from what was recorded, in its own currency."""
+
+    day: date
+    network: str
+    profile_id: str
+    currency: str
+    recorded: Decimal
+    adjustment: Decimal
+
+
+@dataclass(frozen=True)
+class ClosedMonth:
+    """It is stored as JSON, so a field may be added with a default but never renamed."""
+
+    month: date
+    closed_at: datetime
+    currency: str
+    cost: dict[str, Decimal]  # by the currency that it is shown in
+    state: str
+    notes: list[str]
+    lines: list[AccountDay]
+    rates: list[Rate]
+
+    @staticmethod
+    def of(statement: Statement, now: datetime) -> "ClosedMonth":
+        return ClosedMonth(
+            month=statement.span.first,
+            closed_at=now,
+            currency=statement.conversion.currency,
+            cost={total.currency: total.cost for total in statement.totals(Breakdown.TOTAL)},
+            state=statement.caveats.state,
+            notes=statement.notes,
+            lines=list(statement.lines),
+            rates=list(statement.conversion.rates.values()),
+        )
+
+    def adjustments(self, lines: Iterable[AccountDay]) -> list[Adjustment]:
+        """Compare the month's `lines` of today with the recorded ones."""
+        month = month_of(self.month)
+        recorded, now = _costs(self.lines), _costs(line for line in lines if line.day in month)
+        return [
+            Adjustment(*key, from_micros(recorded[key]), from_micros(now[key] - recorded[key]))
+            for key in sorted({*recorded, *now})
+            if now[key] != recorded[key]
+        ]
+
+    def adjusted_by(self, lines: Iterable[AccountDay]) -> dict[str, Decimal]:
+        """Add the adjustments up, at the recorded rates. Empty if there is none."""
+        conversion = Conversion(self.currency, {(it.day, it.currency): it for it in self.rates})
+        moved = (
+            (None, each.day, each.currency, int(each.adjustment.scaleb(6)), 0)
+            for each in self.adjustments(lines)
+        )
+        sums = add_up(moved, conversion)
+        return {currency: rounded(cost, conversion) for (_, currency), (cost, _) in sums.items()}
+
+    def described(self, lines: Iterable[AccountDay]) -> str:
+        moved = self.adjusted_by(lines)
+        return (
+            f"{period_name(month_of(self.month))} was closed on {self.closed_at:%Y-%m-%d} at"
+            f" {amounts(self.cost)}. "
+            + (f"Adjustments since: {amounts(moved, '+')}" if moved else "It has not moved since")
+        )
+
+
+def amounts(by_currency: dict[str, Decimal], sign: str = "") -> str:
+    return " and ".join(f"{cents(cost):{sign},} {code}" for code, cost in by_currency.items())
+
+
+def _costs(lines: Iterable[AccountDay]) -> Counter[tuple[date, str, str, str]]:
+    return Counter({(day, network, id, code): cost for day, network, id, code, cost, _ in lines})

@@ -17,7 +17,7 @@ Sums = dict[tuple[Key, str], list[Decimal]]
 CENT = Decimal("0.01")
 
 
-class Line(NamedTuple):
+class AccountDay(NamedTuple):
     """What one account spent on one day."""
 
     day: date
@@ -28,8 +28,26 @@ class Line(NamedTuple):
     sales_micros: int
 
 
+class CampaignSum(NamedTuple):
+    """What one campaign spent over some days, in micros of the currency that it is shown in."""
+
+    network: str
+    account_id: str
+    id: str
+    currency: str
+    dated_name: str  # its last day and then its name, so that the greatest is the latest
+    cost: int | float  # a fraction only if it was converted
+    sales: int | float
+    clicks: int
+    orders: int
+
+    @property
+    def name(self) -> str:
+        return self.dated_name[len("YYYY-MM-DD") :]
+
+
 @dataclass(frozen=True)
-class Change:
+class Restatement:
     """A stored cost that moved."""
 
     day: date
@@ -89,6 +107,17 @@ def add_up(figures: Iterable[Figure[Key]], conversion: Conversion) -> Sums[Key]:
     return sums
 
 
+def by_campaign(sums: Iterable[CampaignSum]) -> list[CampaignSum]:
+    """Add together the sums of each campaign and currency, under its latest name."""
+    pieces = defaultdict(list)
+    for each in sums:
+        pieces[each[:4]].append(each)
+    columns = ((key, list(zip(*its, strict=True))[4:]) for key, its in pieces.items())
+    return [
+        CampaignSum._make((*key, max(names), *map(sum, rest))) for key, (names, *rest) in columns
+    ]
+
+
 def regrouped(sums: Sums[Key], wider: Callable[[Key], Wider]) -> Sums[Wider]:
     """Add together the sums whose keys have the same `wider` one."""
     joined: Sums[Wider] = defaultdict(lambda: [Decimal(), Decimal()])
@@ -104,7 +133,7 @@ def rounded(micros: Decimal, conversion: Conversion) -> Decimal:
     if not conversion.currency:
         return from_micros(int(micros))
     # A factor such as 1/3 is cut short, which must not tip half a cent the wrong way.
-    return cents(Decimal(f"{micros:.6f}").scaleb(-6))
+    return cents(Decimal(f"{micros:.2f}").scaleb(-6))
 
 
 def cents(amount: Decimal) -> Decimal:

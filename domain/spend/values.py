@@ -49,6 +49,9 @@ class Span:
         return self
 
 
+ALL_TIME = Span(date.min, date.max)
+
+
 def in_runs(days: Iterable[date]) -> str:
     """Write ascending days with neighbours joined: `2027-01-01 to 2027-01-03, 2027-01-09`."""
     groups = groupby(enumerate(days), key=lambda each: each[1].toordinal() - each[0])
@@ -76,7 +79,7 @@ class Part(NamedTuple):
         return f"{self.label} of {label(self.network)} account {self.account_id}"
 
 
-class Coverage(StrEnum):
+class PartState(StrEnum):
     """What became of one part of one day. A part that was never fetched has none."""
 
     STORED = "stored"
@@ -109,7 +112,7 @@ REPORT_OUTCOMES = tuple(state for state in ReportState if not state.open)
 
 
 @dataclass(frozen=True)
-class Report:
+class SpendReport:
     id: int
     parts: tuple[Part, ...]
     span: Span

@@ -16,7 +16,7 @@ from trueup.app.heartbeat import Heartbeat
 from trueup.app.services import Services
 from trueup.app.shop import watch as shop_watch
 from trueup.app.spend import closing
-from trueup.app.spend import watch as spend_watch
+from trueup.app.spend import report as spend_reports
 from trueup.app.translation import chain, dispatch, marking, recheck
 from trueup.ledger import agenda, cooldowns, heartbeats
 from trueup.ledger.database import Topic
@@ -46,7 +46,7 @@ class Watchdog:
             dispatch.send_due: WHILE_IDLE,
             marking.finish: WHILE_IDLE,
             self._recheck: WHILE_IDLE,
-            spend_watch.watch: WHILE_IDLE,
+            spend_reports.watch: WHILE_IDLE,
             closing.finish_waiting: WHILE_IDLE,
             shop_watch.watch: EVERY if _has_shop(services) else WHILE_IDLE,
         }
@@ -126,4 +126,4 @@ def _has_shop(services: Services) -> bool:
 def _on_start(services: Services) -> None:
     with services.database.write(Topic.SERVICE) as connection:
         cooldowns.lift_pauses(connection, services.now())
-    spend_watch.on_start(services)
+    spend_reports.on_start(services)

@@ -23,7 +23,6 @@ from trueup.web import (
     sentences,
     settings,
     spend,
-    spend_downloads,
     wording,
 )
 from trueup.web.password import Password
@@ -39,7 +38,6 @@ PAGES = (
     publish,
     glossary,
     spend,
-    spend_downloads,
     settings,
 )
 

@@ -1,16 +1,20 @@
-"""Ad spend: a period's totals and whether they are whole, and the ways to fetch and close it."""
+"""Ad spend: a period's totals and downloads, and the ways to fetch and close it."""
 
-from flask import Blueprint, abort, render_template, request, url_for
+from io import BytesIO
+from itertools import chain
+
+from flask import Blueprint, abort, render_template, request, send_file, url_for
 from werkzeug import Response
 
 from domain.errors import InputError, ProviderError
 from domain.plurals import count
 from domain.spend.periods import is_month, period_name, typed_month
 from domain.spend.rates import NO_CURRENCY
-from domain.spend.statement import By
+from domain.spend.statement import Breakdown
 from domain.spend.values import Span, label
 from trueup.app.spend import backfill as spend_backfill
-from trueup.app.spend import closing, fetching, overview, passes
+from trueup.app.spend import closing, overview, passes, records
+from trueup.app.spend.records import COLUMNS, DETAIL
 from trueup.app.spend.sources import NETWORKS
 from trueup.app.status import status
 from trueup.web import spend_period
@@ -20,17 +24,18 @@ from trueup.web.spend_chart import chart
 
 blueprint = Blueprint("spend", __name__, url_prefix="/spend")
 
-GROUPINGS = (By.CAMPAIGN, By.ACCOUNT, By.MONTH, By.DAY)
-WORDS = {"label": label, "period_name": period_name, "is_month": is_month, "By": By}
+GROUPINGS = (Breakdown.CAMPAIGN, Breakdown.ACCOUNT, Breakdown.MONTH, Breakdown.DAY)
+WORDS = {"label": label, "period_name": period_name, "is_month": is_month, "Breakdown": Breakdown}
+BYTE_ORDER_MARK = "\ufeff"  # without it, Excel does not read UTF-8
 
 
 @blueprint.get("")
 def show(refusal: InputError | None = None) -> str:
     today = overview.today(services())
-    span, by = spend_period.chosen(today), By(one_of("by", GROUPINGS, By.CAMPAIGN))
+    span, by = spend_period.chosen(today), Breakdown(one_of("by", GROUPINGS, Breakdown.CAMPAIGN))
     currency = spend_period.currency(span)
-    period = overview.period(services(), span, currency, campaigns=by is By.CAMPAIGN)
-    totals = period.statement.totals(By.TOTAL)
+    period = overview.period(services(), span, currency, campaigns=by is Breakdown.CAMPAIGN)
+    totals = period.statement.totals(Breakdown.TOTAL)
     drawable = sorted((total.currency for total in totals), key=lambda each: each != currency)
     found = status(services())
     spent_in = {account.currency for account in period.statement.accounts.values()}
@@ -44,14 +49,14 @@ def show(refusal: InputError | None = None) -> str:
         totals=totals,
         by=by,
         groupings=GROUPINGS,
-        dearest=overview.DEAREST_SHOWN,
+        top=overview.TOP_CAMPAIGNS,
         currency=currency or NO_CURRENCY,
         currencies=sorted({"EUR", "USD", currency, *spent_in} - {""}),
         drawable=drawable,
         chart=chart(period.statement, one_of("chart", drawable, "".join(drawable[:1]))),
         status=found.spend,
         attention=found.attention,
-        fetching=fetching.read(services()),
+        fetching=overview.fetching(services()),
         refusal=refusal,
         networks=NETWORKS,
     )
@@ -69,7 +74,7 @@ def day(named: str) -> str:
         day=period.days[0],
         detail=overview.day_detail(services(), on),
         ended=on < overview.today(services()),
-        fetching=fetching.read(services()),
+        fetching=overview.fetching(services()),
     )
 
 
@@ -114,3 +119,42 @@ def _back(outcome: str, notes: list[str]) -> Response:
     """Return to the period that the form was on."""
     address = url_for(".show", **spend_period.parameters())
     return go_to(address, Notice(" ".join([outcome, *notes]), Tone.WARN if notes else Tone.GOOD))
+
+
+@blueprint.get("/download.xlsx")
+def workbook() -> Response:
+    span, file = spend_period.chosen(overview.today(services())), BytesIO()
+    if _as_closed(span):
+        sheets = records.recorded(services(), span)
+    else:
+        sheets = records.current(services(), span, spend_period.currency(span))
+    records.as_workbook(file, sheets)
+    file.seek(0)
+    return send_file(file, as_attachment=True, download_name=f"{_name(span)}.xlsx")
+
+
+@blueprint.get("/download.csv")
+def table() -> Response:
+    span = spend_period.chosen(overview.today(services()))
+    by = one_of("by", [*COLUMNS], Breakdown.CAMPAIGN)
+    if not _as_closed(span):
+        chunks = records.table(services(), span, spend_period.currency(span), by)
+    elif by == DETAIL:
+        raise InputError("a closed month's statement has totals, and not every row")
+    else:
+        chunks = records.as_csv(COLUMNS[by], records.recorded(services(), span)[by])
+    # Reading the first rows now lets a failure show as a page, not as a file that is cut off.
+    first = BYTE_ORDER_MARK + next(chunks)
+    response = Response(chain([first], chunks), mimetype="text/csv")
+    response.headers.set("Content-Disposition", "attachment", filename=f"{_name(span)}-{by}.csv")
+    return response
+
+
+def _as_closed(span: Span) -> bool:
+    return "closed" in request.args and is_month(span)
+
+
+def _name(span: Span) -> str:
+    if not is_month(span):
+        return f"ad-spend-{span.first}-to-{span.last}"
+    return f"ad-spend-{span.first:%Y-%m}" + ("-closed" if _as_closed(span) else "")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from domain.spend.periods import months
-from domain.spend.statement import By, Statement
+from domain.spend.statement import Breakdown, Statement
 from domain.spend.values import Span
 
 GRID_LINES = 4
@@ -24,7 +24,7 @@ class Block:
 
 
 @dataclass(frozen=True)
-class Column:
+class Bar:
     span: Span
     blocks: list[Block]
     complete: bool  # if not, it is marked, so that it cannot be read as zero or as low
@@ -34,23 +34,27 @@ class Column:
 @dataclass(frozen=True)
 class Chart:
     currency: str
-    by: By
-    columns: list[Column]
+    by: Breakdown
+    columns: list[Bar]
     grid: list[Decimal]  # the amount at each line, from the top down to zero
     networks: list[str]
 
 
 def chart(statement: Statement, currency: str) -> Chart:
     span = statement.span
-    by, spans = (By.DAY, span.pieces(1)) if len(span) <= MOST_DAYS else (By.MONTH, months(span))
+    by, spans = (
+        (Breakdown.DAY, span.pieces(1))
+        if len(span) <= MOST_DAYS
+        else (Breakdown.MONTH, months(span))
+    )
     costs: dict[Span, dict[str, Decimal]] = defaultdict(dict)
     for total in statement.totals(by, each_network=True):
         if total.currency == currency:
-            costs[total.group.span][total.group.network] = total.cost
+            costs[total.scope.span][total.scope.network] = total.cost
     step = _round_step(max((sum(each.values(), Decimal()) for each in costs.values()), default=0))
     every = -(-len(spans) // MOST_LABELS)
     columns = [
-        Column(
+        Bar(
             each,
             _stack(costs[each], step * GRID_LINES),
             statement.caveats.within(each).complete,
@@ -62,8 +66,8 @@ def chart(statement: Statement, currency: str) -> Chart:
     return Chart(currency, by, columns, [step * at for at in range(GRID_LINES, -1, -1)], networks)
 
 
-def _label(span: Span, by: By) -> str:
-    return f"{span.first.day} {span.first:%b}" if by is By.DAY else f"{span.first:%b ’%y}"
+def _label(span: Span, by: Breakdown) -> str:
+    return f"{span.first.day} {span.first:%b}" if by is Breakdown.DAY else f"{span.first:%b ’%y}"
 
 
 def _stack(costs: dict[str, Decimal], ceiling: Decimal) -> list[Block]:

@@ -5,8 +5,8 @@ import pytest
 
 from domain.settings import SpendSettings
 from domain.spend.accounts import AdAccount, followed, left_out, relisted
+from domain.spend.backlog import Impact, account_problems
 from domain.spend.caveats import Caveats, of_accounts
-from domain.spend.concerns import Kind, concerns
 from domain.spend.days import Day, DayState
 from domain.spend.source import AccountListing, Expiry
 from domain.spend.values import DAY, Span
@@ -19,7 +19,7 @@ CLOSED = replace(PLAIN, problem="it is closed")
 
 
 def found(*accounts, settings=DEFAULTS, **listing):
-    every = concerns("some_ads", AccountListing(accounts, **listing), settings, TODAY)
+    every = account_problems("some_ads", AccountListing(accounts, **listing), settings, TODAY)
     return {each.kind: each.message for each in every}
 
 
@@ -76,7 +76,7 @@ def test_a_retired_account_is_followed_again_once_it_can_be_read():
 def test_an_odd_account_is_named_and_stops_no_other(odd):
     accounts = relisted([], [replace(PLAIN, **odd), UK], whole=True)
     assert [bool(left_out(each, DEFAULTS)) for each in accounts] == [True, False]
-    assert "account 2 (Shop) cannot be read" in found(*accounts)[Kind.LEFT_OUT]
+    assert "account 2 (Shop) cannot be read" in found(*accounts)[Impact.LEFT_OUT]
 
 
 def test_what_is_left_out_on_purpose_is_no_concern_but_is_named_beside_totals():
@@ -101,11 +101,11 @@ def test_what_is_left_out_on_purpose_is_no_concern_but_is_named_beside_totals():
 
 def test_a_country_that_matches_nothing_is_named_only_where_accounts_have_countries():
     settings = SpendSettings(spend_countries=("GB", "FR"))
-    assert "spend_countries has FR," in found(UK, settings=settings)[Kind.LEFT_OUT]
+    assert "spend_countries has FR," in found(UK, settings=settings)[Impact.LEFT_OUT]
     assert found(PLAIN, settings=settings) == {}
 
 
 @pytest.mark.parametrize(("days", "announced"), [(31, False), (30, True), (0, True), (-1, False)])
 def test_an_end_is_announced_a_month_ahead(days, announced):
     expiry = Expiry("The token", TODAY + days * DAY, "Renew it.")
-    assert (Kind.EXPIRING in found(PLAIN, expiries=[expiry])) is announced
+    assert (Impact.EXPIRING in found(PLAIN, expiries=[expiry])) is announced

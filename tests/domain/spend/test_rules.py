@@ -15,16 +15,16 @@ from domain.spend.backlog import Backlog
 from domain.spend.clock import SpendClock
 from domain.spend.days import Calendar, Covered, Day, DayState, merged
 from domain.spend.source import ReportRequest
-from domain.spend.values import DAY, Coverage, Report, ReportState, Span, Trigger, in_runs
+from domain.spend.values import DAY, PartState, ReportState, Span, SpendReport, Trigger, in_runs
 
 TODAY = date(2027, 1, 15)
 NOON = datetime(2027, 1, 15, 12, tzinfo=UTC)
 TERMS = (PartTerms("MAIN", 90, 31, 3), PartTerms("EXTRA", 60, 31, 3, optional=True))
 SHOP = AdAccount("some_ads", "1", "Shop", "EUR", "UTC", TERMS, first_day=TODAY - 20 * DAY)
 MAIN, EXTRA = SHOP.terms
-STORED = Covered(Coverage.STORED, NOON - DAY)
+STORED = Covered(PartState.STORED, NOON - DAY)
 WHOLE = {MAIN: STORED, EXTRA: STORED}
-REFUSED = STORED._replace(coverage=Coverage.UNAVAILABLE)
+REFUSED = STORED._replace(coverage=PartState.UNAVAILABLE)
 
 
 def ago(days):
@@ -37,7 +37,7 @@ def calendar(*accounts, now=NOON):
 
 
 def report(state, day, part=MAIN, at=NOON):
-    return Report(1, (part,), Span(day, day), Trigger.HEAL, state, at, finished_at=at)
+    return SpendReport(1, (part,), Span(day, day), Trigger.HEAL, state, at, finished_at=at)
 
 
 def backlog(holes=(), reports=(), asked=(), had=None, dates=None, **settings):
@@ -68,7 +68,7 @@ def spans(wanted):
         (2, {MAIN: STORED}, "missing"),
         (2, {MAIN: STORED, EXTRA: REFUSED}, "complete"),
         (2, {MAIN: REFUSED, EXTRA: STORED}, "missing"),
-        (2, {MAIN: STORED._replace(coverage=Coverage.PARTIAL), EXTRA: STORED}, "missing"),
+        (2, {MAIN: STORED._replace(coverage=PartState.PARTIAL), EXTRA: STORED}, "missing"),
         (0, {}, "not_due"),
         (8, {}, "expired"),
         (21, {}, "untracked"),
@@ -95,8 +95,8 @@ def test_the_account_whose_day_ends_last_sets_the_clock():
 
 def test_a_later_account_counts_for_an_older_day_only_once_that_is_asked_for_or_begun():
     dates = calendar(SHOP, replace(SHOP, id="2", first_day=ago(7)))
-    assert [len(dates.owed(ago(back))) for back in (7, 8)] == [4, 2]
-    assert len(dates.owed(ago(8), asked=True)) == len(dates.owed(ago(8), {"2"})) == 4
+    assert [len(dates.required(ago(back))) for back in (7, 8)] == [4, 2]
+    assert len(dates.required(ago(8), asked=True)) == len(dates.required(ago(8), {"2"})) == 4
 
 
 def test_a8_a9_the_heal_takes_the_oldest_day_that_is_neither_in_flight_nor_backing_off():

@@ -6,7 +6,7 @@ from io import BytesIO
 import pytest
 from python_calamine import CalamineWorkbook
 
-from domain.spend.statement import By
+from domain.spend.statement import Breakdown
 from domain.spend.values import Span
 from tests.simulated.ads.faults import Fault
 from tests.spend_world import World, ago
@@ -112,7 +112,7 @@ def test_both_downloads_hold_the_same_figures_and_flags_and_names_stay_text(site
     world.sql(f"UPDATE spend_rows SET campaign_name = '{name}'")
     assert "<b>&#34;" not in site.get("/spend")
     book = CalamineWorkbook.from_filelike(BytesIO(site.client.get("/spend/download.xlsx").data))
-    for by in By:
+    for by in Breakdown:
         header, *cells = book.get_sheet_by_name(
             by.capitalize(), load_merged_cells=False
         ).to_python()

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
 from domain.spend.backlog import Backlog
-from domain.spend.values import Report, Span, in_runs, label
+from domain.spend.values import Span, SpendReport, in_runs, label
 from trueup.app.attention.alert import Alert, Button, Facts, Trouble
 
 LATE_PASS = timedelta(hours=2)
@@ -40,7 +40,7 @@ def _causes(facts: Facts, backlog: Backlog) -> Iterator[Alert]:
         )
         button = Button.RETRY if cooldown.cause.needs_person else None
         yield Alert(Trouble.SPEND_BLOCKED, cooldown.described(facts.now), doctor, button)
-    for concern in backlog.concerns:
+    for concern in backlog.account_problems:
         if not (cooldown and facts.is_lasting(cooldown) and cooldown.detail in concern.message):
             yield Alert(CONCERNS[concern.kind.name], concern.message, concern.remedy)
     last_pass = facts.spend.networks[network].last_pass
@@ -55,7 +55,7 @@ def _causes(facts: Facts, backlog: Backlog) -> Iterator[Alert]:
 def _failures(backlog: Backlog) -> Iterator[Alert]:
     """Yield an entry for each set of accounts whose reports failed, with the latest error."""
     days: dict[tuple[str, ...], list[date]] = defaultdict(list)
-    latest: dict[tuple[str, ...], tuple[int, Report, bool]] = {}
+    latest: dict[tuple[str, ...], tuple[int, SpendReport, bool]] = {}
     expired = _given_up(backlog)
     for day in backlog.failed:
         if day.day in expired or (day.mismatched and not day.missing):
@@ -77,7 +77,7 @@ def _failures(backlog: Backlog) -> Iterator[Alert]:
         )
 
 
-def _way_out(backlog: Backlog, report: Report, days: Sequence[date]) -> str:
+def _way_out(backlog: Backlog, report: SpendReport, days: Sequence[date]) -> str:
     if report.row_count:  # it was read, and failed only for a cost or a total that it lacks
         return f"To take the days as they are, run `{_accept(backlog, days)}`."
     return f"If the account is closed for good, run `trueup spend retire {report.account_ids[0]}`."

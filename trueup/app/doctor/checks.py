@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from domain.settings import SpendSettings, SweepSettings
 from domain.spend.accounts import left_out, relisted
-from domain.spend.concerns import concerns
+from domain.spend.backlog import account_problems
 from domain.translation.sweep import stall
 from trueup.app.attention.alert import Trouble
 from trueup.app.messages import Messages
@@ -161,7 +161,9 @@ def _ad_network(network: str, install: Install) -> Finding:
     )
     detail = f"{sum(not why for why in reasons.values())} of {len(listed)} accounts are followed"
     detail += " (simulated)" * any(account.simulated for account in listed)
-    if found := list(concerns(network, replace(listing, accounts=listed), settings, now.date())):
+    if found := list(
+        account_problems(network, replace(listing, accounts=listed), settings, now.date())
+    ):
         said, remedy = tuple(each.message for each in found), " ".join(e.remedy for e in found)
         return Finding(Health.FAILED, " ".join([f"{detail}.", *said]), remedy, lines, said)
     return Finding(Health.OK, detail, lines=lines)

@@ -10,19 +10,18 @@ from domain.backoff import Cause, Cooldown
 from domain.errors import InputError, ProviderError
 from domain.settings import SpendSettings
 from domain.spend import requests
-from domain.spend.concerns import Concern, Kind
+from domain.spend.backlog import AccountProblem, Impact
 from domain.spend.days import Calendar
-from domain.spend.values import Report, Span, Trigger, label
+from domain.spend.values import Span, SpendReport, Trigger, label
 from trueup.app.progress import Progress
 from trueup.app.services import Services
 from trueup.app.spend import accounts
-from trueup.app.spend.report import advance
+from trueup.app.spend.report import advance, take_due
 from trueup.app.spend.sources import NOT_CONFIGURED, cooldown_over, require_configured
-from trueup.app.spend.watch import take_due
 from trueup.ledger import cooldowns, settings
 from trueup.ledger.database import Topic
 from trueup.ledger.spend import accounts as accounts_table
-from trueup.ledger.spend import asked, losses, networks, overview, reports, status, store
+from trueup.ledger.spend import days, networks, overview, reports, status, store
 
 LOOK_EVERY = timedelta(seconds=0.2)
 # How many cooldowns in a row to sit through. Reports that are left stay queued for a service.
@@ -35,20 +34,20 @@ Announce = Callable[[Cooldown], None]
 class Queued:
     report_ids: list[int]
     lost: dict[tuple[str, str], Span]  # by network and part: days that are no longer kept
-    concerns: list[Concern]
+    account_problems: list[AccountProblem]
 
     @property
     def notes(self) -> list[str]:
         lost = [
-            f"{label(part)} is lost for {days}: past the retention of {label(network)}."
-            for (network, part), days in self.lost.items()
+            f"{label(part)} is lost for {span}: past the retention of {label(network)}."
+            for (network, part), span in self.lost.items()
         ]
-        return lost + list(map(str, self.concerns))
+        return lost + list(map(str, self.account_problems))
 
     @property
     def lacks_accounts(self) -> bool:
         """Whether the days will stay unfinished even if every report is stored."""
-        return any(concern.kind is Kind.BLOCKED for concern in self.concerns)
+        return any(problem.kind is Impact.BLOCKED for problem in self.account_problems)
 
 
 def list_accounts(services: Services, announce: Announce) -> None:
@@ -76,32 +75,32 @@ def queue(services: Services, span: Span) -> Queued:
         for network in names:
             accounts_table.follow(connection, network, chosen, now)
         backlogs = [overview.backlog_of(connection, network, now) for network in names]
-        concerns = [concern for each in backlogs for concern in each.concerns]
+        account_problems = [problem for each in backlogs for problem in each.account_problems]
         calendars = [each.calendar for each in backlogs]
         if not any(each.accounts for each in calendars):
             failed = any(networks.read(connection, name).listing_problem for name in names)
-            why = " ".join(map(str, concerns)) or "No ad account has been listed yet."
+            why = " ".join(map(str, account_problems)) or "No ad account has been listed yet."
             raise (ProviderError if failed else InputError)(why)
         plan = requests.backfill(span, calendars)
         for calendar in calendars:
             if calendar.accounts:
                 _owe(connection, calendar, span)
             elif networks.read(connection, calendar.network).listed_on is None:
-                asked.add(connection, calendar.network, span)
+                days.ask(connection, calendar.network, calendar.accounts, span)
         ids = reports.admit(connection, plan.requests, Trigger.BACKFILL, now)
-        return Queued(ids, plan.lost, concerns)
+        return Queued(ids, plan.lost, account_problems)
 
 
 def _owe(connection: Connection, calendar: Calendar, span: Span) -> None:
     """Owe the days that are still kept. The notes name what was lost before it was ever owed."""
     kept = span.since(min(map(calendar.oldest_kept, calendar.terms)))
-    new = set(kept) - asked.read(connection, calendar.network)
-    asked.add(connection, calendar.network, kept)
+    new = set(kept) - days.asked(connection, calendar.network)
+    days.ask(connection, calendar.network, calendar.accounts, kept)
     untracked = [day for day in new if day < (calendar.first_day or date.max)]
-    losses.accept(connection, calendar.network, overview.days(connection, calendar, untracked))
+    days.accept_losses(connection, calendar.network, overview.days(connection, calendar, untracked))
 
 
-def work_on(services: Services, report_ids: Sequence[int]) -> list[Report]:
+def work_on(services: Services, report_ids: Sequence[int]) -> list[SpendReport]:
     """Take the steps that are due and that no worker has, and return how all the reports stand."""
     for report_id in take_due(services, reports.among(report_ids)):
         advance(services, report_id)
@@ -111,7 +110,7 @@ def work_on(services: Services, report_ids: Sequence[int]) -> list[Report]:
 
 def wait_for(
     services: Services, report_ids: Sequence[int], show: Progress, announce: Announce
-) -> list[Report]:
+) -> list[SpendReport]:
     """Work on the reports until each has ended, or is behind a cooldown not worth waiting for."""
     announced: set[Cooldown] = set()
     while True:
@@ -140,7 +139,7 @@ def accept(services: Services, span: Span, network: str | None = None) -> int:
         for backlog in status.backlogs(connection, services.now(), services.ad_networks):
             if network in (None, backlog.network):
                 within = (day for day in backlog.days if day.day in span)
-                count += losses.accept(connection, backlog.network, within)
+                count += days.accept_losses(connection, backlog.network, within)
         return count
 
 

@@ -7,22 +7,21 @@ from sqlalchemy import Connection
 
 from domain.errors import InputError
 from domain.spend.caveats import Flag
-from domain.spend.closed import Adjustment, Closed
 from domain.spend.periods import month_of, period_name
-from domain.spend.statement import Statement
-from domain.spend.values import Report, ReportState, Span
+from domain.spend.statement import Adjustment, ClosedMonth, Statement
+from domain.spend.values import ReportState, Span, SpendReport
 from trueup.app.services import Services
 from trueup.app.spend import backfill, rates, records, statements
 from trueup.ledger.database import Topic
 from trueup.ledger.spend import closings, reports, totals
-from trueup.ledger.spend.closings import Attempt
+from trueup.ledger.spend.closings import CloseAttempt
 
 
 @dataclass(frozen=True)
 class Closing:
     """A month is closed, or is being fetched for it, or has `problems`, or was never asked for."""
 
-    closed: Closed | None = None
+    closed: ClosedMonth | None = None
     adjustments: tuple[Adjustment, ...] = ()
     adjusted_by: dict[str, Decimal] = field(default_factory=dict)
     waiting: bool = False
@@ -55,12 +54,12 @@ def begin(services: Services, month: Span, currency: str | None) -> backfill.Que
     into = rates.prepare(services, month, currency)
     kept = [each.oldest_kept(part) for each in calendars for part in each.terms]
     if kept and month.last < min(kept):
-        queued = backfill.Queued(report_ids=[], lost={}, concerns=[])
+        queued = backfill.Queued(report_ids=[], lost={}, account_problems=[])
     else:
         queued = backfill.queue(services, month)
-    problem = "\n".join(map(str, queued.concerns)) if queued.lacks_accounts else None
+    problem = "\n".join(map(str, queued.account_problems)) if queued.lacks_accounts else None
     with services.database.write(Topic.SPEND) as connection:
-        closings.save(connection, Attempt(month.first, into, queued.report_ids, problem))
+        closings.save(connection, CloseAttempt(month.first, into, queued.report_ids, problem))
     return queued
 
 
@@ -77,7 +76,7 @@ def finish(services: Services, month: Span, *, give_up: bool = False) -> None:
         if problems := _problems(statement, fetched):
             closings.save(connection, replace(attempt, problem="\n".join(problems)))
             return
-        closed = Closed.of(statement, services.now())
+        closed = ClosedMonth.of(statement, services.now())
         sheets = records.sheets(connection, statement)
         sheets["notes"].insert(0, {"note": f"Recorded at {closed.closed_at:%Y-%m-%d %H:%M} UTC"})
         closings.record(connection, closed, sheets)
@@ -95,7 +94,7 @@ def finish_waiting(services: Services) -> None:
         finish(services, month_of(first))
 
 
-def _problems(statement: Statement, fetched: list[Report]) -> list[str]:
+def _problems(statement: Statement, fetched: list[SpendReport]) -> list[str]:
     unfetched = (each for each in fetched if each.state.open or each.state is ReportState.FAILED)
     problems = [
         *statement.caveats.sentences(Flag.GAPS),

@@ -12,7 +12,7 @@ from domain.errors import ProviderError, Refused
 from domain.settings import SpendSettings
 from domain.spend.pacing import RETRY, after_setback
 from domain.spend.source import AccountRefused, PastRetention, ReportLost, ReportRequest, TooLarge
-from domain.spend.values import DAY, Coverage, Report, ReportState, Span
+from domain.spend.values import DAY, PartState, ReportState, Span, SpendReport
 from trueup.app.spend.sources import note_call
 from trueup.ledger import claims, settings
 from trueup.ledger.spend import overview, reports, store
@@ -24,11 +24,11 @@ AFRESH = {"state": ReportState.WAITING, "remote_id": None}
 
 
 @dataclass(frozen=True)
-class Outcome:
+class StepOutcome:
     """Use it inside the lease's write."""
 
     connection: Connection
-    report: Report
+    report: SpendReport
     request: ReportRequest
     now: datetime
 
@@ -52,7 +52,7 @@ class Outcome:
             case TooLarge() | AccountRefused() if len(request.accounts) > 1:
                 reports.split(self.connection, report, request.halves_by_account(), self.now)
             case AccountRefused() if self._may_be_barred() and repeated:
-                self._mark(report.span, Coverage.UNAVAILABLE)
+                self._mark(report.span, PartState.UNAVAILABLE)
                 self.finish(ReportState.UNAVAILABLE, said)
             case AccountRefused() if self._may_be_barred():
                 self._ask_again(said)
@@ -100,13 +100,13 @@ class Outcome:
     def _clamp(self, refusal: PastRetention) -> None:
         """Mark the days that are no longer kept as lost, and ask for any that are left."""
         span = self.report.span
-        self._mark(Span(span.first, min(span.last, refusal.first_day - DAY)), Coverage.LOST)
+        self._mark(Span(span.first, min(span.last, refusal.first_day - DAY)), PartState.LOST)
         if span.first < refusal.first_day <= span.last:
             self.again(timedelta(), first_day=refusal.first_day, **AFRESH)
         else:
             lost = refusal.first_day > span.last
             self.finish(ReportState.LOST if lost else ReportState.FAILED, str(refusal))
 
-    def _mark(self, span: Span, coverage: Coverage) -> None:
+    def _mark(self, span: Span, coverage: PartState) -> None:
         for part in self.report.parts:
             store.mark(self.connection, part, span, coverage, self.now)

@@ -1,33 +1,35 @@
 """What the commands, the pages and the metrics show of ad spend."""
 
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime
 
 from sqlalchemy import Connection
 
+from domain.backoff import Cooldown
 from domain.settings import SpendSettings
 from domain.spend.accounts import AdAccount
 from domain.spend.clock import SpendClock
 from domain.spend.days import Day, DayState, merged
 from domain.spend.periods import is_month
 from domain.spend.rates import Conversion
-from domain.spend.statement import By, Statement
-from domain.spend.totals import Change, DayCost, PartTotal, rounded
-from domain.spend.values import DAY, Report, Span
+from domain.spend.statement import Breakdown, Statement
+from domain.spend.totals import DayCost, PartTotal, Restatement, rounded
+from domain.spend.values import DAY, ReportState, Span, SpendReport, label
 from trueup.app.services import Services
 from trueup.app.spend import closing, records, statements
-from trueup.ledger import settings
+from trueup.ledger import cooldowns, heartbeats, settings
 from trueup.ledger.spend import accounts, closings, overview, reports, totals
 from trueup.ledger.spend import status as spend_status
+from trueup.ledger.spend.overview import account_key
 from trueup.ledger.spend.status import SpendStatus
 
-DEAREST_SHOWN = 10
+TOP_CAMPAIGNS = 10
 CHANGES_SHOWN = 50
 CALENDAR = 62  # the most days that are shown one by one
 
 
 @dataclass(frozen=True)
-class Table:
+class Printout:
     """What `trueup spend show` prints."""
 
     statement: Statement
@@ -40,7 +42,7 @@ class Period:
     statement: Statement
     days: list[Day]  # over all networks. Empty for a period that is too long for a calendar
     restated: set[date]
-    changes: list[Change]  # the latest, newest first
+    changes: list[Restatement]  # the latest, newest first
     closed_months: list[str]  # a sentence for each
     closing: closing.Closing | None  # None unless the period is one month
 
@@ -48,7 +50,7 @@ class Period:
 @dataclass(frozen=True)
 class DayDetail:
     totals: list[PartTotal]
-    reports: list[Report]  # newest first
+    reports: list[SpendReport]  # newest first
 
 
 @dataclass(frozen=True)
@@ -70,8 +72,8 @@ def today(services: Services) -> date:
 
 
 def table(
-    services: Services, span: Span, by: By | None, currency: str, *, converted: bool
-) -> Table:
+    services: Services, span: Span, by: Breakdown | None, currency: str, *, converted: bool
+) -> Printout:
     """Return the totals `by` a grouping, or each part of each day.
 
     Unless they are to be `converted`, only the statement is in `currency`.
@@ -81,7 +83,7 @@ def table(
         shown = statement if converted else statement.native
         notes = records.notes(connection, statement)
         if by:
-            return Table(statement, records.sheet(connection, shown, by), notes)
+            return Printout(statement, records.sheet(connection, shown, by), notes)
         parts = totals.by_part(connection, span)
         notes += _about_parts(connection, parts)
     states = {(name, day.day): day.state for name, its in statement.days.items() for day in its}
@@ -90,10 +92,10 @@ def table(
         | {"state": states.get((part.network, part.day), DayState.UNTRACKED)}
         for part in parts
     ]
-    return Table(statement, found, notes)
+    return Printout(statement, found, notes)
 
 
-def changes(services: Services, first: date | None, last: date | None) -> list[Change]:
+def changes(services: Services, first: date | None, last: date | None) -> list[Restatement]:
     with services.database.read() as connection:
         return totals.changes(connection, Span(first or date.min, last or date.max).checked())
 
@@ -101,8 +103,11 @@ def changes(services: Services, first: date | None, last: date | None) -> list[C
 def period(services: Services, span: Span, currency: str, *, campaigns: bool) -> Period:
     with services.database.snapshot() as connection:
         statement = statements.read(connection, services, span, currency)
+    if campaigns:
+        statements.summarise(services, span, statement.conversion)
+    with services.database.snapshot() as connection:
         if campaigns:
-            statement = statements.with_campaigns(connection, statement, DEAREST_SHOWN)
+            statement = statements.with_campaigns(connection, statement, TOP_CAMPAIGNS)
         closed = [] if is_month(span) else closings.closed(connection, span)
         on_each_network = zip(*statement.days.values(), strict=True)
         return Period(
@@ -154,3 +159,58 @@ def _about_parts(connection: Connection, parts: list[PartTotal]) -> list[str]:
         f"{part} has always been empty: no campaigns, or no right to use it"
         for part in sorted(totals.always_empty(connection))
     ]
+
+
+@dataclass(frozen=True)
+class Fetching:
+    reports: list[SpendReport]  # the latest backfill's, until a day after its end
+    waits: list[str]
+    workers: int
+
+    @property
+    def span(self) -> Span:
+        spans = [report.span for report in self.reports]
+        return Span(min(each.first for each in spans), max(each.last for each in spans))
+
+    @property
+    def ended(self) -> int:
+        return sum(not report.state.open for report in self.reports)
+
+    @property
+    def running(self) -> bool:
+        return self.ended < len(self.reports)
+
+    @property
+    def ended_at(self) -> datetime:
+        return max(report.finished_at or report.created_at for report in self.reports)
+
+    @property
+    def unstored(self) -> list[SpendReport]:
+        return [it for it in self.reports if not it.state.open and it.state != ReportState.STORED]
+
+
+def fetching(services: Services) -> Fetching:
+    now = services.now()
+    with services.database.read() as connection:
+        names = {}
+        for calendar in statements.in_use(connection, services):
+            names[calendar.network] = label(calendar.network)
+            names |= {account_key(it.network, it.id): str(it) for it in calendar.accounts}
+        latest = {name: cooldowns.latest(connection, key) for key, name in names.items()}
+        found = Fetching(
+            reports.latest_backfill(connection),
+            [
+                _described(name, cooldown, now)
+                for name, cooldown in latest.items()
+                if cooldown and (cooldown.active(now) or cooldown.cause.needs_person)
+            ],
+            heartbeats.alive(connection, now),
+        )
+    forgotten = found.reports and not found.running and found.ended_at < now - DAY
+    return replace(found, reports=[]) if forgotten else found
+
+
+def _described(name: str, cooldown: Cooldown, now: datetime) -> str:
+    if cooldown.cause.needs_person:
+        return f"{name} fetches nothing until this is mended: {cooldown.detail}"
+    return f"{name} is cooling down: {cooldown.described(now)}"

@@ -8,12 +8,14 @@ import structlog
 from sqlalchemy import Connection
 
 from domain.settings import InvalidSetting, SpendSettings
+from domain.spend import requests
+from domain.spend.values import Trigger
 from trueup.app.messages import ActorName
 from trueup.app.services import Services
-from trueup.app.spend import accounts, nightly
+from trueup.app.spend import accounts
 from trueup.app.spend.heal import Pass, heal
+from trueup.app.spend.report import watch
 from trueup.app.spend.sources import NETWORKS, NOT_CONFIGURED, require_configured
-from trueup.app.spend.watch import watch
 from trueup.ledger import cooldowns, settings
 from trueup.ledger.database import Topic
 from trueup.ledger.spend import accounts as accounts_table
@@ -78,7 +80,7 @@ def _hourly(services: Services, network: str) -> Pass | None:
     with services.database.write(Topic.SPEND) as connection:
         now = services.now()
         _prepare(connection, network, now)
-        nightly.sync(connection, network, now)
+        _nightly(connection, network, now)
         if networks.read(connection, network).scheduled_hour == _hour(now):
             return None
         networks.update(connection, network, scheduled_hour=_hour(now))
@@ -105,3 +107,19 @@ def _prepare(connection: Connection, network: str, now: datetime) -> None:
 
 def _hour(now: datetime) -> datetime:
     return now.astimezone(UTC).replace(minute=0, second=0, microsecond=0)
+
+
+def _nightly(connection: Connection, network: str, now: datetime) -> None:
+    """Request the night's reports, if it is 03:00 to 05:59 and they have not been requested."""
+    clock = overview.calendar_of(connection, network, now).clock
+    if not clock.nightly_hours or networks.read(connection, network).nightly_day == clock.yesterday:
+        return
+    backlog = overview.backlog_of(connection, network, now)
+    if wanted := requests.nightly(backlog):
+        fetched_on = overview.fetched_on(connection, backlog.calendar)
+        wanted += requests.final_sales(backlog.calendar, fetched_on)
+        reports.admit(connection, wanted, Trigger.NIGHTLY, now)
+        networks.update(connection, network, nightly_day=clock.yesterday)
+        log.info(
+            "nightly.dispatched", network=network, day=str(clock.yesterday), reports=len(wanted)
+        )

@@ -1,19 +1,24 @@
-"""A statement as flat records. The command's JSON and CSV, and both downloads, hold these."""
+"""A statement as flat records, for the command's JSON and CSV and for the downloads."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from decimal import Decimal
 from functools import cache
-from typing import Any
+from typing import IO, Any
 
 from sqlalchemy import Connection
 
+from domain.errors import InputError
 from domain.spend.caveats import Caveats, Flag
+from domain.spend.periods import period_name
 from domain.spend.rates import Rate
-from domain.spend.statement import By, Statement, Total
+from domain.spend.statement import Breakdown, Statement, Total
 from domain.spend.values import Part, Span, from_micros
+from trueup.app.services import Services
 from trueup.app.spend import statements
 from trueup.ledger.spend import campaigns, closings, totals
+from trueup.ledger.spend.closings import Sheets
+from trueup.providers.files.figures import csv_chunks, write_workbook
 
 Record = dict[str, Any]
 
@@ -24,12 +29,12 @@ CAMPAIGN = (*ACCOUNT, "campaign_id", "campaign_name")
 # A table of every campaign on every day, which only a CSV file is large enough for.
 DETAIL = "detail"
 COLUMNS: dict[str, tuple[str, ...]] = {
-    By.TOTAL: ("from", "to", "currency", "cost", *FLAGS),
-    By.MONTH: ("month", "from", "to", "currency", "cost", *FLAGS),
-    By.DAY: ("day", "currency", "cost", *FLAGS),
-    By.NETWORK: ("network", "currency", "cost", *SALES, *FLAGS),
-    By.ACCOUNT: (*ACCOUNT, "currency", "cost", *SALES, *FLAGS),
-    By.CAMPAIGN: (*CAMPAIGN, "currency", "cost", *SALES, *FLAGS),
+    Breakdown.TOTAL: ("from", "to", "currency", "cost", *FLAGS),
+    Breakdown.MONTH: ("month", "from", "to", "currency", "cost", *FLAGS),
+    Breakdown.DAY: ("day", "currency", "cost", *FLAGS),
+    Breakdown.NETWORK: ("network", "currency", "cost", *SALES, *FLAGS),
+    Breakdown.ACCOUNT: (*ACCOUNT, "currency", "cost", *SALES, *FLAGS),
+    Breakdown.CAMPAIGN: (*CAMPAIGN, "currency", "cost", *SALES, *FLAGS),
     "changes": ("day", "network", "profile_id", "ad_product", "currency", "old", "new", "at"),
     "rates": ("day", "currency", "into", "rate", "rate_date", "quoted"),
     "notes": ("note",),
@@ -50,9 +55,9 @@ def sheet(connection: Connection, statement: Statement, name: str) -> list[Recor
             return [_rate(rate, statement) for rate in statement.conversion.rates.values()]
         case "notes":
             return [{"note": note} for note in notes(connection, statement)]
-        case By.CAMPAIGN:
+        case Breakdown.CAMPAIGN:
             statement = statements.with_campaigns(connection, statement)
-    return _totals(statement, By(name))
+    return _totals(statement, Breakdown(name))
 
 
 def sheets(connection: Connection, statement: Statement) -> dict[str, list[Record]]:
@@ -66,12 +71,11 @@ def notes(connection: Connection, statement: Statement) -> list[str]:
 
 def detail(connection: Connection, statement: Statement) -> Iterator[tuple[object, ...]]:
     """Stream each stored row in its own currency, with the rate that converts it."""
-    columns = (*campaigns.COSTS, "impressions", "clicks", "orders")
-    for part, currency in campaigns.parts(connection, statement.span).items():
+    for (part, currency), days in campaigns.stored_days(connection, statement.span).items():
         network, account_id, product = part
         account = (network, account_id, statement.accounts[network, account_id].name, product)
         about = dict(_about_days(statement, part, currency))
-        rows = campaigns.rows(connection, part, statement.span, columns)
+        rows = campaigns.rows(connection, part, days)
         for day, id, name, cost, sales, *counts in rows:
             amounts = from_micros(cost), from_micros(sales)
             yield (day, *account, id, name, currency, *amounts, *counts, *about[day])
@@ -108,7 +112,7 @@ def _rate(rate: Rate, statement: Statement) -> Record:
     }
 
 
-def _totals(statement: Statement, by: By) -> list[Record]:
+def _totals(statement: Statement, by: Breakdown) -> list[Record]:
     about_rates = ". ".join(filter(None, [*statement.unconverted, statement.conversion.credit]))
 
     @cache
@@ -122,7 +126,7 @@ def _totals(statement: Statement, by: By) -> list[Record]:
 
 
 def _figures(statement: Statement, total: Total) -> Record:
-    span, network, account_id, campaign_id = total.group
+    span, network, account_id, campaign_id = total.scope
     return {
         "from": span.first,
         "to": span.last,
@@ -138,3 +142,41 @@ def _figures(statement: Statement, total: Total) -> Record:
         "sales": total.sales,
         "return_on_spend": total.return_on_spend,
     }
+
+
+def current(services: Services, span: Span, currency: str) -> Sheets:
+    """Return all of the period's tables as they stand."""
+    with services.database.snapshot() as connection:
+        return sheets(connection, statements.read(connection, services, span, currency))
+
+
+def recorded(services: Services, month: Span) -> Sheets:
+    """Return a closed month's tables as they were when it was closed."""
+    with services.database.read() as connection:
+        if found := closings.sheets(connection, month.first):
+            return found
+    raise InputError(f"{period_name(month)} has not been closed")
+
+
+def as_csv(columns: Iterable[str], found: Iterable[Record], ending: str = "\r\n") -> Iterator[str]:
+    names = list(columns)
+    return csv_chunks(names, ([record.get(name) for name in names] for record in found), ending)
+
+
+def as_workbook(file: IO[bytes], found: Sheets) -> None:
+    tables = {
+        name: (COLUMNS[name], [[record.get(column) for column in COLUMNS[name]] for record in its])
+        for name, its in found.items()
+    }
+    write_workbook(file, tables)
+
+
+def table(services: Services, span: Span, currency: str, name: str) -> Iterator[str]:
+    """Stream one of the period's tables as CSV."""
+    with services.database.snapshot() as connection:
+        statement = statements.read(connection, services, span, currency)
+        if name == DETAIL:
+            yield from csv_chunks(COLUMNS[name], detail(connection, statement))
+            return
+        found = sheet(connection, statement, name)
+    yield from as_csv(COLUMNS[name], found)

@@ -1,32 +1,33 @@
-"""One short step in a report's life: request it, or poll it and store it when it is ready."""
+"""A report's life in short steps: request it, poll it, and store it when it is ready."""
 
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import Connection
+from sqlalchemy import ColumnElement, Connection
 
 from domain.backoff import MAX_ATTEMPTS
 from domain.errors import InputError, NeedsPerson, ProviderError
 from domain.spend.pacing import QUEUE_WAIT, REPORT_TIME_LIMIT, next_poll
 from domain.spend.source import AdSource, ReportRequest, Rows, Started
-from domain.spend.values import Report, ReportState, label
+from domain.spend.values import ReportState, SpendReport, label
 from trueup.app.leases import Lease
+from trueup.app.messages import ActorName
 from trueup.app.services import Services
-from trueup.app.spend.outcomes import Outcome
+from trueup.app.spend.outcomes import StepOutcome
 from trueup.app.spend.sources import cooldown_over, source
-from trueup.ledger import claims, counters
+from trueup.ledger import claims, cooldowns, counters
 from trueup.ledger.database import Topic
 from trueup.ledger.spend import accounts, reports, store
 from trueup.ledger.spend.staging import staged
-from trueup.ledger.spend.tables import spend_reports as table
+from trueup.ledger.spend.tables import spend_reports
 
 # SQLite's other writers look at its lock ten times a second, and must get their turn.
 BETWEEN_WRITES = timedelta(seconds=0.15)
 
 
 def advance(services: Services, report_id: int) -> None:
-    lease, now = Lease(services, Topic.SPEND, table, [report_id]), services.now()
+    lease, now = Lease(services, Topic.SPEND, spend_reports, [report_id]), services.now()
     with services.database.read() as connection:
         # Busy workers get many copies of a message, which must not all queue for the lock.
         if not reports.is_free(connection, report_id, now):
@@ -36,7 +37,7 @@ def advance(services: Services, report_id: int) -> None:
         if report is None:
             return
         if until := _held_back_until(connection, services, report, now):
-            claims.release(connection, table, [report_id], lease.token, until, failed=False)
+            claims.release(connection, spend_reports, [report_id], lease.token, until, failed=False)
             return
         known = {each.id: each for each in accounts.read(connection, report.network)}
     request = ReportRequest(
@@ -47,7 +48,7 @@ def advance(services: Services, report_id: int) -> None:
 
 
 def _held_back_until(
-    connection: Connection, services: Services, report: Report, now: datetime
+    connection: Connection, services: Services, report: SpendReport, now: datetime
 ) -> datetime | None:
     """Return when to look again, if the report must not call its network now."""
     if report.network not in services.ad_networks:
@@ -67,7 +68,7 @@ def _held_back_until(
 @dataclass(frozen=True)
 class _Step:
     services: Services
-    report: Report
+    report: SpendReport
     request: ReportRequest
     lease: Lease
 
@@ -146,5 +147,32 @@ class _Step:
         with self.lease.writing() as connection:
             self._outcome(connection).finish(ReportState.FAILED, why)
 
-    def _outcome(self, connection: Connection) -> Outcome:
-        return Outcome(connection, self.report, self.request, self.services.now())
+    def _outcome(self, connection: Connection) -> StepOutcome:
+        return StepOutcome(connection, self.report, self.request, self.services.now())
+
+
+def on_start(services: Services) -> None:
+    """The scheduler makes up no missed slot, and a new install should not wait for the hour."""
+    services.messages.send(ActorName.SPEND_PASS)
+
+
+def watch(services: Services) -> None:
+    if services.ad_networks and services.messages.reach_workers:
+        for report_id in take_due(services):
+            services.messages.send(ActorName.SPEND_REPORT, report_id)
+
+
+def take_due(services: Services, *among: ColumnElement[bool]) -> list[int]:
+    """Return the reports whose next step is due, oldest first, on networks that may be called."""
+    now = services.now()
+    with services.database.read() as connection:
+        if not claims.any_due(connection, spend_reports, now):
+            return []
+        names = [
+            each for each in services.ad_networks if not cooldowns.active(connection, each, now)
+        ]
+    if not names:
+        return []
+    with services.database.write(Topic.SPEND) as connection:
+        awake = spend_reports.c.network.in_(names)
+        return [row.id for row in claims.take_due(connection, spend_reports, now, awake, *among)]

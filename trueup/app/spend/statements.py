@@ -1,9 +1,9 @@
 """Reads a period's statement from the ledger: its spend, its caveats and its rates."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
+from decimal import Decimal
 
 from sqlalchemy import Connection
 
@@ -12,13 +12,12 @@ from domain.settings import SpendSettings
 from domain.spend import periods
 from domain.spend.caveats import Caveat, Caveats, Flag, of_accounts, of_days, of_lacking_figures
 from domain.spend.days import Calendar
-from domain.spend.dearest import Campaign
 from domain.spend.rates import Conversion
-from domain.spend.statement import Group, Statement
-from domain.spend.totals import Figure, add_up, regrouped
+from domain.spend.statement import Scope, Statement
 from domain.spend.values import Span
 from trueup.app.services import Services
 from trueup.ledger import settings
+from trueup.ledger.database import Topic
 from trueup.ledger.spend import accounts, campaigns, networks, overview, rates, totals
 from trueup.providers.ads import NETWORKS
 
@@ -86,31 +85,30 @@ def read(connection: Connection, services: Services, span: Span, currency: str) 
 
 
 def with_campaigns(
-    connection: Connection, statement: Statement, dearest: int | None = None
+    connection: Connection, statement: Statement, most: int | None = None
 ) -> Statement:
-    """Add each campaign's total, under its latest name: all, or the `dearest` in each currency."""
-    span, names = statement.span, dict[Campaign, tuple[date, str]]()
-    parts = campaigns.parts(connection, span)
-    wanted = dearest and campaigns.shortlist(connection, span, parts, statement.conversion, dearest)
+    """Add each campaign's total, under its latest name: all, or the top `most` in each currency."""
+    span, shown, chosen = statement.span, Counter[str](), {}
+    for each in sorted(
+        campaigns.sums(connection, span, statement.conversion), key=lambda it: -it.cost
+    ):
+        shown[each.currency] += 1
+        if not most or shown[each.currency] <= most:
+            chosen[Scope(span, *each[:3]), each.currency] = each
+    sums = {key: [Decimal(each.cost), Decimal(each.sales)] for key, each in chosen.items()}
+    found = statement.with_caveats(sums)
+    named = [replace(it, campaign_name=chosen[it.scope, it.currency].name) for it in found]
+    return replace(statement, campaigns=named)
 
-    def figures() -> Iterator[Figure[Campaign]]:
-        for part, currency in parts.items():
-            network, account_id, _ = part
-            rows = campaigns.rows(connection, part, span, among=wanted[part] if wanted else None)
-            for day, id, name, cost, sales in rows:
-                key = network, account_id, id
-                if key not in names or day > names[key][0]:
-                    names[key] = day, name
-                yield key, day, currency, cost, sales
 
-    found, shown = [], Counter[str]()
-    sums = regrouped(add_up(figures(), statement.conversion), lambda key: Group(span, *key))
-    for total in statement.with_caveats(sums):
-        shown[total.currency] += 1
-        if not dearest or shown[total.currency] <= dearest:
-            _, network, account_id, id = total.group
-            found.append(replace(total, campaign_name=names[network, account_id, id or ""][1]))
-    return replace(statement, campaigns=found)
+def summarise(services: Services, span: Span, conversion: Conversion) -> None:
+    """Keep the period's sums by campaign, a month to a write, so that it is quick to show."""
+    with services.database.read() as connection:
+        if campaigns.is_summarised(connection, span, conversion):
+            return
+    for piece in (*periods.months(span), span):
+        with services.database.write(Topic.SPEND) as connection:
+            campaigns.summarise(connection, piece, conversion)
 
 
 def _settings(connection: Connection) -> SpendSettings:

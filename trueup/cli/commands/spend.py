@@ -7,7 +7,7 @@ from typing import IO, Literal
 import click
 
 from domain.spend.periods import YEARS, typed_month
-from domain.spend.statement import By
+from domain.spend.statement import Breakdown
 from domain.spend.values import Span
 from trueup.app.spend import accounts, rates, statements
 from trueup.cli.terminal import json_option, print_lines
@@ -44,7 +44,7 @@ def period_options(command: Callable[..., None]) -> Callable[..., None]:
 @period_options
 @click.option(
     "--by",
-    type=click.Choice([by.value for by in By]),
+    type=click.Choice([by.value for by in Breakdown]),
     help="Print totals. Without it, a row for each day, account and ad product.",
 )
 @click.option("--currency", metavar="CODE", help="Convert each day at that day's ECB rate.")
@@ -63,15 +63,15 @@ def show(
     xlsx: IO[bytes] | None,
 ) -> None:
     """Show the spend of a period, and say whether each total is whole."""
-    from trueup.app.spend import downloads, overview
+    from trueup.app.spend import overview, records
     from trueup.cli.spend import statement
 
-    form, grouping = _form(as_csv, as_json), By(by) if by else None
-    span = statements.period(services(), first, last, in_months=by == By.MONTH)
+    form, grouping = _form(as_csv, as_json), Breakdown(by) if by else None
+    span = statements.period(services(), first, last, in_months=by == Breakdown.MONTH)
     # A program's output does not change with the spend_currency setting.
     into = rates.prepare(services(), span, currency) if currency or form == "table" else ""
     if xlsx:
-        downloads.as_workbook(xlsx, downloads.sheets(services(), span, into))
+        records.as_workbook(xlsx, records.current(services(), span, into))
         click.echo(f"Wrote the spend of {span} to {xlsx.name}.", err=True)
     else:
         table = overview.table(services(), span, grouping, into, converted=bool(currency))
@@ -97,9 +97,9 @@ def changes(first: date | None, last: date | None, as_csv: bool, as_json: bool) 
 @json_option
 def close(month: str, currency: str | None, as_json: bool) -> None:
     """Fetch a month again and record its statement. For a closed one, show what has moved since."""
-    from trueup.cli.spend import closing
+    from trueup.cli.spend import fetching
 
-    closing.run(services(), typed_month(month), currency, as_json)
+    fetching.close_month(services(), typed_month(month), currency, as_json)
 
 
 @command.command()
@@ -108,15 +108,17 @@ def close(month: str, currency: str | None, as_json: bool) -> None:
 @json_option
 def backfill(first: date, last: date, as_json: bool) -> None:
     """Fetch the days FROM to TO (YYYY-MM-DD), complete ones too, and wait for them."""
-    from trueup.cli.spend import backfill as spend_backfill
+    from trueup.cli.spend import fetching
 
-    spend_backfill.run(services(), Span(first, last).checked(), as_json)
+    fetching.fetch_days(services(), Span(first, last).checked(), as_json)
 
 
 @command.command()
 @click.argument("first", metavar="FROM", type=day)
 @click.argument("last", metavar="TO", type=day)
-@click.option("--network", type=NETWORK, help="Only this network's days. By default every one's.")
+@click.option(
+    "--network", type=NETWORK, help="Only this network's days. Breakdown default every one's."
+)
 def accept(first: date, last: date, network: str | None) -> None:
     """Take flagged days as the networks last reported them, and lost days as lost for good."""
     from trueup.app.spend import backfill as spend_backfill

@@ -6,12 +6,11 @@ from dataclasses import fields
 from decimal import Decimal
 from typing import Literal
 
-from domain.spend.statement import By, Statement
-from domain.spend.totals import Change, PartTotal
+from domain.spend.statement import Breakdown, Statement
+from domain.spend.totals import PartTotal, Restatement
 from domain.spend.values import label
-from trueup.app.spend.downloads import as_csv
-from trueup.app.spend.overview import Table
-from trueup.app.spend.records import COLUMNS, Record
+from trueup.app.spend.overview import Printout
+from trueup.app.spend.records import COLUMNS, Record, as_csv
 from trueup.cli.terminal import print_json, print_lines, print_table
 
 Form = Literal["table", "csv", "json"]
@@ -24,7 +23,7 @@ PART_TABLE = ("day", "network", "profile_id", "ad_product", "currency", *FIGURES
 AMOUNTS = (*FIGURES, "return_on_spend", "old", "new", "recorded", "adjustment")
 
 
-def show(table: Table, by: By | None, form: Form) -> None:
+def show(table: Printout, by: Breakdown | None, form: Form) -> None:
     columns = COLUMNS[by] if by else PART_COLUMNS
     if form != "table":
         _print(columns, table.records, form)
@@ -36,7 +35,7 @@ def show(table: Table, by: By | None, form: Form) -> None:
     print_lines(table.notes, err=form != "table")
 
 
-def show_changes(changes: Sequence[Change], form: Form) -> None:
+def show_changes(changes: Sequence[Restatement], form: Form) -> None:
     if changes or form != "table":
         _print(COLUMNS["changes"], list(map(vars, changes)), form)
     else:
@@ -78,5 +77,5 @@ def _totals(statement: Statement) -> Iterator[list[str]]:
     if statement.conversion.rates:
         shown["converted"] = statement
     for name, its in shown.items():
-        for total in its.totals(By.TOTAL):
+        for total in its.totals(Breakdown.TOTAL):
             yield [name, total.currency, f"{total.cost:,}", total.caveats.state]

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, func, select
 from domain.settings import SpendSettings
 from domain.spend.accounts import AdAccount, followed, left_out
 from domain.spend.clock import SpendClock
-from trueup.ledger.spend import networks
+from trueup.ledger.spend import days, networks
 from trueup.ledger.spend.tables import spend_accounts, spend_parts
 from trueup.ledger.upsert import upsert
 
@@ -30,8 +30,11 @@ def currencies(connection: Connection) -> dict[tuple[str, str], str]:
 
 def save(connection: Connection, accounts: Sequence[AdAccount]) -> None:
     # One at a time, since PostgreSQL would take the lists of parts for one array.
-    for account in set(accounts) - set(read(connection)):
+    changed = set(accounts) - set(read(connection))
+    for account in changed:
         upsert(connection, spend_accounts, [asdict(account)])
+    for network in {account.network for account in changed}:
+        days.judge(connection, network, read(connection))
 
 
 def follow(connection: Connection, network: str, settings: SpendSettings, now: datetime) -> None:

@@ -1,137 +1,107 @@
-"""Spend by campaign: the stored rows, and their sums by month that find the dearest quickly."""
+"""Spend by campaign: the stored rows, and their sums over a period.
+
+Converting every campaign's every day takes seconds for a year, so sums can be kept as summaries.
+"""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
-from itertools import chain
+from hashlib import sha256
 from typing import Any
 
-from sqlalchemy import (
-    BigInteger,
-    ColumnElement,
-    Connection,
-    Select,
-    cast,
-    func,
-    literal,
-    select,
-    text,
-)
+import msgspec
+from sqlalchemy import Connection, Select, select, text
 
-from domain.spend.dearest import Estimate, FactorRange, candidates, factor_ranges
-from domain.spend.periods import is_month, month_of, months
+from domain.spend.periods import is_month, months
 from domain.spend.rates import Conversion
+from domain.spend.totals import CampaignSum, by_campaign
 from domain.spend.values import Part, Span
-from trueup.ledger.chunks import chunks
 from trueup.ledger.spend import accounts
-from trueup.ledger.spend.tables import (
-    of_part,
-    spend_months,
-    spend_parts,
-    spend_rows,
-)
+from trueup.ledger.spend.tables import of_part, spend_parts, spend_rows, spend_summaries, within
 
-_rows, _months = spend_rows.c, spend_months.c
-COSTS = ("day", "campaign_id", "campaign_name", "cost_micros", "sales_micros")
+_rows, _kept = spend_rows.c, spend_summaries.c
 BATCH = 2_000
-WEIGHED = """
-WITH weights (month, middle, spread) AS (VALUES {})
-SELECT campaign_id, sum(cost_micros * CAST(middle AS float)),
-       sum(gross_micros * CAST(spread AS float))
-FROM weights CROSS JOIN spend_months m
-WHERE m.month = date(weights.month) AND network = :network AND account_id = :account_id
-  AND part = :name
+ODD_SUMMARIES_KEPT = 40  # of periods that are not a month
+SUMS = """
+WITH factors (day, factor) AS (VALUES {days})
+SELECT campaign_id, max(factors.day || campaign_name),
+       CAST(sum(cost_micros * CAST(factor AS {exact})) AS {exact}),
+       CAST(sum(sales_micros * CAST(factor AS {exact})) AS {exact}),
+       CAST(sum(clicks) AS bigint), CAST(sum(orders) AS bigint)
+FROM factors CROSS JOIN spend_rows r
+WHERE r.day = date(factors.day) AND network = :network AND account_id = :account_id AND part = :name
 GROUP BY campaign_id
 """
 
 
-def parts(connection: Connection, span: Span) -> dict[Part, str]:
-    """Return the currency of each part that has a day in `span`."""
-    c = spend_parts.c
-    days = select(c.network, c.account_id, c.part).where(c.day.between(span.first, span.last))
-    currencies = accounts.currencies(connection)
-    found = sorted(Part(*row) for row in connection.execute(days.distinct()))
-    return {part: currencies[part.network, part.account_id] for part in found}
+def stored_days(connection: Connection, span: Span) -> dict[tuple[Part, str], list[date]]:
+    """Return the days of `span` that each part has in each currency."""
+    c, currencies, found = spend_parts.c, accounts.currencies(connection), defaultdict(list)
+    query = select(c.network, c.account_id, c.part, c.day).where(within(spend_parts, span))
+    for network, id, name, day in connection.execute(query):
+        found[Part(network, id, name), currencies[network, id]].append(day)
+    return dict(sorted(found.items()))
 
 
-def rows(
-    connection: Connection,
-    part: Part,
-    span: Span,
-    columns: Iterable[str] = COSTS,
-    among: Collection[str] | None = None,
-) -> Iterator[Sequence[Any]]:
-    """Stream a part's rows by day: every campaign's, or only those with an id `among` these."""
-    query = select(*(_rows[name] for name in columns)).where(*of_part(spend_rows, part))
-    if among is None:
-        ordered = query.where(_within(span)).order_by(_rows.day, _rows.campaign_id)
-        yield from connection.execute(ordered.execution_options(yield_per=BATCH))
+def rows(connection: Connection, part: Part, days: Sequence[date]) -> Iterator[Sequence[Any]]:
+    """Stream a part's rows by day."""
+    names = ("day", "campaign_id", "campaign_name", "cost_micros", "sales_micros", "impressions")
+    query = select(*(_rows[name] for name in names), _rows.clicks, _rows.orders)
+    query = query.where(*of_part(spend_rows, part), _rows.day.in_(days))
+    ordered = query.order_by(_rows.day, _rows.campaign_id)
+    yield from connection.execute(ordered.execution_options(yield_per=BATCH))
+
+
+def sums(connection: Connection, span: Span, conversion: Conversion) -> list[CampaignSum]:
+    """Return each campaign's sums, with each day converted at its own rate."""
+    if kept := connection.scalar(_summary(span, conversion)):
+        return msgspec.json.decode(kept, type=list[CampaignSum])
+    if len(pieces := months(span)) > 1:
+        return by_campaign(each for piece in pieces for each in sums(connection, piece, conversion))
+    return by_campaign(_from_rows(connection, span, conversion))
+
+
+def is_summarised(connection: Connection, span: Span, conversion: Conversion) -> bool:
+    return bool(connection.scalar(_summary(span, conversion).with_only_columns(_kept.id)))
+
+
+def summarise(connection: Connection, span: Span, conversion: Conversion) -> None:
+    """Keep the sums of `span` until its rows or its rates change. Write under `Topic.SPEND`."""
+    if is_summarised(connection, span, conversion):
         return
-    # With the days listed too, the database looks each row up instead of reading them all.
-    for ids in chunks(among, BATCH):
-        yield from connection.execute(
-            query.where(_rows.day.in_(list(span)), _rows.campaign_id.in_(ids))
-        ).all()
+    found = msgspec.json.encode(sums(connection, span, conversion)).decode()
+    key = {"first_day": span.first, "last_day": span.last, "rates": _digest(span, conversion)}
+    connection.execute(spend_summaries.insert().values(**key, campaigns=found))
+    every = connection.execute(select(_kept.id, _kept.first_day, _kept.last_day))
+    odd = sorted(id for id, *ends in every if not is_month(Span(*ends)))
+    connection.execute(spend_summaries.delete().where(_kept.id.in_(odd[:-ODD_SUMMARIES_KEPT])))
 
 
-def shortlist(
-    connection: Connection,
-    span: Span,
-    currencies: Mapping[Part, str],
-    conversion: Conversion,
-    count: int,
-) -> dict[Part, set[str]]:
-    """Return ids by part that include those of the `count` dearest campaigns in each currency."""
-    ranges = {
-        currency: {piece: factor_ranges(conversion, currency, piece) for piece in months(span)}
-        for currency in set(currencies.values())
-    }
-    of_parts = {
-        part: list(_estimates(connection, part, ranges[currency]))
-        for part, currency in currencies.items()
-    }
-    wanted = candidates(chain.from_iterable(of_parts.values()), count)
-    return {
-        part: {each.campaign[-1] for each in its if each.campaign in wanted}
-        for part, its in of_parts.items()
-    }
+def forget(connection: Connection, span: Span) -> None:
+    """Drop the summaries that include these days. Call it in the write that changed their rows."""
+    overlap = _kept.first_day <= span.last, _kept.last_day >= span.first
+    connection.execute(spend_summaries.delete().where(*overlap))
 
 
-def roll_up(connection: Connection, part: Part, days: Iterable[date]) -> None:
-    """Sum the months of these days again. Call it in the write that changed their rows."""
-    for month in set(map(month_of, days)):
-        its = (_months.month == month.first, *of_part(spend_months, part))
-        connection.execute(spend_months.delete().where(*its))
-        keyed = select(*map(literal, (month.first, *part)), _sums(part, month).subquery())
-        connection.execute(spend_months.insert().from_select(_months.keys(), keyed))
+def _summary(span: Span, conversion: Conversion) -> Select[Any]:
+    ends = _kept.first_day == span.first, _kept.last_day == span.last
+    return select(_kept.campaigns).where(*ends, _kept.rates == _digest(span, conversion))
 
 
-def _estimates(
-    connection: Connection, part: Part, ranges: Mapping[Span, Mapping[str, FactorRange]]
-) -> Iterator[Estimate]:
-    """The database weighs the whole months. The odd days at the ends are summed from their rows."""
-    network, account_id, _ = part
-    weights: dict[str, list[str]] = defaultdict(list)  # by the currency that is shown
-    for piece, by_currency in ranges.items():
-        if is_month(piece):
-            for shown, (middle, spread) in by_currency.items():
-                weights[shown].append(f"('{piece.first}', {middle!r}, {spread!r})")
-            continue
-        sums: Sequence[Any] = connection.execute(_sums(part, piece)).all()
-        for id, cost, gross in sums:
-            for shown, (middle, spread) in by_currency.items():
-                yield Estimate(shown, (network, account_id, id), cost * middle, gross * spread)
-    for shown, values in weights.items():
-        query = text(WEIGHED.format(", ".join(values)))
-        for id, cost, error in connection.execute(query, part._asdict()).all():
-            yield Estimate(shown, (network, account_id, id), cost, error)
+def _digest(span: Span, conversion: Conversion) -> str:
+    rates = sorted(rate[:3] for rate in conversion.rates.values() if rate.day in span)
+    return sha256(msgspec.json.encode([conversion.currency, rates])).hexdigest()
 
 
-def _sums(part: Part, span: Span) -> Select[Any]:
-    amounts = (_rows.cost_micros, func.abs(_rows.cost_micros))
-    query = select(_rows.campaign_id, *(cast(func.sum(each), BigInteger) for each in amounts))
-    return query.where(*of_part(spend_rows, part), _within(span)).group_by(_rows.campaign_id)
-
-
-def _within(span: Span) -> ColumnElement[bool]:
-    return _rows.day.between(span.first, span.last)
+def _from_rows(connection: Connection, span: Span, conversion: Conversion) -> Iterator[CampaignSum]:
+    for (part, currency), days in stored_days(connection, span).items():
+        factors = defaultdict(list)  # by the currency that the day is shown in
+        for day in days:
+            shown, factor = conversion.on(day, currency)
+            factors[shown].append(f"('{day}', {factor:f})")
+        for shown, its in factors.items():
+            query = SUMS.format(
+                days=", ".join(its), exact="bigint" if shown == currency else "float"
+            )
+            for id, *figures in connection.execute(text(query), part._asdict()).all():
+                yield CampaignSum(part.network, part.account_id, id, shown, *figures)

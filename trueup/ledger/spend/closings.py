@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from sqlalchemy import ColumnElement, Connection, select
 
-from domain.spend.closed import Closed
+from domain.spend.statement import ClosedMonth
 from domain.spend.values import Span
 from trueup.ledger.spend.tables import spend_closings
 from trueup.ledger.upsert import upsert
@@ -19,19 +19,19 @@ Sheets = dict[str, list[dict[str, Any]]]
 
 
 @dataclass(frozen=True)
-class Attempt:
+class CloseAttempt:
     month: date
     currency: str
     report_ids: list[int]
     problem: str | None = None  # None: it waits for its reports
 
 
-def closed(connection: Connection, span: Span) -> list[Closed]:
+def closed(connection: Connection, span: Span) -> list[ClosedMonth]:
     """Return the recorded statements of the months that lie wholly in `span`."""
     before = (span.last + date.resolution).replace(day=1)
     query = select(_c.statement).where(~_OPEN, _c.month >= span.first, _c.month < before)
     found = connection.scalars(query.order_by(_c.month))
-    return [msgspec.json.decode(text, type=Closed) for text in found]
+    return [msgspec.json.decode(text, type=ClosedMonth) for text in found]
 
 
 def sheets(connection: Connection, month: date) -> Sheets | None:
@@ -39,24 +39,24 @@ def sheets(connection: Connection, month: date) -> Sheets | None:
     return msgspec.json.decode(text, type=Sheets) if text else None
 
 
-def attempt(connection: Connection, month: date) -> Attempt | None:
+def attempt(connection: Connection, month: date) -> CloseAttempt | None:
     return next(iter(_attempts(connection, _c.month == month)), None)
 
 
-def waiting(connection: Connection) -> list[Attempt]:
+def waiting(connection: Connection) -> list[CloseAttempt]:
     return _attempts(connection, _c.problem.is_(None))
 
 
-def save(connection: Connection, attempt: Attempt) -> None:
+def save(connection: Connection, attempt: CloseAttempt) -> None:
     upsert(connection, spend_closings, [vars(attempt)])
 
 
-def record(connection: Connection, statement: Closed, its_sheets: Sheets) -> None:
+def record(connection: Connection, statement: ClosedMonth, its_sheets: Sheets) -> None:
     closed_text, sheets_text = (msgspec.json.encode(it).decode() for it in (statement, its_sheets))
     update = spend_closings.update().where(_c.month == statement.month, _OPEN)
     connection.execute(update.values(statement=closed_text, sheets=sheets_text))
 
 
-def _attempts(connection: Connection, which: ColumnElement[bool]) -> list[Attempt]:
+def _attempts(connection: Connection, which: ColumnElement[bool]) -> list[CloseAttempt]:
     query = select(_c.month, _c.currency, _c.report_ids, _c.problem).where(_OPEN, which)
-    return [Attempt(*row) for row in connection.execute(query)]
+    return [CloseAttempt(*row) for row in connection.execute(query)]

@@ -9,19 +9,19 @@ from collections import defaultdict
 from collections.abc import Collection
 from datetime import date, datetime
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from domain.settings import SpendSettings
-from domain.spend.backlog import Backlog
+from domain.spend.backlog import Backlog, account_problems
 from domain.spend.clock import SpendClock
-from domain.spend.concerns import concerns
-from domain.spend.days import Calendar, Covered, Day, DayState
+from domain.spend.days import Calendar, Day, DayState
 from domain.spend.source import AccountListing
-from domain.spend.values import DAY, Coverage, Part, Report, Span
+from domain.spend.values import DAY, Part, PartState, Span, SpendReport
 from trueup.ledger import cooldowns
 from trueup.ledger import settings as settings_table
-from trueup.ledger.spend import accounts, asked, losses, networks, reports
-from trueup.ledger.spend.tables import ad_spend_days, spend_parts
+from trueup.ledger.spend import accounts, networks, reports
+from trueup.ledger.spend import days as days_table
+from trueup.ledger.spend.tables import spend_parts, within
 
 # Longer than any look-back. Of older days, only those that are not in order are read.
 RECENT = 60 * DAY
@@ -67,31 +67,23 @@ def days(connection: Connection, calendar: Calendar, dates: Span | Collection[da
     if not dates:
         return []
     network, span, c = calendar.network, Span(min(dates), max(dates)), spend_parts.c
-    among = (
-        c.day.between(span.first, span.last) if len(span) == len(dates) else c.day.in_(list(dates))
-    )
-    query = select(
-        c.day, c.account_id, c.part, c.coverage, c.requested_at, c.provisional, c.mismatch
-    )
-    had: dict[date, dict[Part, Covered]] = defaultdict(dict)
-    for day, account_id, name, coverage, *rest in connection.execute(
-        query.where(c.network == network, among)
-    ):
-        had[day][Part(network, account_id, name)] = Covered(Coverage(coverage), *rest)
-    troubled: dict[date, list[Report]] = defaultdict(list)
+    among = within(spend_parts, span) if len(span) == len(dates) else c.day.in_(list(dates))
+    had = days_table.covered(connection, network, among)
+    troubled: dict[date, list[SpendReport]] = defaultdict(list)
     for report in reports.open_or_failed(connection, network, span):
         if report.state.open or report.created_at <= calendar.clock.now + DAY:
             for day in report.span:
                 troubled[day].append(report)
-    wanted = asked.read(connection, network)
+    wanted = days_table.asked(connection, network)
     return [
         calendar.day(day, had[day], troubled[day], asked=day in wanted) for day in sorted(dates)
     ]
 
 
 def period(connection: Connection, calendar: Calendar, span: Span) -> list[Day]:
-    """Return what `days` does, but quickly for years: the database finds the plain days."""
-    plain = (day for day, is_plain in _stored_days(connection, calendar, span) if is_plain)
+    """Return what `days` does, but quickly for years: most days are stored as complete."""
+    stored = days_table.judged(connection, calendar.network, calendar.clock.now, span)
+    plain = (day for day, is_plain in stored.items() if is_plain)
     troubled = reports.open_or_failed(connection, calendar.network, span)
     complete = set(plain).difference(*(report.span for report in troubled))
     rest = {each.day: each for each in days(connection, calendar, set(span) - complete)}
@@ -116,9 +108,11 @@ def backlog(connection: Connection, calendar: Calendar, settings: SpendSettings)
         first_run_at=record.first_run_at,
         cooldown=cooldowns.latest(connection, network),
         account_cooldowns={id: cooldown for id, cooldown in cooling.items() if cooldown},
-        concerns=list(concerns(network, listing, settings, now.date())) if listed else [],
+        account_problems=list(account_problems(network, listing, settings, now.date()))
+        if listed
+        else [],
         nightly_day=record.nightly_day,
-        known_losses=losses.read(connection, network),
+        known_losses=days_table.losses(connection, network),
     )
 
 
@@ -133,7 +127,7 @@ def fetched_on(connection: Connection, calendar: Calendar) -> dict[Part, dict[da
     kept = c.day >= min(map(calendar.oldest_kept, calendar.terms), default=date.max)
     query = select(c.account_id, c.part, c.day, c.requested_at).where(c.network == network, kept)
     found: dict[Part, dict[date, date]] = defaultdict(dict)
-    for row in connection.execute(query.where(c.coverage == Coverage.STORED, ~c.mismatch)):
+    for row in connection.execute(query.where(c.coverage == PartState.STORED, ~c.mismatch)):
         found[Part(network, row.account_id, row.part)][row.day] = row.requested_at.date()
     return found
 
@@ -143,46 +137,28 @@ def account_key(network: str, account_id: str) -> str:
     return f"{network}:{account_id}"
 
 
-def forget_asked(connection: Connection, calendar: Calendar, within: Span | None = None) -> None:
+def forget_asked(connection: Connection, calendar: Calendar, among: Span | None = None) -> None:
     """Stop owing the asked days that are whole. Write under `Topic.SPEND`."""
     network = calendar.network
-    dates = {day for day in asked.read(connection, network) if within is None or day in within}
+    dates = {day for day in days_table.asked(connection, network) if among is None or day in among}
     if dates and calendar.accounts and not networks.read(connection, network).listing_problem:
         fetching = [each.span for each in reports.still_open(connection) if each.network == network]
         idle = [day for day in dates if not any(day in span for span in fetching)]
         done = [
             day.day for day in days(connection, calendar, idle) if not (day.missing or day.outdated)
         ]
-        asked.remove(connection, network, done)
+        days_table.stop_asking(connection, network, done)
 
 
 def _of_interest(connection: Connection, calendar: Calendar) -> set[date]:
     """Return the recent days, and the older ones that are unfinished, flagged or asked for."""
     if calendar.first_day is None:
         return set()
-    c, clock = ad_spend_days.c, calendar.clock
-    recent = Span(clock.today - RECENT, clock.yesterday)
-    stored = dict(_stored_days(connection, calendar, Span(date.min, date.max)))
-    in_order = {day for day, is_plain in stored.items() if is_plain}
-    flagged = set()
-    # The view is slow, so it is asked only about the old days that are not plain.
-    if doubtful := [day for day in stored.keys() - in_order if day not in recent]:
-        query = select(c.day, c.complete, c.provisional | c.mismatch)
-        its = query.where(c.network == calendar.network, c.day.in_(doubtful))
-        found = connection.execute(its).all()
-        in_order |= {day for day, complete, _ in found if complete}
-        flagged = {day for day, _, has_flag in found if has_flag}
-    unfinished = set(Span(calendar.first_day, clock.yesterday)) - in_order
-    lately = stored.keys() & set(recent)
-    return unfinished | flagged | lately | asked.read(connection, calendar.network)
-
-
-def _stored_days(connection: Connection, calendar: Calendar, span: Span) -> list[tuple[date, bool]]:
-    """Return each day that has anything, and whether it is plain: all stored, and none flagged."""
-    c, names = spend_parts.c, [f"{part.account_id} {part.name}" for part in calendar.terms]
-    fine = (c.coverage == Coverage.STORED) & ~c.provisional & ~c.mismatch
-    fine &= (c.requested_at <= calendar.clock.now) & (c.account_id + " " + c.part).in_(names)
-    plain = (func.count() == len(names)) & (func.count().filter(fine) == len(names))
-    its = (c.network == calendar.network, c.day.between(span.first, span.last))
-    found = connection.execute(select(c.day, plain).where(*its).group_by(c.day)).all()
-    return [(day, is_plain) for day, is_plain in found]
+    network, clock = calendar.network, calendar.clock
+    stored = days_table.judged(connection, network, clock.now).keys()
+    return (
+        (set(Span(calendar.first_day, clock.yesterday)) - stored)
+        | (stored & set(Span(clock.today - RECENT, clock.yesterday)))
+        | days_table.in_doubt(connection, network, calendar.first_day)
+        | days_table.asked(connection, network)
+    )

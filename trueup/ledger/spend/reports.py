@@ -8,7 +8,7 @@ import msgspec
 from sqlalchemy import ColumnElement, Connection, Row, exists, func, select
 
 from domain.spend.source import ReportRequest
-from domain.spend.values import DAY, Report, ReportState, Span, Trigger
+from domain.spend.values import DAY, ReportState, Span, SpendReport, Trigger
 from trueup.ledger import claims, counters
 from trueup.ledger.spend import store
 from trueup.ledger.spend.tables import spend_reports
@@ -17,21 +17,21 @@ _c = spend_reports.c
 _OPEN = _c.send_at.is_not(None)
 
 
-def for_day(connection: Connection, day: date) -> list[Report]:
+def for_day(connection: Connection, day: date) -> list[SpendReport]:
     """Return every report that covers `day`, oldest first."""
     return _where(connection, _c.last_day >= day, _c.first_day <= day)
 
 
-def open_or_failed(connection: Connection, network: str, span: Span) -> list[Report]:
+def open_or_failed(connection: Connection, network: str, span: Span) -> list[SpendReport]:
     overlap = (_c.network == network, _c.last_day >= span.first, _c.first_day <= span.last)
     return _where(connection, *overlap, _OPEN | (_c.state == ReportState.FAILED))
 
 
-def still_open(connection: Connection) -> list[Report]:
+def still_open(connection: Connection) -> list[SpendReport]:
     return _where(connection, _OPEN)
 
 
-def latest_backfill(connection: Connection) -> list[Report]:
+def latest_backfill(connection: Connection) -> list[SpendReport]:
     """Return the reports of the last backfill, and of all since the oldest that is unfinished."""
     backfill = _c.trigger == Trigger.BACKFILL
     since = connection.scalar(select(func.min(_c.created_at)).where(backfill, _OPEN))
@@ -45,7 +45,7 @@ def among(ids: Collection[int]) -> ColumnElement[bool]:
     return _c.id.in_(ids) | _c.split_from.in_(ids)
 
 
-def by_id(connection: Connection, ids: Collection[int]) -> list[Report]:
+def by_id(connection: Connection, ids: Collection[int]) -> list[SpendReport]:
     return _where(connection, among(ids))
 
 
@@ -55,7 +55,7 @@ def is_free(connection: Connection, id: int, now: datetime) -> bool:
     return bool(connection.scalar(select(exists().where(*free))))
 
 
-def ahead_of(connection: Connection, report: Report) -> tuple[list[datetime], int]:
+def ahead_of(connection: Connection, report: SpendReport) -> tuple[list[datetime], int]:
     """Return the next steps of the network's running reports, and how many older ones wait."""
     busy = (_c.state == ReportState.GENERATING) | _c.token.is_not(None)
     query = select(_c.id, _c.not_before, busy).where(_OPEN, _c.network == report.network)
@@ -82,7 +82,7 @@ def admit(
 
 
 def split(
-    connection: Connection, report: Report, halves: Sequence[ReportRequest], now: datetime
+    connection: Connection, report: SpendReport, halves: Sequence[ReportRequest], now: datetime
 ) -> None:
     """Start the report again as its first half, and add one for the other."""
     first, second = (_waiting(half, now) for half in halves)
@@ -94,7 +94,7 @@ def split(
     update(connection, report.id, **first, remote_id=None, attempts=0, setbacks=0, error=None)
 
 
-def claim(connection: Connection, id: int, token: str, now: datetime) -> Report | None:
+def claim(connection: Connection, id: int, token: str, now: datetime) -> SpendReport | None:
     return next(map(_report, claims.claim(connection, spend_reports, [id], token, now)), None)
 
 
@@ -127,13 +127,13 @@ def _waiting(request: ReportRequest, now: datetime) -> dict[str, Any]:
     }
 
 
-def _where(connection: Connection, *conditions: ColumnElement[bool]) -> list[Report]:
+def _where(connection: Connection, *conditions: ColumnElement[bool]) -> list[SpendReport]:
     rows = connection.execute(select(spend_reports).where(*conditions))
     return sorted(map(_report, rows), key=lambda report: report.id)
 
 
-def _report(row: Row[Any]) -> Report:
+def _report(row: Row[Any]) -> SpendReport:
     columns = {str(name): value for name, value in row._asdict().items()}
     parts = [(row.network, *pair) for pair in row.parts]
     span = {"first": row.first_day, "last": row.last_day}
-    return msgspec.convert(columns | {"parts": parts, "span": span}, Report)
+    return msgspec.convert(columns | {"parts": parts, "span": span}, SpendReport)

@@ -7,16 +7,24 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, exists, select
 
 from domain.spend.source import ReportRequest
-from domain.spend.values import DAY, Coverage, Part, Span, in_runs
+from domain.spend.values import DAY, Part, PartState, Span, in_runs
 from trueup.ledger.chunks import chunks
-from trueup.ledger.spend import campaigns
+from trueup.ledger.spend import accounts, campaigns
+from trueup.ledger.spend import days as days_table
 from trueup.ledger.spend.staging import STORED_FIELDS, Staged
-from trueup.ledger.spend.tables import FIGURES, of_part, spend_changes, spend_parts, spend_rows
+from trueup.ledger.spend.tables import (
+    FIGURES,
+    of_part,
+    spend_changes,
+    spend_parts,
+    spend_rows,
+    within,
+)
 from trueup.ledger.upsert import upsert
 
 SUMS = ("campaigns", *FIGURES, "remainder_micros", "unknown_costs", "odd_figures")
 RECENTLY = timedelta(days=7)
-HAS_ROWS = spend_parts.c.coverage.in_([Coverage.STORED, Coverage.PARTIAL])
+HAS_ROWS = spend_parts.c.coverage.in_([PartState.STORED, PartState.PARTIAL])
 _c = spend_parts.c
 
 
@@ -24,17 +32,21 @@ def store(
     connection: Connection, rows: Staged, span: Span, requested_at: datetime, now: datetime
 ) -> list[str]:
     """Replace each day of `span` that no later report has filled. Return what is left unfilled."""
-    gaps = (
+    gaps = [
         _store_part(connection, rows, part, span, requested_at, now) for part in rows.request.parts
-    )
+    ]
+    _judge(connection, rows.request.part.network, span)
     return list(filter(None, gaps))
 
 
-def mark(connection: Connection, part: Part, span: Span, coverage: Coverage, now: datetime) -> None:
+def mark(
+    connection: Connection, part: Part, span: Span, coverage: PartState, now: datetime
+) -> None:
     """Record why these days cannot be had. Those that are stored already stay as they are."""
     had = _stored(connection, part, span)
     marks = [_coverage(part, day, coverage, now) for day in span if day not in had]
     upsert(connection, spend_parts, marks)
+    _judge(connection, part.network, span)
 
 
 def accept(connection: Connection, span: Span, now: datetime, network: str | None = None) -> int:
@@ -43,16 +55,19 @@ def accept(connection: Connection, span: Span, now: datetime, network: str | Non
     Spend goes if a later report had nothing for its day. Any other figure stays, and its day
     counts as stored though a cost or a total was not given.
     """
-    among = [_c.day.between(span.first, span.last), *([_c.network == network] if network else [])]
+    among = [within(spend_parts, span), *([_c.network == network] if network else [])]
     emptied = select(spend_parts).where(*among, _c.mismatch, _c.unknown_costs == 0)
     gone = connection.execute(emptied).all()
     for old in gone:
         part = Part(old.network, old.account_id, old.part)
-        empty = _coverage(part, old.day, Coverage.STORED, now) | {"provisional": old.provisional}
+        empty = _coverage(part, old.day, PartState.STORED, now) | {"provisional": old.provisional}
         _replace(connection, part, [empty], None, now)
-    flagged = spend_parts.update().where(*among, _c.mismatch | (_c.coverage == Coverage.PARTIAL))
-    settled = flagged.values(coverage=Coverage.STORED, mismatch=False, requested_at=now)
-    return len(gone) + connection.execute(settled).rowcount
+    flagged = spend_parts.update().where(*among, _c.mismatch | (_c.coverage == PartState.PARTIAL))
+    settled = flagged.values(coverage=PartState.STORED, mismatch=False, requested_at=now)
+    changed = connection.scalars(settled.returning(_c.network)).all()
+    for name in {*changed, *(old.network for old in gone)}:
+        _judge(connection, name, span)
+    return len(gone) + len(changed)
 
 
 def ask_afresh(connection: Connection, request: ReportRequest) -> None:
@@ -95,7 +110,7 @@ def _store_part(
     if left_out and not said:
         return "it was empty for days that had spend; the stored spend was kept"
     # What a person has accepted is not held against a report that says the same.
-    accepted = {day: old for day, old in had.items() if old.coverage == Coverage.STORED}
+    accepted = {day: old for day, old in had.items() if old.coverage == PartState.STORED}
     unknown = [
         day
         for day in ours
@@ -109,7 +124,9 @@ def _store_part(
     ]
     partial = {*unknown, *unchecked}
     new = [
-        _coverage(part, day, Coverage.PARTIAL if day in partial else Coverage.STORED, requested_at)
+        _coverage(
+            part, day, PartState.PARTIAL if day in partial else PartState.STORED, requested_at
+        )
         | said.get(day, Counter())
         | {"provisional": requested_at < account.end_of(day) + terms.settle_days * DAY}
         for day in ours
@@ -168,7 +185,7 @@ def _replace(
     if rows:
         _insert_rows(connection, part, days, rows)
     upsert(connection, spend_parts, new)
-    campaigns.roll_up(connection, part, days)
+    campaigns.forget(connection, Span(days[0], days[-1]))
 
 
 def _insert_rows(connection: Connection, part: Part, days: list[date], rows: Staged) -> None:
@@ -191,12 +208,18 @@ def _insert_rows(connection: Connection, part: Part, days: list[date], rows: Sta
 
 
 def _forget_refusals(connection: Connection, part: Part, days: ColumnElement[bool]) -> None:
-    refused = _c.coverage == Coverage.UNAVAILABLE
-    connection.execute(spend_parts.delete().where(*of_part(spend_parts, part), refused, days))
+    refused = _c.coverage == PartState.UNAVAILABLE
+    its = spend_parts.delete().where(*of_part(spend_parts, part), refused, days)
+    if gone := connection.scalars(its.returning(_c.day)).all():
+        _judge(connection, part.network, Span(min(gone), max(gone)))
+
+
+def _judge(connection: Connection, network: str, span: Span) -> None:
+    days_table.judge(connection, network, accounts.read(connection, network), span)
 
 
 def _stored(connection: Connection, part: Part, span: Span) -> dict[date, Row[Any]]:
-    among = (*of_part(spend_parts, part), _c.day.between(span.first, span.last), HAS_ROWS)
+    among = (*of_part(spend_parts, part), within(spend_parts, span), HAS_ROWS)
     return {row.day: row for row in connection.execute(select(spend_parts).where(*among))}
 
 
@@ -204,7 +227,7 @@ def _key(part: Part, day: date) -> dict[str, Any]:
     return {"network": part.network, "account_id": part.account_id, "part": part.name, "day": day}
 
 
-def _coverage(part: Part, day: date, coverage: Coverage, requested_at: datetime) -> dict[str, Any]:
+def _coverage(part: Part, day: date, coverage: PartState, requested_at: datetime) -> dict[str, Any]:
     return {
         **_key(part, day),
         **dict.fromkeys(SUMS, 0),

@@ -13,20 +13,23 @@ from sqlalchemy import (
     Integer,
     Table,
     Text,
-    column,
-    table,
 )
 
-from domain.spend.values import Part
+from domain.spend.values import Part, Span
 from trueup.ledger.tables import Id, Moment, claim_columns, metadata
 
 FIGURES = ("cost_micros", "sales_micros", "impressions", "clicks", "orders")
+DAY_FLAGS = ("complete", "provisional", "mismatch", "unavailable")
 
 
 def of_part(its: Table, part: Part) -> list[ColumnElement[bool]]:
     """Return the conditions that select one part's rows of a table."""
     c = its.c
     return [c.network == part.network, c.account_id == part.account_id, c.part == part.name]
+
+
+def within(its: Table, span: Span) -> ColumnElement[bool]:
+    return its.c.day.between(span.first, span.last)
 
 
 def _figures() -> list[Column[Any]]:
@@ -137,6 +140,16 @@ spend_parts = Table(
     sqlite_with_rowid=False,
 )
 
+# Each day that has a part, as `days.judge` found it. The view `ad_spend_days` reads it.
+spend_days = Table(
+    "spend_days",
+    metadata,
+    Column("network", Text, primary_key=True),
+    Column("day", Date, primary_key=True),
+    *(Column(flag, Boolean, nullable=False) for flag in DAY_FLAGS),
+    Column("requested_at", Moment, nullable=False),  # its latest part's
+)
+
 spend_rows = Table(
     "spend_rows",
     metadata,
@@ -167,18 +180,15 @@ spend_changes = Table(
     _account_key(),
 )
 
-# Each campaign's month, from `spend_rows`. It finds the dearest campaigns, and is never shown.
-spend_months = Table(
-    "spend_months",
+# Every campaign's sums over a run of days. It is a cache of `spend_rows`, and may be emptied.
+spend_summaries = Table(
+    "spend_summaries",
     metadata,
-    Column("month", Date, primary_key=True),
-    Column("network", Text, primary_key=True),
-    Column("account_id", Text, primary_key=True),
-    Column("part", Text, primary_key=True),
-    Column("campaign_id", Text, primary_key=True),
-    Column("cost_micros", BigInteger, nullable=False),
-    Column("gross_micros", BigInteger, nullable=False),  # with credits counted as costs
-    sqlite_with_rowid=False,
+    Column("id", Id, primary_key=True),
+    Column("first_day", Date, nullable=False),
+    Column("last_day", Date, nullable=False),
+    Column("rates", Text, nullable=False),  # a digest of those that it was converted at
+    Column("campaigns", Text, nullable=False),  # JSON
 )
 
 # A month that a person asked to close. It is waiting while it has no statement and no problem.
@@ -210,11 +220,4 @@ rate_fetches = Table(
     Column("tried_at", Moment, nullable=False),
     Column("problem", Text, nullable=False),
     Column("final", Date),  # no rate is still to be published for a day up to this one
-)
-
-ad_spend_days = table(
-    "ad_spend_days",
-    column("day", Date),
-    column("network", Text),
-    *(column(flag, Boolean) for flag in ("complete", "provisional", "mismatch")),
 )

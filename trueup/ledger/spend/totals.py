@@ -7,11 +7,11 @@ from itertools import compress
 from sqlalchemy import BigInteger, Connection, cast, func, or_, select
 
 from domain.spend.caveats import Lack
-from domain.spend.totals import Change, DayCost, Line, PartTotal
+from domain.spend.totals import AccountDay, DayCost, PartTotal, Restatement
 from domain.spend.values import Part, Span, from_micros
 from trueup.ledger.spend import accounts
 from trueup.ledger.spend.store import HAS_ROWS
-from trueup.ledger.spend.tables import spend_accounts, spend_changes, spend_parts
+from trueup.ledger.spend.tables import spend_accounts, spend_changes, spend_parts, within
 
 _parts, _accounts = spend_parts.c, spend_accounts.c
 
@@ -21,7 +21,7 @@ def by_part(connection: Connection, span: Span) -> list[PartTotal]:
     query = (
         select(spend_parts, _accounts.currency, _accounts.simulated)
         .join(spend_accounts)
-        .where(HAS_ROWS, _parts.day.between(span.first, span.last))
+        .where(HAS_ROWS, within(spend_parts, span))
         .order_by(_parts.day, _parts.network, _parts.account_id, _parts.part)
     )
     return [
@@ -52,7 +52,7 @@ def by_day(connection: Connection, span: Span) -> list[DayCost]:
     query = (
         select(*key, func.sum(_parts.cost_micros))
         .join(spend_accounts)
-        .where(HAS_ROWS, _parts.day.between(span.first, span.last))
+        .where(HAS_ROWS, within(spend_parts, span))
         .group_by(*key)
         .order_by(*key)
     )
@@ -62,14 +62,14 @@ def by_day(connection: Connection, span: Span) -> list[DayCost]:
     ]
 
 
-def by_account(connection: Connection, span: Span) -> list[Line]:
+def by_account(connection: Connection, span: Span) -> list[AccountDay]:
     """Return a line for each day and account that has anything stored, oldest first."""
     currencies = accounts.currencies(connection)
     key = (_parts.network, _parts.day, _parts.account_id)  # the table's own order, so no sorting
     sums = (cast(func.sum(each), BigInteger) for each in (_parts.cost_micros, _parts.sales_micros))
-    query = select(*key, *sums).where(HAS_ROWS, _parts.day.between(span.first, span.last))
+    query = select(*key, *sums).where(HAS_ROWS, within(spend_parts, span))
     return sorted(
-        Line(day, network, account_id, currencies[network, account_id], cost, sales)
+        AccountDay(day, network, account_id, currencies[network, account_id], cost, sales)
         for network, day, account_id, cost, sales in connection.execute(query.group_by(*key)).all()
     )
 
@@ -80,14 +80,14 @@ def lacking(connection: Connection, span: Span) -> dict[tuple[Part, Lack], set[d
     query = select(_parts.day, _parts.network, _parts.account_id, _parts.part, *lacks.values())
     found: dict[tuple[Part, Lack], set[date]] = defaultdict(set)
     for day, network, account_id, name, *has in connection.execute(
-        query.where(or_(*lacks.values()), _parts.day.between(span.first, span.last))
+        query.where(or_(*lacks.values()), within(spend_parts, span))
     ):
         for lack in compress(lacks, has):
             found[Part(network, account_id, name), lack].add(day)
     return found
 
 
-def changes(connection: Connection, span: Span, latest: int | None = None) -> list[Change]:
+def changes(connection: Connection, span: Span, latest: int | None = None) -> list[Restatement]:
     """Return each time that the cost of a day in `span` moved, or the `latest`, oldest first."""
     c = spend_changes.c
     what = (c.day, c.network, c.account_id, c.part, _accounts.currency)
@@ -100,7 +100,7 @@ def changes(connection: Connection, span: Span, latest: int | None = None) -> li
         .order_by(c.id)
     )
     return [
-        Change(day, network, id, part, currency, from_micros(old), from_micros(new), at)
+        Restatement(day, network, id, part, currency, from_micros(old), from_micros(new), at)
         for day, network, id, part, currency, old, new, at in connection.execute(query)
     ]
 

@@ -8,7 +8,7 @@ from flask import Response
 
 from domain.settings import InvalidSetting, from_typed
 from domain.spend.rates import Conversion, Published
-from domain.spend.statement import By
+from domain.spend.statement import Breakdown
 from domain.spend.totals import add_up, rounded
 from domain.spend.values import Span
 from tests.simulated.ads.amazon.profiles import US
@@ -31,7 +31,7 @@ def ecb(world):
 
 
 def costs(world, currency="EUR"):
-    return {it.currency: it.cost for it in world.statement(SPAN, currency).totals(By.TOTAL)}
+    return {it.currency: it.cost for it in world.statement(SPAN, currency).totals(Breakdown.TOTAL)}
 
 
 def converted(amount, source, target, day=THURSDAY, published=ECB, **given):

@@ -11,8 +11,8 @@ from tests.simulated.ads.amazon.profiles import CA, US
 from tests.simulated.ads.amazon.v3 import REPORT_TYPES
 from tests.simulated.ads.faults import Fault
 from tests.spend_world import TODAY, ago, logged, world_on_each_database, world_on_sqlite  # noqa: F401
-from trueup.app.spend import backfill, watch
-from trueup.app.spend.report import advance
+from trueup.app.spend import backfill
+from trueup.app.spend.report import advance, take_due, watch
 from trueup.app.spend.sources import source
 from trueup.ledger import claims, counters
 from trueup.ledger.database import Topic
@@ -38,11 +38,11 @@ def test_a2_a_pending_report_frees_its_worker_and_is_followed_up_by_a_message(wo
     assert waits == sorted(waits)
     assert waits[0] < timedelta(seconds=5) < timedelta(minutes=5) == waits[-1]
     world.services.messages.reach_workers = True
-    watch.watch(world.services)
+    watch(world.services)
     assert world.services.messages.redis.llen("dramatiq:spend") == 0
     world.clock.advance(minutes=5)
-    watch.watch(world.services)
-    watch.watch(world.services)
+    watch(world.services)
+    watch(world.services)
     assert world.services.messages.redis.llen("dramatiq:spend") == 6
 
 
@@ -50,7 +50,7 @@ def test_a4_a_throttle_stops_every_worker_and_the_messages_already_sent(either_w
     world = either_world
     world.faults.add(Fault.THROTTLE, times=1, retry_after=600)
     world.heal()
-    for report_id in watch.take_due(world.services):
+    for report_id in take_due(world.services):
         world.restart()
         advance(world.services, report_id)
     world.work(seconds=599)
@@ -353,7 +353,7 @@ def test_a_report_that_kills_its_workers_is_given_up(world):
         with world.database.write(Topic.SPEND) as connection:
             assert reports.claim(connection, 1, "killed", world.clock())
         world.clock.time += claims.LEASE
-        watch.take_due(world.services)
+        take_due(world.services)
     world.work()
     assert states(world) == ["failed"] + ["stored"] * 5
 

@@ -8,7 +8,7 @@ from domain.spend.values import DAY, ReportState, Span
 from tests.simulated.ads.faults import Fault
 from tests.spend_world import TODAY, ago, world_on_sqlite  # noqa: F401
 from trueup.app.spend import report as spend_report
-from trueup.app.spend.watch import take_due
+from trueup.app.spend.report import take_due
 from trueup.ledger.spend import reports as spend_reports
 from trueup.providers.ads.amazon.session import AdProduct
 

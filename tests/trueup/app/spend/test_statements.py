@@ -10,7 +10,7 @@ import pytest
 
 from domain.spend.caveats import WHOLE
 from domain.spend.periods import typed_month
-from domain.spend.statement import By
+from domain.spend.statement import Breakdown
 from domain.spend.values import DAY, Span
 from tests.simulated.ads.amazon.profiles import MX
 from tests.simulated.ads.faults import Fault
@@ -29,20 +29,20 @@ SPAN = Span(ago(48), ago(37))  # across the end of a month, and too old to be pr
 FAULTS = (Fault.FAIL, Fault.FAIL, Fault.EMPTY, Fault.CUT_OFF, Fault.NO_ACCESS, Fault.NO_COST)
 
 
-def truth(world, group):
-    """Yield the day, currency and micros of all that the networks charged for a group."""
-    for server in (each for each in world.servers if group.network in ("", each.network)):
+def truth(world, scope):
+    """Yield the day, currency and micros of all that the networks charged for a scope."""
+    for server in (each for each in world.servers if scope.network in ("", each.network)):
         advertiser = server.advertiser
         for account in advertiser.accounts:
-            if account.no_spend or group.account_id not in ("", account.id):
+            if account.no_spend or scope.account_id not in ("", account.id):
                 continue
-            for day, part in ((day, part) for day in group.span for part in account.terms):
+            for day, part in ((day, part) for day in scope.span for part in account.terms):
                 costs = {row.campaign_id: row.cost_micros for row in advertiser.rows(part, day)}
                 costs[""] = advertiser.total(part, day) - sum(costs.values())
                 its = (
                     sum(costs.values())
-                    if group.campaign_id is None
-                    else costs.get(group.campaign_id)
+                    if scope.campaign_id is None
+                    else costs.get(scope.campaign_id)
                 )
                 yield day, account.currency, its or 0
 
@@ -93,23 +93,23 @@ def check(world, ecb, states):
     native, euros = world.statement(SPAN), world.statement(SPAN, "EUR")
     where = f"WHERE day BETWEEN '{SPAN.first}' AND '{SPAN.last}' GROUP BY 1"
     in_view = dict(world.sql(f"SELECT currency, sum(cost_micros) FROM ad_spend {where}"))
-    for by in By:
+    for by in Breakdown:
         sums = Counter()
         for total in native.totals(by):
             sums[total.currency] += total.cost * 1_000_000
             states[total.caveats.state] += 1
             if total.caveats.state == WHOLE:
                 charged = (
-                    it for _, code, it in truth(world, total.group) if code == total.currency
+                    it for _, code, it in truth(world, total.scope) if code == total.currency
                 )
                 assert total.cost * 1_000_000 == sum(charged), total
         assert +sums == in_view, by
         for total in euros.totals(by):
             if total.caveats.state == WHOLE:
-                assert total.cost == in_euros(ecb, truth(world, total.group)), total
+                assert total.cost == in_euros(ecb, truth(world, total.scope)), total
 
 
-def test_the_pages_dearest_campaigns_are_those_of_the_full_list(either_world, clock):
+def test_the_pages_top_campaigns_are_those_of_the_full_list(either_world, clock):
     world = either_world
     world.advertiser.campaigns = 40
     with SimulatedEcb(clock) as ecb:
@@ -127,7 +127,7 @@ def test_the_pages_dearest_campaigns_are_those_of_the_full_list(either_world, cl
                         [total for total in totals if total.currency == code]
                         for totals in (shown.campaigns, every)
                     )
-                    assert its == all_its[: overview.DEAREST_SHOWN]
+                    assert its == all_its[: overview.TOP_CAMPAIGNS]
 
 
 def test_an_account_that_came_later_is_a_gap_between_the_days_fetched_for_it(world):
@@ -146,7 +146,7 @@ def test_a_month_that_is_only_partly_tracked_or_not_over_is_not_complete(world):
     world.set(lookback_days=20)
     world.backfill(ago(20), ago(1))
     span = statements.period(world.services, None, None, in_months=True)
-    assert [total.caveats.complete for total in world.statement(span).totals(By.MONTH)] == [
+    assert [total.caveats.complete for total in world.statement(span).totals(Breakdown.MONTH)] == [
         False
     ] * 4
 
@@ -167,10 +167,10 @@ def test_a_close_waits_for_rates_and_no_later_rate_moves_it(either_world, clock)
         assert "TRUEUP_RATES_URL" in close().problems[0]
         ecb.spoil = bytes
         closed = close().closed
-        [total] = world.statement(month, "EUR").totals(By.TOTAL)
-        assert closed.cost == {"EUR": in_euros(ecb, truth(world, total.group))}
+        [total] = world.statement(month, "EUR").totals(Breakdown.TOTAL)
+        assert closed.cost == {"EUR": in_euros(ecb, truth(world, total.scope))}
         world.set(spend_rates={"USD": "2/EUR"})
-        assert world.statement(month, "EUR").totals(By.TOTAL) != [total]
+        assert world.statement(month, "EUR").totals(Breakdown.TOTAL) != [total]
         assert closing.read(world.services, month) == closing.Closing(closed)
 
 

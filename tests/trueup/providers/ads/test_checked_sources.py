@@ -27,7 +27,7 @@ def stored_accounts(world, day):
 
 
 def concerns(world):
-    return " ".join(map(str, world.backlog.concerns))
+    return " ".join(map(str, world.backlog.account_problems))
 
 
 def test_what_the_campaigns_lack_of_the_accounts_total_is_stored_as_a_row(world):

@@ -9,7 +9,7 @@ import pytest
 
 from domain.spend.caveats import Flag
 from domain.spend.days import DayState
-from domain.spend.statement import By
+from domain.spend.statement import Breakdown
 from domain.spend.values import DAY, Span
 from tests.simulated.ads.amazon.server import SimulatedUnifiedAmazon
 from tests.simulated.ads.faults import Fault
@@ -221,6 +221,12 @@ def test_a_day_that_aged_past_retention_unfetched_is_named_by_every_total(world)
     at(world, TODAY + (kept + 5) * DAY, 12)
     statement = world.statement(Span(ago(7), ago(6)))
     assert ago(6) in world.status["lost"]
-    for by in (By.TOTAL, By.MONTH, By.NETWORK, By.ACCOUNT, By.CAMPAIGN):
+    for by in (
+        Breakdown.TOTAL,
+        Breakdown.MONTH,
+        Breakdown.NETWORK,
+        Breakdown.ACCOUNT,
+        Breakdown.CAMPAIGN,
+    ):
         [said] = {tuple(total.caveats.sentences(Flag.GAPS)) for total in statement.totals(by)}
         assert f"past the network's retention: {ago(6)}" in said[0]

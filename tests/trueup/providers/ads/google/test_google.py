@@ -61,7 +61,7 @@ def test_a_deactivated_account_of_the_users_own_is_named_with_googles_reason(wor
     world.advertiser.accounts[1] = replace(UK, problem="closed")
     world.backfill(ago(2), ago(2))
     world.assert_exact(ago(2))
-    [concern] = world.backlog.concerns
+    [concern] = world.backlog.account_problems
     assert UK.id in concern.message
     assert "CUSTOMER_NOT_ENABLED" in concern.message
 
@@ -151,5 +151,5 @@ def test_a_reply_that_makes_no_sense_is_never_taken_for_rows(world, body):
 def test_a_refresh_token_that_will_end_is_announced(world):
     ends = world.server.sign_in.refresh_token_ends = world.clock() + 7 * DAY
     world.hourly()
-    [concern] = world.backlog.concerns
+    [concern] = world.backlog.account_problems
     assert concern.message == f"The Google refresh token ends on {ends.date()}."

@@ -34,7 +34,7 @@ def campaigns(world, body, status=200):
 
 def concerns(world):
     world.hourly()
-    return " ".join(map(str, world.backlog.concerns))
+    return " ".join(map(str, world.backlog.account_problems))
 
 
 def test_deleted_campaigns_are_asked_for_by_name(world):

@@ -1,0 +1,75 @@
+"""`trueup spend backfill` and `close`: they queue reports, work on them, and wait."""
+
+import sys
+from dataclasses import fields
+
+import click
+
+from domain.backoff import Cooldown
+from domain.spend.periods import period_name
+from domain.spend.statement import Adjustment, amounts
+from domain.spend.values import ReportState, Span
+from trueup.app.services import Services
+from trueup.app.spend import backfill, closing
+from trueup.cli.spend.statement import print_records
+from trueup.cli.terminal import print_json, print_lines, progress
+
+
+def fetch_days(services: Services, span: Span, as_json: bool) -> None:
+    backfill.list_accounts(services, announce)
+    queued = backfill.queue(services, span)
+    print_lines(queued.notes, err=True)
+    with progress("Reports") as show:
+        reports = backfill.wait_for(services, queued.report_ids, show, announce)
+    troubled = [report for report in reports if report.state is not ReportState.STORED]
+    lines = (
+        f"{each.subject}, {each.span}: {each.state}: {each.error or 'it stays queued'}"
+        for each in troubled
+    )
+    print_lines(lines, err=True)
+    stored = len(reports) - len(troubled)
+    failed = sum(report.state is ReportState.FAILED or report.state.open for report in reports)
+    if as_json:
+        counts = {"reports": len(reports), "stored": stored, "failed": failed}
+        lost = {part: str(days) for (_, part), days in queued.lost.items()}
+        print_json({"from": span.first, "to": span.last, **counts, "lost": lost})
+    else:
+        click.echo(f"Stored {stored} of {len(reports)} reports for {span}.")
+    if failed:
+        click.echo("The heal keeps asking for these days until they are whole.", err=True)
+    sys.exit(1 if failed or queued.lacks_accounts else 0)
+
+
+def announce(cooldown: Cooldown) -> None:
+    until = cooldown.until.isoformat(timespec="seconds")
+    wait = "" if cooldown.cause.needs_person else f"; cooling down until {until}"
+    print_lines([f"{cooldown.detail}{wait}."], err=True)
+
+
+def close_month(services: Services, month: Span, currency: str | None, as_json: bool) -> None:
+    if not closing.read(services, month).closed:
+        backfill.list_accounts(services, announce)
+        queued = closing.begin(services, month, currency)
+        with progress("Reports") as show:
+            backfill.wait_for(services, queued.report_ids, show, announce)
+        closing.finish(services, month, give_up=True)
+    outcome = closing.read(services, month)
+    closed, adjustments = outcome.closed, list(map(vars, outcome.adjustments))
+    if as_json:
+        recorded = {name: getattr(closed, name, None) for name in ("closed_at", "cost", "state")}
+        print_json(
+            {"month": f"{month.first:%Y-%m}", "closed": bool(closed), **recorded}
+            | {"adjusted_by": outcome.adjusted_by, "adjustments": adjustments}
+            | {"notes": closed.notes if closed else outcome.problems}
+        )
+    if not closed:
+        refusal = f"{period_name(month)} is not whole, so nothing was recorded."
+        print_lines([refusal, *outcome.problems], err=True)
+        sys.exit(1)
+    if not as_json:
+        when = f"{closed.closed_at:%Y-%m-%d %H:%M} UTC"
+        said = f"{period_name(month)} was closed at {when}: {amounts(closed.cost)}, {closed.state}."
+        print_lines([said, *closed.notes])
+        if adjustments:
+            print_lines([f"Adjustments since: {amounts(outcome.adjusted_by, '+')}"])
+            print_records([field.name for field in fields(Adjustment)], adjustments)

@@ -1,0 +1,101 @@
+"""What is known of each day: whether it is complete, was asked for, or is accepted as lost.
+
+Write under `Topic.SPEND`.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from datetime import date, datetime
+
+from sqlalchemy import ColumnElement, Connection, select
+
+from domain.spend.accounts import AdAccount
+from domain.spend.days import Covered, Day, missing_parts, required_parts
+from domain.spend.values import ALL_TIME, Part, PartState, Span
+from trueup.ledger.spend.tables import spend_asked, spend_days, spend_losses, spend_parts, within
+from trueup.ledger.upsert import upsert
+
+
+def covered(
+    connection: Connection, network: str, among: ColumnElement[bool]
+) -> dict[date, dict[Part, Covered]]:
+    c = spend_parts.c
+    query = select(c.day, c.account_id, c.part, *(c[name] for name in Covered._fields))
+    had: dict[date, dict[Part, Covered]] = defaultdict(dict)
+    for day, id, name, state, *rest in connection.execute(query.where(c.network == network, among)):
+        had[day][Part(network, id, name)] = Covered(PartState(state), *rest)
+    return had
+
+
+def judge(
+    connection: Connection, network: str, accounts: Sequence[AdAccount], span: Span = ALL_TIME
+) -> None:
+    """Store which days are complete. Call it after changing their parts, or what they require."""
+    followed = [each for each in accounts if each.first_day and each.network == network]
+    account_of = {part: account for account in followed for part in account.terms}
+    wanted, rows = asked(connection, network), []
+    for day, had in covered(connection, network, within(spend_parts, span)).items():
+        required = required_parts(followed, day, {it.account_id for it in had}, day in wanted)
+        rows.append(
+            {
+                "network": network,
+                "day": day,
+                "complete": bool(required) and not missing_parts(required, had, account_of),
+                "provisional": any(it.provisional for it in had.values()),
+                "mismatch": any(it.mismatch for it in had.values()),
+                "unavailable": any(it.coverage is PartState.UNAVAILABLE for it in had.values()),
+                "requested_at": max(it.requested_at for it in had.values()),
+            }
+        )
+    connection.execute(
+        spend_days.delete().filter_by(network=network).where(within(spend_days, span))
+    )
+    upsert(connection, spend_days, rows)
+
+
+def judged(
+    connection: Connection, network: str, now: datetime, span: Span = ALL_TIME
+) -> dict[date, bool]:
+    """Return each day that has anything, and whether it is complete with nothing to remark."""
+    c = spend_days.c
+    plain = c.complete & ~c.provisional & ~c.mismatch & ~c.unavailable & (c.requested_at <= now)
+    query = select(c.day, plain).where(c.network == network, within(spend_days, span))
+    return dict(connection.execute(query).all())
+
+
+def in_doubt(connection: Connection, network: str, since: date) -> set[date]:
+    """Return the stored days that are flagged, or are incomplete and not before `since`."""
+    c = spend_days.c
+    doubt = c.provisional | c.mismatch | (~c.complete & (c.day >= since))
+    return set(connection.scalars(select(c.day).where(c.network == network, doubt)))
+
+
+def asked(connection: Connection, network: str) -> set[date]:
+    """Return the days that a person asked for. The heal keeps at them until they are whole."""
+    return set(connection.scalars(select(spend_asked.c.day).filter_by(network=network)))
+
+
+def ask(connection: Connection, network: str, accounts: Sequence[AdAccount], span: Span) -> None:
+    if new := set(span) - asked(connection, network):
+        connection.execute(spend_asked.insert(), [{"network": network, "day": day} for day in new])
+        judge(connection, network, accounts, span)
+
+
+def stop_asking(connection: Connection, network: str, whole: Collection[date]) -> None:
+    its = spend_asked.delete().filter_by(network=network)
+    connection.execute(its.where(spend_asked.c.day.in_(whole)))
+
+
+def losses(connection: Connection, network: str) -> dict[date, int]:
+    """Return how many parts of each day a person knows to be lost for good."""
+    query = select(spend_losses.c.day, spend_losses.c.parts).filter_by(network=network)
+    return dict(connection.execute(query).all())
+
+
+def accept_losses(connection: Connection, network: str, days: Iterable[Day]) -> int:
+    """Record what these days have lost, and count the parts that were not known."""
+    known = losses(connection, network)
+    new = [day for day in days if len(day.lost) > known.get(day.day, 0)]
+    rows = [{"network": network, "day": day.day, "parts": len(day.lost)} for day in new]
+    upsert(connection, spend_losses, rows)
+    return sum(len(day.lost) - known.get(day.day, 0) for day in new)
