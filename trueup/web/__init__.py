@@ -29,7 +29,6 @@ from trueup.web import (
     settings,
     sign_in,
     spend,
-    spend_downloads,
     users,
     wording,
 )
@@ -45,7 +44,6 @@ PAGES = (
     publish,
     glossary,
     spend,
-    spend_downloads,
     settings,
     sign_in,
     users,

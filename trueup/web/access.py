@@ -77,8 +77,8 @@ RULES: dict[str, frozenset[Role] | None] = {
     # Ad spend
     "GET spend.show": SEES_SPEND,
     "GET spend.day": SEES_SPEND,
-    "GET spend_downloads.workbook": SEES_SPEND,
-    "GET spend_downloads.table": SEES_SPEND,
+    "GET spend.workbook": SEES_SPEND,
+    "GET spend.table": SEES_SPEND,
     "POST spend.heal": CHANGES_SPEND,
     "POST spend.backfill": CHANGES_SPEND,
     "POST spend.close": CHANGES_SPEND,
