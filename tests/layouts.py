@@ -11,7 +11,10 @@ from datetime import datetime
 from sqlalchemy import column, create_engine, select, table
 
 from domain.settings import SweepSettings
+from trueup.config import Environment
+from trueup.providers.shops import SQL
 from trueup.providers.shops.sql.recognise.proposal import propose
+from trueup.providers.shops.sql.shop import SqlShop
 
 SAMPLE = 999  # a product for `shop init` to look at
 SAVED = datetime.fromisoformat("2026-01-01")
@@ -65,7 +68,9 @@ class LayoutOwner:
             connection.exec_driver_sql(change, (json.dumps(value), number))
 
     def init(self, *more, **settings):
-        proposal = propose(self.url, [*self.tables, *more], SweepSettings(**settings))
+        proposal = propose(
+            sql_variables(self.url), [*self.tables, *more], SweepSettings(**settings)
+        )
         self.config.write_text(proposal.toml)
         return proposal
 
@@ -383,3 +388,11 @@ def on_layout(name, request, folder):
     owner.config.write_text(_configs[name])
     yield owner
     owner.engine.dispose()
+
+
+def sql_variables(url, config=""):
+    return SQL.variables(Environment(trueup_catalog_url=url, trueup_catalog_config=str(config)))
+
+
+def sql_shop(url, config):
+    return SqlShop(sql_variables(url, config))

@@ -26,6 +26,7 @@ from tests.simulated.shopify import SimulatedShopify
 from tests.trueup.cli.test_spend_connect import connecting
 from tests.trueup.ledger.released.write import FOLDER as RELEASES
 from tests.woocommerce_owner import on_woocommerce
+from trueup.providers import shops
 
 DOCS = Path(__file__).parents[1] / "docs"
 # It stands in for the pages' December, and has ended in every time zone.
@@ -95,7 +96,9 @@ class Reader:
             metrics = httpx.get(f"http://127.0.0.1:{port}/metrics").text
             busy = r"(?m)^trueup_(translation_backlog_jobs|attention)\S* [1-9]"
             has_text = re.search(r'state="fresh"} [1-9]', metrics)
-            has_begun = has_text if self.install.environment.has_shop else "workers 1" in metrics
+            has_begun = (
+                has_text if shops.configured(self.install.environment) else "workers 1" in metrics
+            )
             return has_begun and not re.search(busy, metrics)
 
         eventually(is_idle, ignoring=httpx.HTTPError)

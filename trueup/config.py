@@ -19,21 +19,10 @@ class Environment:
     trueup_database_url: str = ""
     trueup_redis_url: str = ""
     trueup_engine: str = "local"
-    trueup_catalog_url: str = ""
-    trueup_catalog_config: str = "catalog.toml"
     trueup_password: str = ""
     trueup_public_url: str = ""
     trueup_log_format: str = ""
     trueup_rates_url: str = ""
-    shopify_store_url: str = ""
-    shopify_client_id: str = ""
-    shopify_client_secret: str = ""
-    shopify_access_token: str = ""
-    shopify_metafield_namespaces: str = "custom"
-    woocommerce_url: str = ""
-    woocommerce_user: str = ""
-    woocommerce_app_password: str = ""
-    translatepress_database_url: str = ""
 
     def __init__(self, **variables: str) -> None:
         given = ((name.upper(), value.strip()) for name, value in variables.items())
@@ -60,7 +49,3 @@ class Environment:
     @property
     def database_url(self) -> str:
         return self.trueup_database_url or f"sqlite:///{self.home / 'trueup.db'}"
-
-    @property
-    def has_shop(self) -> bool:
-        return bool(self.trueup_catalog_url or self.shopify_store_url or self.woocommerce_url)

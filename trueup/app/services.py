@@ -16,13 +16,12 @@ from trueup.app.messages import Messages
 from trueup.app.progress import Progress, unwatched
 from trueup.config import Environment
 from trueup.ledger.database import Database
-from trueup.providers import ads
+from trueup.providers import ads, shops
 from trueup.providers.engines import ENGINES, engine_from
 from trueup.providers.registry import Provider
-from trueup.providers.shops import shop_from
 from trueup.providers.uptime import machine_uptime
 
-_DECLARED: list[Provider[Any]] = [*ENGINES.values(), *ads.NETWORKS.values()]
+_DECLARED: list[Provider[Any]] = [*ENGINES.values(), *shops.SHOPS.values(), *ads.NETWORKS.values()]
 VARIABLES = {*Environment.names(), *(name for each in _DECLARED for name in each.variable_names)}
 
 
@@ -67,7 +66,11 @@ class Services:
     @cached_property
     def shop(self) -> Shop | None:
         """Raises InputError when the environment names one that cannot be used."""
-        return shop_from(self.environment)
+        return shops.shop_from(self.environment)
+
+    @property
+    def has_shop(self) -> bool:
+        return bool(shops.configured(self.environment))
 
     @property
     def ad_networks(self) -> list[str]:

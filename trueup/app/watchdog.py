@@ -11,7 +11,6 @@ from threading import Event, Thread
 import structlog
 from sqlalchemy.exc import SQLAlchemyError
 
-from domain.errors import InputError
 from trueup.app.heartbeat import Heartbeat
 from trueup.app.services import Services
 from trueup.app.shop import watch as shop_watch
@@ -48,7 +47,7 @@ class Watchdog:
             self._recheck: WHILE_IDLE,
             spend_watch.watch: WHILE_IDLE,
             closing.finish_waiting: WHILE_IDLE,
-            shop_watch.watch: EVERY if _has_shop(services) else WHILE_IDLE,
+            shop_watch.watch: EVERY if services.has_shop else WHILE_IDLE,
         }
         timed: dict[Duty, timedelta | None] = {
             _on_start: None,
@@ -114,13 +113,6 @@ class Watchdog:
     def _wake(self) -> None:
         for waker in self._wakers.values():
             waker.set()
-
-
-def _has_shop(services: Services) -> bool:
-    try:
-        return services.shop is not None
-    except InputError:
-        return False
 
 
 def _on_start(services: Services) -> None:

@@ -30,7 +30,7 @@ def show() -> str:
     return render_template(
         "overview.html",
         settings=settings,
-        has_shop=services().environment.has_shop,
+        has_shop=services().has_shop,
         has_catalog=not browsing.catalog(services()).is_empty,
         **vars(found),
         **vars(outlook.forecast(services(), settings, found, current_app.extensions["pace"])),

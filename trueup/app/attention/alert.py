@@ -16,6 +16,7 @@ from trueup.ledger.shop.overview import ShopStatus
 from trueup.ledger.spend.status import SpendStatus
 from trueup.ledger.translation import overview, sweep_record
 from trueup.ledger.translation.overview import SweepStatus
+from trueup.providers import shops
 
 # A provider that has been failing for less than this is expected to recover by itself.
 SHORT_OUTAGE = timedelta(minutes=5)
@@ -110,7 +111,9 @@ class Facts:
     @property
     def needs_service(self) -> bool:
         """Whether there is something to keep whole that running `translate` by hand does not."""
-        watched = self.shop.configured or self.environment.has_shop or self.spend.configured
+        watched = (
+            self.shop.configured or shops.configured(self.environment) or self.spend.configured
+        )
         return bool(watched or self.environment.trueup_redis_url)
 
     def has_uncounted_language(self) -> bool:

@@ -9,6 +9,7 @@ from trueup.app.attention.alert import Alert, Button, Facts, Trouble
 from trueup.ledger import cooldowns
 from trueup.ledger.shop import record
 from trueup.ledger.translation import sweep_record
+from trueup.providers import shops
 
 LONG_UNREAD = timedelta(minutes=15)
 DOCTOR = "`trueup doctor shop` names the missing right, table or connection."
@@ -18,7 +19,7 @@ def entries(facts: Facts) -> Iterator[Alert]:
     if problem := sweep_record.read(facts.connection).source_problem:
         yield Alert(Trouble.SHOP_UNUSABLE, f"The shop cannot take translations: {problem}.", DOCTOR)
     if not facts.shop.configured:
-        if facts.environment.has_shop and facts.workers and not problem:
+        if shops.configured(facts.environment) and facts.workers and not problem:
             remedy = "Wait for the next tick, or run `trueup sweep`."
             yield Alert(Trouble.SHOP_FIRST_READING, "The live shop has not been read yet.", remedy)
         return

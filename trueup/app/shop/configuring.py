@@ -7,6 +7,7 @@ from typing import NamedTuple
 from domain.errors import InputError
 from trueup.app import settings
 from trueup.app.services import Services
+from trueup.providers.shops import SQL
 from trueup.providers.shops.sql.recognise.proposal import propose
 
 
@@ -18,13 +19,13 @@ class Configured(NamedTuple):
 
 def configure(services: Services, tables: Sequence[str], *, replace: bool) -> Configured:
     """Write the file, or raise InputError and leave it as it was."""
-    url, name = services.environment.trueup_catalog_url, services.environment.trueup_catalog_config
-    if not url:
+    variables, sweep = SQL.variables(services.environment), settings.for_display(services)
+    if not variables["TRUEUP_CATALOG_URL"]:
         raise InputError(
             "set TRUEUP_CATALOG_URL to the shop's database, such as mysql://user:password@host/shop"
         )
-    path, sweep = Path(name), settings.for_display(services)
-    toml, findings = propose(url, tables, sweep)
+    path = Path(variables["TRUEUP_CATALOG_CONFIG"])
+    toml, findings = propose(variables, tables, sweep)
     if path.exists() and not replace and path.read_bytes() != toml.encode():
         raise InputError(f"{path} exists and says something else. Add --replace to write over it")
     path.write_bytes(toml.encode())

@@ -1,41 +1,53 @@
-"""The live shops. Each is imported only when configured, since its libraries load slowly."""
-
-from pathlib import Path
+"""The kinds of live shop. To add one, write a `Shop` and declare it in `SHOPS`."""
 
 from domain.errors import InputError
 from domain.shop.interface import Shop
 from trueup.config import Environment
+from trueup.providers.registry import Provider, by_name
+
+SQL = Provider[Shop](
+    name="a shop's own database",
+    code=f"{__name__}.sql.shop:SqlShop",
+    needs=("TRUEUP_CATALOG_URL",),
+    takes={"TRUEUP_CATALOG_CONFIG": "catalog.toml"},
+)
+SHOPIFY = Provider[Shop](
+    name="Shopify",
+    code=f"{__name__}.shopify.shop:Shopify",
+    needs=("SHOPIFY_STORE_URL",),
+    takes={
+        "SHOPIFY_CLIENT_ID": "",
+        "SHOPIFY_CLIENT_SECRET": "",
+        "SHOPIFY_ACCESS_TOKEN": "",
+        "SHOPIFY_METAFIELD_NAMESPACES": "custom",
+    },
+)
+WOOCOMMERCE = Provider[Shop](
+    name="WooCommerce",
+    code=f"{__name__}.woocommerce.shop:WooCommerce",
+    needs=(
+        *("WOOCOMMERCE_URL", "WOOCOMMERCE_USER", "WOOCOMMERCE_APP_PASSWORD"),
+        "TRANSLATEPRESS_DATABASE_URL",
+    ),
+)
+SHOPS = by_name(SQL, SHOPIFY, WOOCOMMERCE)
 
 
-def shop_from(environment: Environment) -> Shop | None:
-    """Return the shop that the environment names, if any, without calling it."""
-    shopify = (
-        environment.shopify_store_url,
-        environment.shopify_access_token,
-        environment.shopify_client_id,
-        environment.shopify_client_secret,
-    )
-    woocommerce = (
-        environment.woocommerce_url,
-        environment.woocommerce_user,
-        environment.woocommerce_app_password,
-        environment.translatepress_database_url,
-    )
-    if any(shopify) + any(woocommerce) + bool(environment.trueup_catalog_url) > 1:
-        raise InputError(
-            "two shops are configured: set either TRUEUP_CATALOG_URL or the SHOPIFY_* variables "
-            "or the WOOCOMMERCE_* ones"
+def configured(environment: Environment, prefix: str = "") -> list[Provider[Shop]]:
+    """Return the kinds of shop with any variable set, apart from those that have a default."""
+    return [
+        shop
+        for shop in SHOPS.values()
+        if any(
+            prefix + name in environment.variables and not shop.takes.get(name)
+            for name in shop.variable_names
         )
-    if any(woocommerce):
-        from trueup.providers.shops.woocommerce.shop import WooCommerce
+    ]
 
-        return WooCommerce(*woocommerce)
-    if any(shopify):
-        from trueup.providers.shops.shopify.shop import Shopify
 
-        return Shopify(*shopify, environment.shopify_metafield_namespaces)
-    if environment.trueup_catalog_url:
-        from trueup.providers.shops.sql.shop import SqlShop
-
-        return SqlShop(environment.trueup_catalog_url, Path(environment.trueup_catalog_config))
-    return None
+def shop_from(environment: Environment, prefix: str = "") -> Shop | None:
+    """Return the shop that the environment names, if any, without calling it."""
+    if len(shops := configured(environment, prefix)) > 1:
+        either = " or ".join(f"{each.name} ({prefix}{each.needs[0]})" for each in shops)
+        raise InputError(f"two shops are configured: set the variables of either {either}")
+    return shops[0].connect(environment, prefix=prefix) if shops else None

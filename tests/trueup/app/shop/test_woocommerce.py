@@ -266,7 +266,7 @@ def test_the_site_and_its_locales_are_found_by_looking(world, owner):
     ("change", "answer", "error", "words"),
     [
         ({"woocommerce_app_password": "wrong"}, None, BadCredentials, "application passwords"),
-        ({"woocommerce_user": ""}, None, InputError, "also needs WOOCOMMERCE_USER"),
+        ({"woocommerce_user": ""}, None, InputError, "needs WOOCOMMERCE_USER"),
         ({"translatepress_database_url": "sqlite:///a.db"}, None, InputError, "mysql://"),
         ({}, ({"code": "rest_no_route"}, 404), InputError, "no active WooCommerce"),
         ({}, ("<html>Coming soon", 200), Unavailable, "not in WordPress's form"),

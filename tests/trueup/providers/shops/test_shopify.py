@@ -5,7 +5,14 @@ from domain.errors import BadCredentials, InputError, NeedsPerson, Throttled, Un
 from domain.settings import SweepSettings
 from domain.shop.interface import Write
 from tests.simulated.shopify import SimulatedShopify
-from trueup.providers.shops.shopify.shop import Shopify
+from trueup.config import Environment
+from trueup.providers.shops import shop_from
+
+
+def connected(*values, prefix=""):
+    names = ("STORE_URL", "ACCESS_TOKEN", "CLIENT_ID", "CLIENT_SECRET")
+    variables = {f"{prefix}SHOPIFY_{name}": it for name, it in zip(names, values, strict=False)}
+    return shop_from(Environment(**variables), prefix)
 
 
 @pytest.fixture
@@ -16,7 +23,7 @@ def shopify():
 
 @pytest.fixture
 def shop(shopify):
-    return Shopify(shopify.url, shopify.token)
+    return connected(shopify.url, shopify.token)
 
 
 def translated(resource):
@@ -106,7 +113,7 @@ def test_check_names_what_is_missing(shopify, shop):
     with pytest.raises(InputError, match="read_locales"):
         shop.check()
     with pytest.raises(BadCredentials, match="SHOPIFY_ACCESS_TOKEN"):
-        Shopify(shopify.url, "wrong").check()
+        connected(shopify.url, "wrong").check()
 
 
 @pytest.mark.parametrize(
@@ -115,11 +122,11 @@ def test_check_names_what_is_missing(shopify, shop):
 )
 def test_an_address_that_could_leak_the_token_is_refused_before_any_call(url):
     with pytest.raises(InputError, match="SHOPIFY_STORE_URL"):
-        Shopify(url, "token")
+        connected(url, "token")
 
 
 def test_an_apps_token_is_asked_for_once_and_again_when_it_is_revoked_or_nearly_over(shopify):
-    shop = Shopify(shopify.url, "", shopify.client_id, shopify.secret)
+    shop = connected(shopify.url, "", shopify.client_id, shopify.secret)
     shop.check()
     assert shopify.requests == ["Grant", "Access", "Locales"]
     shopify.token, shopify.token_seconds, shopify.requests = "another-token", 0, []
@@ -129,7 +136,7 @@ def test_an_apps_token_is_asked_for_once_and_again_when_it_is_revoked_or_nearly_
 
 def test_a_refused_secret_is_named_and_not_repeated(shopify):
     with pytest.raises(BadCredentials, match=r"invalid_client.*SHOPIFY_CLIENT_SECRET") as failure:
-        Shopify(shopify.url, "", shopify.client_id, "mistyped").check()
+        connected(shopify.url, "", shopify.client_id, "mistyped").check()
     assert "mistyped" not in str(failure.value)
 
 
@@ -137,7 +144,7 @@ def test_a_refused_secret_is_named_and_not_repeated(shopify):
     ("status", "error"), [(307, NeedsPerson), (503, Unavailable), (200, Unavailable)]
 )
 def test_a_token_that_could_not_be_had_is_asked_for_again(shopify, status, error):
-    shop, shopify.status = Shopify(shopify.url, "", shopify.client_id, shopify.secret), status
+    shop, shopify.status = connected(shopify.url, "", shopify.client_id, shopify.secret), status
     with pytest.raises(error):
         shop.check()
     shopify.status = None
@@ -148,4 +155,10 @@ def test_a_token_that_could_not_be_had_is_asked_for_again(shopify, status, error
 @pytest.mark.parametrize("access", [("", "", ""), ("", "id", ""), ("", "", "s"), ("t", "id", "s")])
 def test_there_is_one_way_in(shopify, access):
     with pytest.raises(InputError, match="either SHOPIFY_CLIENT_ID"):
-        Shopify(shopify.url, *access)
+        connected(shopify.url, *access)
+
+
+def test_a_prefix_is_read_and_named(shopify):
+    assert connected(shopify.url, shopify.token, prefix="EU_").check()
+    with pytest.raises(BadCredentials, match="EU_SHOPIFY_ACCESS_TOKEN"):
+        connected(shopify.url, "wrong", prefix="EU_").check()

@@ -15,13 +15,10 @@ from domain.shop.interface import Denied
 from trueup.providers.account import Account
 from trueup.providers.http import Reply
 from trueup.providers.oauth import Grant, OAuthClient
+from trueup.providers.registry import Variables
 
 API_VERSION = "2026-10"
 TOKEN_PATH = "/admin/oauth/access_token"
-SIGN_IN_REMEDY = (
-    "check SHOPIFY_CLIENT_ID and SHOPIFY_CLIENT_SECRET,"
-    " and that the app is the shop's own and is installed there"
-)
 ACCESS = "query Access { currentAppInstallation { accessScopes { handle } } }"
 THROTTLED_TRIES = 4
 LONGEST_WAIT_SECONDS = 20
@@ -71,16 +68,25 @@ class _Installation(Fragment):
 class ShopifyClient(OAuthClient):
     deadline = timedelta(seconds=30)
 
-    def __init__(
-        self, store_url: str, token: str, client_id: str, secret: str, calls: Counter[str]
-    ) -> None:
-        variable = "SHOPIFY_ACCESS_TOKEN" if token else "SHOPIFY_CLIENT_ID"
-        url = store_url if "://" in store_url else f"https://{store_url}"
-        account = Account("Shopify", variable, "SHOPIFY_STORE_URL", token, url)
-        self.endpoint = _endpoint(url)
+    def __init__(self, variables: Variables, calls: Counter[str]) -> None:
+        names = ["SHOPIFY_" + name for name in ("ACCESS_TOKEN", "CLIENT_ID", "CLIENT_SECRET")]
+        token, client_id, secret = (variables[name] for name in names)
+        token_name, id_name, secret_name = map(variables.spelled, names)
+        if not bool(token) != bool(client_id) == bool(secret):
+            raise InputError(
+                f"Shopify needs either {id_name} with {secret_name}, or {token_name} alone"
+            )
+        url, url_name = variables["SHOPIFY_STORE_URL"], variables.spelled("SHOPIFY_STORE_URL")
+        url = url if "://" in url else f"https://{url}"
+        account = Account("Shopify", token_name if token else id_name, url_name, token, url)
+        self.endpoint = _endpoint(url, url_name)
+        remedy = (
+            f"check {id_name} and {secret_name}, "
+            "and that the app is the shop's own and is installed there"
+        )
         form = {"grant_type": "client_credentials", "client_id": client_id, "client_secret": secret}
         token_url = str(self.endpoint.join(TOKEN_PATH))
-        grant = Grant(token_url, account.url_variable, form, SIGN_IN_REMEDY)
+        grant = Grant(token_url, account.url_variable, form, remedy)
         super().__init__(account, None if token else grant)
         self.use_proxy = self.endpoint.scheme == "https"  # a proxy must not see the token
         self.points = 0.0  # what the calls so far have cost
@@ -167,15 +173,15 @@ class ShopifyClient(OAuthClient):
         return Refused(said)
 
 
-def _endpoint(store_url: str) -> httpx.URL:
+def _endpoint(store_url: str, variable: str) -> httpx.URL:
     try:
         url = httpx.URL(store_url)
     except httpx.InvalidURL:
-        raise InputError("SHOPIFY_STORE_URL must be like https://NAME.myshopify.com") from None
+        raise InputError(f"{variable} must be like https://NAME.myshopify.com") from None
     if url.host == "admin.shopify.com" or url.userinfo:
-        raise InputError("SHOPIFY_STORE_URL must be like https://NAME.myshopify.com")
+        raise InputError(f"{variable} must be like https://NAME.myshopify.com")
     if url.scheme != "https" and not _is_loopback(url.host):
-        raise InputError("SHOPIFY_STORE_URL must start with https://, to keep the token secret")
+        raise InputError(f"{variable} must start with https://, to keep the token secret")
     return url.join(f"/admin/api/{API_VERSION}/graphql.json")
 
 

@@ -7,6 +7,7 @@ from domain.catalog.resources import Kind, Origin, Resource, fingerprint
 from domain.errors import InputError
 from domain.settings import SweepSettings
 from domain.shop.interface import HasMetafields, Listed, ShopList, Write, Written
+from trueup.providers.registry import Variables
 from trueup.providers.shops.shopify import queries, resources, writer
 from trueup.providers.shops.shopify.client import API_VERSION, ShopifyClient
 from trueup.providers.shops.shopify.listings import CONNECTIONS, LISTINGS, gid_of, key_of, type_of
@@ -24,21 +25,10 @@ class Shopify(HasMetafields):
     marks_outdated = True
     holds_copies = False
 
-    def __init__(
-        self,
-        store_url: str,
-        token: str,
-        client_id: str = "",
-        secret: str = "",
-        namespaces: str = "custom",
-    ) -> None:
-        if not (store_url and bool(token) != bool(client_id) == bool(secret)):
-            raise InputError(
-                "Shopify needs SHOPIFY_STORE_URL, and either SHOPIFY_CLIENT_ID with "
-                "SHOPIFY_CLIENT_SECRET, or SHOPIFY_ACCESS_TOKEN alone"
-            )
+    def __init__(self, variables: Variables) -> None:
         self.calls: Counter[str] = Counter()
-        self._client = ShopifyClient(store_url, token, client_id, secret, self.calls)
+        self._client = ShopifyClient(variables, self.calls)
+        namespaces = variables["SHOPIFY_METAFIELD_NAMESPACES"]
         self._namespaces = sorted(set(namespaces.replace(",", " ").split()))
         self.leaves_out = [f"metafields outside {' and '.join(self._namespaces)}"]
         self.identity = fingerprint(f"{self._client.endpoint} {self._namespaces}")

@@ -10,6 +10,7 @@ from msgspec import Meta, Struct
 from domain.catalog.resources import MAX_KEY_CHARACTERS, Kind
 from domain.errors import InputError
 from domain.languages import language_code
+from trueup.providers.registry import Variables
 
 LARGEST_FILE = 1_000_000
 LOCALE = "{locale}"  # in the name of a column for each language
@@ -159,7 +160,8 @@ def spelled(language: str, style: LocaleStyle) -> str:
     return {"pt-br": language.lower(), "pt_BR": language.replace("-", "_")}.get(style, language)
 
 
-def read_config(path: Path) -> Config:
+def read_config(variables: Variables) -> Config:
+    path, prefix = Path(variables["TRUEUP_CATALOG_CONFIG"]), variables.prefix
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise ValueError("it is too large to be a configuration")
@@ -167,8 +169,9 @@ def read_config(path: Path) -> Config:
         locales = {language_code(code): name for code, name in config.locales.items()}
     except OSError as error:
         raise InputError(
-            f"cannot read {path} ({error.strerror}). TRUEUP_CATALOG_URL needs that file to name "
-            "the shop's tables: run `trueup shop init TABLE`, or set TRUEUP_CATALOG_CONFIG"
+            f"cannot read {path} ({error.strerror}). {prefix}TRUEUP_CATALOG_URL needs that file to "
+            "name the shop's tables: run `trueup shop init TABLE`, "
+            f"or set {prefix}TRUEUP_CATALOG_CONFIG"
         ) from None
     except UnicodeError:
         raise InputError(f"{path}: save it as UTF-8, as TOML requires") from None

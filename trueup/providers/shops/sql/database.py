@@ -12,6 +12,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from domain.catalog.resources import fingerprint
 from domain.errors import InputError, Refused, Unavailable, Unreachable
+from trueup.providers.registry import Variables
 
 CONNECT_SECONDS = 5
 STATEMENT_SECONDS = 60
@@ -91,9 +92,9 @@ BACKENDS = {
 
 
 class ShopDatabase:
-    def __init__(self, url: str, calls: Counter[str], variable: str = "TRUEUP_CATALOG_URL") -> None:
-        self._calls, self._variable = calls, variable
-        self._url, self._backend = _parsed(url, variable)
+    def __init__(self, variables: Variables, calls: Counter[str], name: str = "TRUEUP_CATALOG_URL"):
+        self._calls, self._variable = calls, variables.spelled(name)
+        self._url, self._backend = _parsed(variables[name], self._variable)
         self.address = f"{self._url.host}:{self._url.port}/{self._url.database}"
         self._engine = create_engine(
             self._url, connect_args=self._backend.options, hide_parameters=True, pool_pre_ping=True

@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import timedelta
-from pathlib import Path
 from typing import TypeVar
 
 from sqlalchemy import Connection, func, select
@@ -14,6 +13,7 @@ from domain.catalog.resources import Kind, Origin, Resource, fingerprint
 from domain.errors import InputError, Refused
 from domain.settings import SweepSettings
 from domain.shop.interface import ChangedKeys, HasChecksums, Listed, ShopList, Write, Written
+from trueup.providers.registry import Variables
 from trueup.providers.shops.sql import checksums
 from trueup.providers.shops.sql.cells import decoded
 from trueup.providers.shops.sql.config import Config, Section, read_config
@@ -32,10 +32,10 @@ class SqlShop(HasChecksums):
     origin = Origin.SQL
     batch = 250
 
-    def __init__(self, url: str, config: Path | Config) -> None:
+    def __init__(self, variables: Variables, config: Config | None = None) -> None:
         self.calls: Counter[str] = Counter()
-        self._database = ShopDatabase(url, self.calls)
-        self._config = read_config(config) if isinstance(config, Path) else config
+        self._database = ShopDatabase(variables, self.calls)
+        self._config = config or read_config(variables)
         self._sections = {each.name: each for each in self._config.sections}
         self._contents: dict[str, SectionTables] = {}
         self.identity = fingerprint(f"{self._database.address} {self._config}")

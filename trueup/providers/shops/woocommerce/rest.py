@@ -17,6 +17,7 @@ from domain.text.tags import tags
 from trueup.providers.account import Account
 from trueup.providers.files.products import CATEGORY_CONTEXT, option_texts
 from trueup.providers.http import Client, Reply
+from trueup.providers.registry import Variables
 from trueup.providers.shops.woocommerce.site import STATUSES
 
 Shape = TypeVar("Shape", bound=Struct)
@@ -59,11 +60,13 @@ class _Product(Struct):
 class Rest(Client):
     """It only ever sends GET."""
 
-    def __init__(self, url: str, user: str, password: str, calls: Counter[str]) -> None:
-        key = b64encode(f"{user}:{password}".encode()).decode()
-        variables = ("WOOCOMMERCE_APP_PASSWORD", "WOOCOMMERCE_URL")
-        super().__init__(Account("WordPress", *variables, key, url, (password,)))
-        self._calls = calls
+    def __init__(self, variables: Variables, calls: Counter[str]) -> None:
+        names = ("WOOCOMMERCE_APP_PASSWORD", "WOOCOMMERCE_URL")
+        password, url = (variables[name] for name in names)
+        key = b64encode(f"{variables['WOOCOMMERCE_USER']}:{password}".encode()).decode()
+        key_name, url_name = map(variables.spelled, names)
+        super().__init__(Account("WordPress", key_name, url_name, key, url, (password,)))
+        self._calls, self._user_name = calls, variables.spelled("WOOCOMMERCE_USER")
 
     def signature(self, key: str) -> dict[str, str]:
         return {"Authorization": f"Basic {key}"}
@@ -72,9 +75,9 @@ class Rest(Client):
         # A stranger who asks for drafts gets a 400.
         if reply.complaint and (reply.status in (401, 403) or b"rest_forbidden" in reply.content):
             return BadCredentials(
-                f"{self.account.said(reply.status, reply.complaint)}; WOOCOMMERCE_USER must be a "
-                "shop manager, WOOCOMMERCE_APP_PASSWORD one of that user's application "
-                "passwords, and WOOCOMMERCE_URL an https address"
+                f"{self.account.said(reply.status, reply.complaint)}; {self._user_name} must be a "
+                f"shop manager, {self.account.key_variable} one of that user's application "
+                f"passwords, and {self.account.url_variable} an https address"
             )
         return super().failure(reply)
 
@@ -99,7 +102,7 @@ class Rest(Client):
         query["_fields"] = ",".join(shape.__struct_fields__)
         reply = self.send("GET", self.account.url.rstrip("/") + "/", params=query)
         if b"rest_no_route" in reply.content and not reply.ok:
-            raise InputError("the site at WOOCOMMERCE_URL has no active WooCommerce")
+            raise InputError(f"the site at {self.account.url_variable} has no active WooCommerce")
         found = self.read(reply, list[shape])  # type: ignore[valid-type]
         self._calls["ok"] += 1
         return sorted(found, key=lambda each: each.id)  # type: ignore[attr-defined]

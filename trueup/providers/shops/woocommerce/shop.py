@@ -28,6 +28,7 @@ from domain.shop.interface import (
     Write,
     Written,
 )
+from trueup.providers.registry import Variables
 from trueup.providers.shops.sql.database import ShopDatabase
 from trueup.providers.shops.woocommerce.dictionary import BlockIndex, Dictionary
 from trueup.providers.shops.woocommerce.originals import Originals
@@ -59,17 +60,15 @@ class WooCommerce(Shop):
         "variations' descriptions",
     )
 
-    def __init__(self, url: str, user: str, password: str, database_url: str) -> None:
-        names = ("WOOCOMMERCE_URL", "WOOCOMMERCE_USER", "WOOCOMMERCE_APP_PASSWORD", VARIABLE)
-        given = zip(names, (url, user, password, database_url), strict=True)
-        if missing := [name for name, value in given if not value]:
-            raise InputError(f"a WooCommerce shop also needs {' and '.join(missing)}")
-        if not database_url.startswith(("mysql", "mariadb")):
-            raise InputError(f"{VARIABLE} must be like mysql://user:password@host/wordpress")
-        self.calls = Counter()
-        self._rest = Rest(url, user, password, self.calls)
-        self._database = ShopDatabase(database_url, self.calls, VARIABLE)
-        self.identity = fingerprint(f"{url.rstrip('/')} {self._database.address}")
+    def __init__(self, variables: Variables) -> None:
+        if not variables[VARIABLE].startswith(("mysql", "mariadb")):
+            example = "mysql://user:password@host/wordpress"
+            raise InputError(f"{variables.spelled(VARIABLE)} must be like {example}")
+        self.calls, self._variables = Counter(), variables
+        self._rest = Rest(variables, self.calls)
+        self._database = ShopDatabase(variables, self.calls, VARIABLE)
+        url = variables["WOOCOMMERCE_URL"].rstrip("/")
+        self.identity = fingerprint(f"{url} {self._database.address}")
         self._site: Site | None = None
         self._public = PublicText()
         self._indexes: dict[str, BlockIndex] = defaultdict(BlockIndex)
@@ -178,7 +177,7 @@ class WooCommerce(Shop):
     @contextmanager
     def _opened(self) -> Iterator[tuple[Connection, Site]]:
         with self._database.transaction() as connection:
-            self._site = self._site or find_site(connection, self._rest.account.url)
+            self._site = self._site or find_site(connection, self._variables)
             yield connection, self._site
 
 

@@ -24,6 +24,7 @@ from sqlalchemy import (
 from domain.catalog.resources import Kind
 from domain.errors import InputError
 from domain.shop.interface import Listed, ShopList
+from trueup.providers.registry import Variables
 
 VARIABLE = "TRANSLATEPRESS_DATABASE_URL"
 _ORIGINALS = "trp_original_strings"
@@ -80,8 +81,9 @@ def is_locale_of(locale: str, language: str) -> bool:
     return f"{locale.lower()}_".startswith(f"{_spelled(language)}_")
 
 
-def find_site(connection: Connection, url: str) -> Site:
-    """Where the database holds several sites, take the one whose address is `url`."""
+def find_site(connection: Connection, variables: Variables) -> Site:
+    """Where the database holds several sites, take the one whose address is the shop's."""
+    url, database = variables["WOOCOMMERCE_URL"], variables.spelled(VARIABLE)
     names = inspect(connection).get_table_names()
     sites = [Site(name.removesuffix(_ORIGINALS)) for name in names if name.endswith(_ORIGINALS)]
     sites = [site for site in sites if f"{site.prefix}options" in names]
@@ -89,7 +91,8 @@ def find_site(connection: Connection, url: str) -> Site:
         sites = [each for each in sites if _bare(_option(connection, each, "home")) == _bare(url)]
         if len(sites) != 1:
             raise InputError(
-                f"{VARIABLE} holds several sites: WOOCOMMERCE_URL must be the address of just one"
+                f"{database} holds several sites: "
+                f"{variables.prefix}WOOCOMMERCE_URL must be the address of just one"
             )
     settings = _option(connection, sites[0], "trp_settings") if sites else ""
     # The option is an array as PHP serializes it.
@@ -97,7 +100,7 @@ def find_site(connection: Connection, url: str) -> Site:
     languages = re.search(r'"translation-languages";a:\d+:\{([^}]*)\}', settings)
     if not (default and languages):
         raise InputError(
-            f"{VARIABLE} shows no TranslatePress: add a language under Settings > TranslatePress, "
+            f"{database} shows no TranslatePress: add a language under Settings > TranslatePress, "
             "and let this user read its tables and WordPress's options"
         )
     others = (each for each in re.findall(r'"(\w+)"', languages[1]) if each != default[1])

@@ -10,16 +10,16 @@ from domain.settings import SweepSettings
 from domain.shop.interface import CHANGED_MEANWHILE, Write
 from domain.translation.states import MAYBE_A_COPY
 from tests import layouts
+from tests.layouts import sql_shop
 from tests.shop_world import ShopWorld
 from trueup.app.shop import reclaiming
 from trueup.providers.shops.sql.copies import possible_copies
-from trueup.providers.shops.sql.shop import SqlShop
 from trueup.providers.shops.sql.store import CellKey, Store
 
 
 def opened(owner, *more, **settings):
     owner.init(*more, **settings)
-    return SqlShop(owner.url, owner.config)
+    return sql_shop(owner.url, owner.config)
 
 
 def planned(shop, language="de", key="1", kind=Kind.PRODUCT, **texts):
@@ -62,7 +62,7 @@ def test_a_target_column_that_is_a_source_is_refused(shop_on):
         'translations = { columns = { title = "name_{locale}" } }'
     )
     with pytest.raises(InputError, match="name_de is a source"):
-        SqlShop(owner.url, owner.config).check(SweepSettings(languages=("de",)))
+        sql_shop(owner.url, owner.config).check(SweepSettings(languages=("de",)))
 
 
 def test_two_languages_go_into_one_json_object_and_its_other_keys_stay(shop_on):
@@ -116,7 +116,7 @@ def test_a_new_row_copies_the_slug_and_keeps_it_unique(shop_on):
     assert owner.get(0, 1, "pt-br", "slug") == "coat-pt-br"
     owner.sql("ALTER TABLE shop_product_translation ALTER slug DROP NOT NULL")
     owner.sql("UPDATE shop_product_translation SET slug = NULL")
-    shop = SqlShop(owner.url, owner.config)
+    shop = sql_shop(owner.url, owner.config)
     assert shop.write(planned(shop, title="Mantel", description="<p>Gut</p>"))[0].stored == "Mantel"
     assert owner.get(0, 1, "de", "slug") is None
 

@@ -4,6 +4,8 @@ import pytest
 from sqlalchemy import column, func, select, table, text
 
 from domain.errors import InputError, Refused, Unreachable
+from tests.layouts import sql_variables
+from trueup.providers.registry import Variables
 from trueup.providers.shops.sql.database import ShopDatabase
 from trueup.providers.shops.sql.table import holds
 
@@ -16,7 +18,7 @@ def run(database, statement, **values):
 
 @pytest.fixture
 def shop_database(mariadb):
-    return ShopDatabase(mariadb.new_database(), Counter())
+    return ShopDatabase(sql_variables(mariadb.new_database()), Counter())
 
 
 @pytest.mark.parametrize(
@@ -57,7 +59,7 @@ def test_a_missing_table_is_for_the_owner_to_mend(shop_database):
 def test_a_wrong_password_names_the_variable_and_no_secret(mariadb):
     url = mariadb.new_database().replace("root@", "root:hunter2@")
     with pytest.raises(Unreachable, match=r"\(Access denied\); check SHOP_URL$"):
-        run(ShopDatabase(url, Counter(), "SHOP_URL"), "SELECT 1")
+        run(ShopDatabase(Variables({"URL": url}, "SHOP_"), Counter(), "URL"), "SELECT 1")
 
 
 @pytest.mark.parametrize("engine", ["InnoDB", "MyISAM"])

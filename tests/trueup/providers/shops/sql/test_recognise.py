@@ -5,6 +5,7 @@ import pytest
 from domain.errors import InputError
 from domain.settings import SweepSettings
 from tests import layouts
+from tests.layouts import sql_variables
 from trueup.providers.shops.sql.recognise.languages import shortened
 from trueup.providers.shops.sql.recognise.proposal import propose
 
@@ -53,7 +54,9 @@ def test_a_table_with_a_row_for_each_field_beside_the_source_is_recognised(shop_
         "CREATE TABLE goods (id integer PRIMARY KEY, name text, body text, status integer);"
         "CREATE TABLE good_translations (good_id integer, locale text, field text, value text);"
     )
-    config = tomllib.loads(propose(owner.url, ["goods"], SweepSettings()).toml)["products"]
+    config = tomllib.loads(propose(sql_variables(owner.url), ["goods"], SweepSettings()).toml)[
+        "products"
+    ]
     assert config["fields"] == {"title": "name", "body": "body"}
     assert (config["translations"]["text"], config.get("status")) == ("value", None)
 
@@ -62,9 +65,9 @@ def test_the_table_that_it_says_to_create_is_recognised(shop_on):
     owner = shop_on(layouts.Astrotomic)
     owner.sql("CREATE TABLE galleries (id varchar(20) PRIMARY KEY, name text)")
     with pytest.raises(InputError, match="CREATE TABLE gallery_translations") as refusal:
-        propose(owner.url, ["products", "galleries"], SweepSettings())
+        propose(sql_variables(owner.url), ["products", "galleries"], SweepSettings())
     owner.sql(str(refusal.value).partition("create one: ")[2])
-    proposal = propose(owner.url, ["products", "galleries"], SweepSettings())
+    proposal = propose(sql_variables(owner.url), ["products", "galleries"], SweepSettings())
     assert 'key = "gallery_id"' in proposal.toml
 
 

@@ -5,10 +5,10 @@ import pytest
 from domain.catalog.resources import Kind
 from domain.errors import InputError, Unreachable
 from domain.shop.interface import CHANGED_MEANWHILE, Write
+from tests.layouts import sql_shop
 from tests.shop_world import EXAMPLE, SCHEMA, owning
 from trueup.config import Environment
 from trueup.providers.shops import shop_from
-from trueup.providers.shops.sql.shop import SqlShop
 from trueup.providers.shops.sql.translations_table import TranslationsTable
 
 ODD_SCHEMA = """
@@ -55,7 +55,7 @@ def writes(shop, keys, text):
 
 @pytest.mark.parametrize("owner", [{"schema": ODD_SCHEMA, "config": ODD_CONFIG}], indirect=True)
 def test_views_odd_names_and_a_shared_row_per_language_table_work(owner):
-    shop, code = SqlShop(owner.url, owner.config), str(uuid4())
+    shop, code = sql_shop(owner.url, owner.config), str(uuid4())
     owner.sql("INSERT INTO goods VALUES (:code, 'Cup', 'Of tin', false)", code=code)
     owner.sql(
         "INSERT INTO i18n VALUES (0, :code, 'page', 2, 'Seite', '', 1, :now, :now)", code=code
@@ -73,7 +73,7 @@ def test_views_odd_names_and_a_shared_row_per_language_table_work(owner):
 
 @pytest.mark.parametrize("owner", [{"schema": ODD_SCHEMA, "config": ODD_CONFIG}], indirect=True)
 def test_a_not_null_column_is_left_blank_only_where_the_source_is_blank(owner):
-    shop, bare, full = SqlShop(owner.url, owner.config), str(uuid4()), str(uuid4())
+    shop, bare, full = sql_shop(owner.url, owner.config), str(uuid4()), str(uuid4())
     owner.sql("ALTER TABLE i18n ALTER body SET NOT NULL")
     owner.sql("INSERT INTO goods VALUES (:a, 'Cup', NULL), (:b, 'Mug', 'Of tin')", a=bare, b=full)
     assert shop.write(writes(shop, [bare], "Tasse"))[0].stored == "Tasse"
@@ -86,7 +86,7 @@ def test_a_not_null_column_is_left_blank_only_where_the_source_is_blank(owner):
 def test_a_text_that_is_too_long_for_its_column_keeps_no_other_out(owner):
     owner.sql("ALTER TABLE product_translations ALTER value TYPE varchar(5)")
     owner.add(1, "Cup", "Of tin")
-    shop = SqlShop(owner.url, owner.config)
+    shop = sql_shop(owner.url, owner.config)
     short, long = shop.write([writes(shop, ["1"], "Tasse")[0], writes(shop, ["1"], "Aus Zinn")[1]])
     assert (short.stored, owner.shown(1)) == ("Tasse", "Tasse")
     assert "too long" in long.error
@@ -95,7 +95,7 @@ def test_a_text_that_is_too_long_for_its_column_keeps_no_other_out(owner):
 def test_a_key_that_the_translations_table_cannot_hold_is_a_failed_write(owner):
     owner.sql("ALTER TABLE products ALTER id TYPE text")
     owner.add("cup", "Cup")
-    shop = SqlShop(owner.url, owner.config)
+    shop = sql_shop(owner.url, owner.config)
     assert "product_id" in shop.write(writes(shop, ["cup"], "Tasse"))[0].error
 
 
@@ -104,7 +104,7 @@ def test_a_locale_that_its_column_matches_in_any_case_is_read(request, tmp_path)
     with owning("sqlite", request, tmp_path, schema=schema) as owner:
         owner.add(1, "Cup")
         owner.translate(1, "DE", "Tasse")
-        assert writes(SqlShop(owner.url, owner.config), ["1"], "Becher")[0].old == "Tasse"
+        assert writes(sql_shop(owner.url, owner.config), ["1"], "Becher")[0].old == "Tasse"
 
 
 def test_sqlite_must_know_the_type_of_the_key_that_is_written(request, tmp_path):
@@ -113,11 +113,11 @@ def test_sqlite_must_know_the_type_of_the_key_that_is_written(request, tmp_path)
         owning("sqlite", request, tmp_path, schema=schema) as owner,
         pytest.raises(InputError, match="product_id has no type"),
     ):
-        SqlShop(owner.url, owner.config).check()
+        sql_shop(owner.url, owner.config).check()
 
 
 def test_a_person_who_writes_during_our_transaction_wins(owner, monkeypatch):
-    shop, write = SqlShop(owner.url, owner.config), TranslationsTable.write
+    shop, write = sql_shop(owner.url, owner.config), TranslationsTable.write
     for number in (1, 2, 3):
         owner.add(number, "Cup")
     owner.translate(1, "de", "Ours")
@@ -138,7 +138,7 @@ def test_check_names_each_missing_right_and_needs_none_to_write_sources(owner):
     owner.sql(f"CREATE ROLE {role} LOGIN")
     owner.sql("ALTER TABLE product_translations ADD id serial")
     owner.sql(f"GRANT ALL ON categories, category_translations TO {role}")
-    shop = SqlShop(owner.url.replace("postgres@", f"{role}@"), owner.config)
+    shop = sql_shop(owner.url.replace("postgres@", f"{role}@"), owner.config)
     rights = [f"{right} on product_translations" for right in ("SELECT", "INSERT", "UPDATE")]
     for right in ["SELECT on products", *rights, "USAGE on sequence product_translations_id_seq"]:
         with pytest.raises(InputError, match=f"needs {right.replace('on seq', 'on the seq')}"):
@@ -169,7 +169,7 @@ def test_a_mistake_in_the_configuration_is_named(owner):
     ]:
         owner.config.write_text(config)
         with pytest.raises(InputError, match=message):
-            SqlShop(owner.url, owner.config).read(*_asked(config))
+            sql_shop(owner.url, owner.config).read(*_asked(config))
 
 
 def _asked(config):
@@ -184,14 +184,14 @@ def test_an_address_that_does_not_work_is_never_repeated(owner, tmp_path):
         "secret",
     ):
         with pytest.raises((InputError, Unreachable), match="TRUEUP_CATALOG_URL") as failure:
-            SqlShop(url, owner.config).check()
+            sql_shop(url, owner.config).check()
         assert "secret" not in str(failure.value)
     assert not (tmp_path / "secret.db").exists()
 
 
 def test_a_password_with_an_at_sign_is_refused_before_any_connection():
     with pytest.raises(InputError, match="%40"):
-        SqlShop("postgresql://user:sec@ret@127.0.0.1/shop", EXAMPLE)
+        sql_shop("postgresql://user:sec@ret@127.0.0.1/shop", EXAMPLE)
 
 
 def test_there_is_one_shop_or_none():

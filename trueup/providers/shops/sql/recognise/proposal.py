@@ -14,6 +14,7 @@ from domain.catalog.resources import Kind
 from domain.errors import InputError
 from domain.settings import SweepSettings
 from trueup.providers.files.products import status_named
+from trueup.providers.registry import Variables
 from trueup.providers.shops.sql.cells import text_of
 from trueup.providers.shops.sql.config import Config, Locale, LocaleStyle, Source, spelled
 from trueup.providers.shops.sql.database import ShopDatabase
@@ -45,10 +46,10 @@ class Proposal(NamedTuple):
     findings: list[str]  # lines for people
 
 
-def propose(url: str, tables: Sequence[str], settings: SweepSettings) -> Proposal:
+def propose(variables: Variables, tables: Sequence[str], settings: SweepSettings) -> Proposal:
     """Look at the tables, and return a configuration that has passed the shop's check."""
     languages = (settings.source_language, *settings.targets)
-    with ShopDatabase(url, Counter()).transaction() as connection:
+    with ShopDatabase(variables, Counter()).transaction() as connection:
         survey = Survey(connection)
         subjects = [_subject(survey, name, languages) for name in dict.fromkeys(tables)]
         found = [(subject, _layouts(subject)) for subject in subjects]
@@ -56,7 +57,7 @@ def propose(url: str, tables: Sequence[str], settings: SweepSettings) -> Proposa
             config = _config(found)
         except ValueError as error:
             raise InputError(f"these tables do not fit one configuration: {error}") from None
-    shop = SqlShop(url, config)
+    shop = SqlShop(variables, config)
     shop.check(replace(settings, content=tuple(Kind)))
     if shop.faults:
         raise InputError(shop.faults[0])
