@@ -180,12 +180,14 @@ class ClosedMonth:
     notes: list[str]
     lines: list[AccountDay]
     rates: list[Rate]
+    closed_by: str = ""
 
     @staticmethod
-    def of(statement: Statement, now: datetime) -> "ClosedMonth":
+    def of(statement: Statement, now: datetime, by: str) -> "ClosedMonth":
         return ClosedMonth(
             month=statement.span.first,
             closed_at=now,
+            closed_by=by,
             currency=statement.conversion.currency,
             cost={total.currency: total.cost for total in statement.totals(Breakdown.TOTAL)},
             state=statement.caveats.state,

@@ -18,7 +18,7 @@ from trueup.app.spend.records import COLUMNS, DETAIL
 from trueup.app.spend.sources import NETWORKS
 from trueup.app.status import status
 from trueup.web import spend_period
-from trueup.web.context import one_of, services
+from trueup.web.context import one_of, services, user
 from trueup.web.notices import Notice, Tone, go_to
 from trueup.web.spend_chart import chart
 
@@ -108,7 +108,7 @@ def close() -> Response | tuple[str, int]:
     if closing.read(services(), month).closed:
         return _back(f"{period_name(month)} is already closed.", [])
     try:
-        queued = closing.begin(services(), month, request.args.get("currency"))
+        queued = closing.begin(services(), month, request.args.get("currency"), user().name)
     except (InputError, ProviderError) as refusal:
         return show(InputError(str(refusal))), 422
     closing.finish(services(), month)

@@ -63,7 +63,8 @@ def test_each_step_is_three_clicks_from_the_overview_and_agrees_with_the_command
     first_click()
     page.get_by_role("button", name="Close").click()
     expect(page.locator("#closing")).to_contain_text(f"at {total}", timeout=200_000)
-    assert install.json("spend", "close", month["month"])["cost"] == {"EUR": month["cost"]}
+    closed = install.json("spend", "close", month["month"])
+    assert (closed["cost"], closed["closed_by"]) == ({"EUR": month["cost"]}, "page")
     page.set_viewport_size({"width": 390, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     page.close()

@@ -6,6 +6,7 @@ from decimal import Decimal
 from sqlalchemy import Connection
 
 from domain.errors import InputError
+from domain.people.users import COMMAND_LINE
 from domain.spend.caveats import Flag
 from domain.spend.periods import month_of, period_name
 from domain.spend.statement import Adjustment, ClosedMonth, Statement
@@ -13,6 +14,7 @@ from domain.spend.values import ReportState, Span, SpendReport
 from trueup.app.services import Services
 from trueup.app.spend import backfill, rates, records, statements
 from trueup.ledger.database import Topic
+from trueup.ledger.people import audit_log
 from trueup.ledger.spend import closings, reports, totals
 from trueup.ledger.spend.closings import CloseAttempt
 
@@ -45,7 +47,9 @@ def read(services: Services, month: Span) -> Closing:
         return of_month(connection, month)
 
 
-def begin(services: Services, month: Span, currency: str | None) -> backfill.Queued:
+def begin(
+    services: Services, month: Span, currency: str | None, by: str = COMMAND_LINE
+) -> backfill.Queued:
     """Ask for the month again, as far as the networks keep it. `finish` then records it."""
     with services.database.read() as connection:
         calendars = statements.in_use(connection, services)
@@ -59,7 +63,7 @@ def begin(services: Services, month: Span, currency: str | None) -> backfill.Que
         queued = backfill.queue(services, month)
     problem = "\n".join(map(str, queued.account_problems)) if queued.lacks_accounts else None
     with services.database.write(Topic.SPEND) as connection:
-        closings.save(connection, CloseAttempt(month.first, into, queued.report_ids, problem))
+        closings.save(connection, CloseAttempt(month.first, into, queued.report_ids, problem, by))
     return queued
 
 
@@ -76,10 +80,12 @@ def finish(services: Services, month: Span, *, give_up: bool = False) -> None:
         if problems := _problems(statement, fetched):
             closings.save(connection, replace(attempt, problem="\n".join(problems)))
             return
-        closed = ClosedMonth.of(statement, services.now())
+        closed = ClosedMonth.of(statement, services.now(), attempt.by)
         sheets = records.sheets(connection, statement)
-        sheets["notes"].insert(0, {"note": f"Recorded at {closed.closed_at:%Y-%m-%d %H:%M} UTC"})
+        when = f"{closed.closed_at:%Y-%m-%d %H:%M} UTC"
+        sheets["notes"].insert(0, {"note": f"Recorded at {when} by {attempt.by or 'trueup'}"})
         closings.record(connection, closed, sheets)
+        audit_log.add(connection, closed.closed_at, attempt.by, f"Closed {period_name(month)}")
 
 
 def finish_waiting(services: Services) -> None:

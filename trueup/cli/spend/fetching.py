@@ -56,7 +56,8 @@ def close_month(services: Services, month: Span, currency: str | None, as_json: 
     outcome = closing.read(services, month)
     closed, adjustments = outcome.closed, list(map(vars, outcome.adjustments))
     if as_json:
-        recorded = {name: getattr(closed, name, None) for name in ("closed_at", "cost", "state")}
+        names = ("closed_at", "closed_by", "cost", "state")
+        recorded = {name: getattr(closed, name, None) for name in names}
         print_json(
             {"month": f"{month.first:%Y-%m}", "closed": bool(closed), **recorded}
             | {"adjusted_by": outcome.adjusted_by, "adjustments": adjustments}

@@ -24,6 +24,7 @@ class CloseAttempt:
     currency: str
     report_ids: list[int]
     problem: str | None = None  # None: it waits for its reports
+    by: str = ""
 
 
 def closed(connection: Connection, span: Span) -> list[ClosedMonth]:
@@ -58,5 +59,5 @@ def record(connection: Connection, statement: ClosedMonth, its_sheets: Sheets) -
 
 
 def _attempts(connection: Connection, which: ColumnElement[bool]) -> list[CloseAttempt]:
-    query = select(_c.month, _c.currency, _c.report_ids, _c.problem).where(_OPEN, which)
+    query = select(_c.month, _c.currency, _c.report_ids, _c.problem, _c.by).where(_OPEN, which)
     return [CloseAttempt(*row) for row in connection.execute(query)]

@@ -199,6 +199,7 @@ spend_closings = Table(
     Column("currency", Text, nullable=False),
     Column("report_ids", JSON, nullable=False),
     Column("problem", Text),
+    Column("by", Text, nullable=False, server_default=""),
     Column("statement", Text),  # JSON, never changed once it is there
     Column("sheets", Text),  # JSON: its tables, for downloads
 )
