@@ -41,6 +41,7 @@ class Target:
     has_sibling: bool = False  # another target is the same language, as pt-BR is to pt-PT
     terms: Pairs = field(default=(), compare=False)  # all of the glossary's terms to translate
     examples: Pairs = field(default=(), compare=False)  # sentences that people corrected
+    patient: bool = field(default=False, compare=False)  # a backlog, which may wait to cost less
 
     @property
     def pair(self) -> Pair:
@@ -60,7 +61,7 @@ class Engine(Protocol):
     keeps_tags: bool  # when false it is given no `<g1>` or `<x1/>`, only the text between them
 
     def check(self) -> str:
-        """Test the key and the server without spending, and describe them in a short line.
+        """Test the key and the server, translating nothing, and describe them in a short line.
 
         Raises a ProviderError or an InputError.
         """

@@ -1,5 +1,6 @@
 """DeepL's text API, as its documentation and official client describe it."""
 
+import re
 from itertools import count
 from xml.parsers import expat
 
@@ -49,6 +50,8 @@ class SimulatedDeepL(SimulatedEngine):
         self.glossaries = {}  # id -> {"name", "pairs": {(source, target): {term: translation}}}
         self.most_glossaries = 1000
         self.uploads = 0
+        self.loses_dictionaries = set()  # languages whose terms it takes, and then cannot find
+        self.needs_root = False  # whether a text with tags must be one element
         self._ids = count(1)
         self.app.get("/v3/glossaries")(self._list_glossaries)
         self.app.post("/v3/glossaries")(self._create_glossary)
@@ -94,6 +97,8 @@ class SimulatedDeepL(SimulatedEngine):
         if "glossary_id" not in body:
             return {}
         pair = (body["source_lang"].lower(), body["target_lang"][:2].lower())
+        if pair[1] in self.loses_dictionaries:
+            self.fail(400, "Glossary dictionary not found")
         terms = self._glossary(body["glossary_id"])["pairs"].get(pair)
         return terms or self.fail(400, "No dictionary found for this language pair")
 
@@ -157,6 +162,8 @@ class SimulatedDeepL(SimulatedEngine):
                 self.fail(400, "Value for 'custom_instructions' not supported.")
         if body.get("tag_handling") == "xml":
             for text in body["text"]:
+                if self.needs_root and "<" in text and not re.fullmatch(r"<(\w+)>.*</\1>", text):
+                    self.fail(400, "Tag handling parsing failed. 'text without parent'")
                 try:
                     expat.ParserCreate().Parse(f"<text>{text}</text>", True)
                 except (expat.ExpatError, UnicodeError):

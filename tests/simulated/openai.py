@@ -31,6 +31,9 @@ class SimulatedOpenAI(SimulatedEngine):
         self.rewrite = lambda entries: entries  # the answer's list of [number, first word, text]
         self.wrap = lambda content: content  # the answer's JSON, as text
         self.rejects = {}  # option -> the message with which it is turned down
+        self.lists = None  # the models that it lists, or the status that it gives for the list
+        self.flex_status = None  # with which a call in the flex tier is turned away
+        self.tiers = []  # of each call that was billed
         self.app.post("/v1/chat/completions")(self._complete)
         self.app.get("/v1/models")(self._models)
 
@@ -56,6 +59,10 @@ class SimulatedOpenAI(SimulatedEngine):
 
     def _models(self):
         self._authorize()
+        if isinstance(self.lists, int):
+            self.fail(self.lists, "No list for this key")
+        if self.lists is not None:
+            return {"object": "list", "data": [{"id": name} for name in self.lists]}
         ours = {"id": self.model, "shutdown_date": self.shutdown_date}
         return {"object": "list", "data": [ours, {"id": "another-model"}]}
 
@@ -67,6 +74,11 @@ class SimulatedOpenAI(SimulatedEngine):
             self.fail(404, f"The model `{body['model']}` does not exist.", "model_not_found")
         for option in sorted(self.rejects.keys() & body):
             self.fail(400, self.rejects[option])
+        if body.get("service_tier") == "flex" and self.flex_status:
+            self.fail(self.flex_status, "Resource unavailable", "resource_unavailable")
+        self.tiers.append(body.get("service_tier", "default"))
+        if len(body["messages"]) == 1:
+            return {"choices": [{"message": {"content": "OK"}, "finish_reason": "stop"}]}
         system, user = (message["content"] for message in body["messages"])
         language = LANGUAGES[re.search(r" to (.+?)( \(.+\))?\.\n", system)[1]]
         if language in self.unsupported:

@@ -1,4 +1,4 @@
-"""What `trueup doctor` checks. None of it is billed. A check that raises has failed."""
+"""What `trueup doctor` checks. A check that raises has failed."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

@@ -16,7 +16,9 @@ ENGINES: dict[str, Provider[Engine]] = by_name(
     Provider(
         name="openai",
         code=f"{__name__}.openai:OpenAIEngine",
-        takes={"OPENAI_API_KEY": "", "OPENAI_BASE_URL": "", "TRUEUP_MODEL": ""},
+        takes=dict.fromkeys(
+            ("OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_SERVICE_TIER", "TRUEUP_MODEL"), ""
+        ),
     ),
 )
 

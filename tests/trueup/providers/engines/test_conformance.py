@@ -28,6 +28,8 @@ from tests.simulated.deepl import SimulatedDeepL
 from tests.simulated.openai import SimulatedOpenAI
 from trueup.config import Environment
 from trueup.providers.engines import engine_from
+from trueup.providers.engines.openai.client import OpenAIClient
+from trueup.providers.http import Client
 
 GERMAN = Target("en", "de")
 WOOL = [Segment("The wool is warm.")]
@@ -190,12 +192,14 @@ def test_naming_the_model_and_checking_are_free(server):
     ],
 )
 def test_each_status_has_its_meaning_and_is_not_retried(server, status, kind):
+    engine = engine_from(server.environment)
+    engine.translate(WOOL, GERMAN)  # so that the request's options are known to be taken
     server.fail_next = [status]
     with pytest.raises(kind) as caught:
-        engine_from(server.environment).translate(WOOL, GERMAN)
+        engine.translate(WOOL, GERMAN)
     assert caught.type is kind
     assert caught.value.maybe_billed == (status == 504)
-    assert len(server.requests) == 1
+    assert len(server.requests) == 2
 
 
 @pytest.mark.parametrize(
@@ -218,9 +222,10 @@ def test_a_proxys_error_page_blames_neither_the_text_nor_the_key(server, how):
         engine_from(server.environment).translate(WOOL, GERMAN)
 
 
-def test_a_reply_that_trickles_is_given_up_and_may_have_been_billed(server):
+def test_a_reply_that_trickles_is_given_up_and_may_have_been_billed(server, monkeypatch):
     server.misbehave, engine = "trickle", engine_from(server.environment)
-    engine._client.deadline = timedelta(seconds=0.3)
+    for client in (Client, OpenAIClient):
+        monkeypatch.setattr(client, "deadline", timedelta(seconds=0.3))
     with pytest.raises(Unavailable, match="too long") as caught:
         engine.translate(WOOL, GERMAN)
     assert caught.value.maybe_billed
@@ -269,7 +274,7 @@ def test_a_connection_never_made_is_told_apart_and_shows_no_password(kind, caplo
     assert "hunter2" not in str(caught.value) + caplog.text
 
 
-def test_a_connection_lost_midway_may_have_been_billed(server):
+def test_a_connection_lost_midway_may_have_been_billed(server, monkeypatch):
     server.before_answer = lambda _: server.hang_up()
     with pytest.raises(Unavailable) as caught:
         engine_from(server.environment).translate(WOOL, GERMAN)

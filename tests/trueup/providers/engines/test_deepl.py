@@ -3,6 +3,7 @@ import pytest
 from domain.errors import InputError, QuotaSpent, Refused, UnsupportedLanguage
 from domain.translation.engine import Segment, Target
 from tests.simulated.deepl import SimulatedDeepL
+from tests.spend_world import logged
 from trueup.config import Environment
 from trueup.providers.engines import engine_from
 
@@ -117,3 +118,23 @@ def test_the_server_url_may_be_pasted_with_its_path(server, path):
         trueup_engine="deepl", deepl_auth_key=server.key, deepl_server_url=server.url + path
     )
     assert engine_from(environment).translate(WOOL, GERMAN) == ["DE: Warm wool"]
+
+
+def test_a_glossary_that_deepl_keeps_refusing_is_done_without(server, engine):
+    terms = (("wool", "laine"),)
+    french, wool = Target("en", "fr", terms=terms), [Segment("Warm wool", terms=terms)]
+    server.loses_dictionaries = {"fr"}
+    with logged() as logs:
+        assert (
+            engine.translate(wool, french) == engine.translate(wool, french) == ["FR: Warm laine"]
+        )
+    assert ["glossary_id" in each for each in server.requests] == [True, True, False, False]
+    assert [each["event"] for each in logs] == ["engine.no_glossary"]
+
+
+def test_tagged_text_is_given_a_root_if_deepl_asks_for_one(server, engine):
+    server.needs_root = True
+    segments = [Segment("Warm <g1>wool</g1><x2/>"), *WOOL]
+    right = [f"DE: {each.text}" for each in segments]
+    assert engine.translate(segments, GERMAN) == engine.translate(segments, GERMAN) == right
+    assert len(server.requests) == 3

@@ -1,7 +1,9 @@
 """DeepL's text API."""
 
+import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import date
 
 import msgspec
@@ -10,7 +12,7 @@ from domain.errors import InputError, QuotaSpent, Refused
 from domain.translation.engine import Segment, Target
 from domain.translation.masking import Masked, masked
 from trueup.providers.account import Account
-from trueup.providers.engines.deepl.client import DeepLClient, GlossaryGone
+from trueup.providers.engines.deepl.client import DeepLClient, GlossaryGone, NeedsRoot
 from trueup.providers.engines.deepl.context import context_for, groups, notes_on
 from trueup.providers.engines.deepl.glossary import RemoteGlossary
 from trueup.providers.engines.deepl.languages import TAKE_INSTRUCTIONS, source_code, target_code
@@ -46,6 +48,7 @@ class DeepLEngine:
         key, url = variables["DEEPL_AUTH_KEY"], variables["DEEPL_SERVER_URL"]
         self._client = DeepLClient(Account("DeepL", "DEEPL_AUTH_KEY", "DEEPL_SERVER_URL", key, url))
         self._glossary = RemoteGlossary(self._client)
+        self._needs_root = False
 
     def check(self) -> str:
         reply = self._client.send("GET", self._client.url("v2/usage"))
@@ -88,23 +91,27 @@ class DeepLEngine:
     def translate(self, segments: Sequence[Segment], target: Target) -> list[str | None]:
         if sum(map(_bytes, segments)) > BYTES_A_CALL:
             raise Refused(f"a sentence is over {BYTES_A_CALL >> 10} KB, more than DeepL takes")
-        try:
-            return self._translate(segments, target)
-        except GlossaryGone:
-            self._glossary.distrust(target)
-            return self._translate(segments, target)
-
-    def _translate(self, segments: Sequence[Segment], target: Target) -> list[str | None]:
+        if not (target.terms and any(each.terms for each in segments)):
+            return self._translate(segments, target, None)
         if any(each.terms and each.alone for each in segments):  # its first try may have lacked one
             self._glossary.distrust(target)
-        has_terms = target.terms and any(each.terms for each in segments)
-        glossary_id = self._glossary.id_for(target) if has_terms else None
+        with suppress(GlossaryGone):
+            return self._translate(segments, target, self._glossary.id_for(target))
+        self._glossary.distrust(target)
+        try:
+            return self._translate(segments, target, self._glossary.id_for(target))
+        except GlossaryGone as error:
+            self._glossary.do_without(target, error)
+            return self._translate(segments, target, None)
+
+    def _translate(
+        self, segments: Sequence[Segment], target: Target, glossary_id: str | None
+    ) -> list[str | None]:
         texts = [
             Masked(each.text, {}) if glossary_id and not each.alone else masked(each, target.source)
             for each in segments
         ]
         options = {
-            "text": [each.text for each in texts],
             "source_lang": source_code(target.source),
             "target_lang": target_code(target.language),
             "context": context_for(segments) or None,
@@ -119,14 +126,25 @@ class DeepLEngine:
             "outline_detection": False,  # our tags are all inside sentences
         }
         body = {name: value for name, value in options.items() if value is not None}
-        url = self._client.url("v2/translate")
-        answers = self._client.call("POST", url, _Translations, json=body).translations
+        answers = self._answers([each.text for each in texts], body)
         if len(answers) != len(texts):
             return [None] * len(texts)
         return [
-            text.unmask(answer.text) if answer.text else None
+            text.unmask(answer) if answer else None
             for text, answer in zip(texts, answers, strict=True)
         ]
+
+    def _answers(self, texts: list[str], options: Mapping[str, object]) -> list[str]:
+        url, rooted = self._client.url("v2/translate"), self._needs_root
+        body = {"text": [f"<t>{text}</t>" for text in texts] if rooted else texts, **options}
+        try:
+            answers = self._client.call("POST", url, _Translations, json=body).translations
+        except NeedsRoot:
+            if rooted:
+                raise
+            self._needs_root = True
+            return self._answers(texts, options)
+        return [re.sub(r"</?t>", "", answer.text or "") for answer in answers]
 
 
 def _bytes(segment: Segment) -> int:

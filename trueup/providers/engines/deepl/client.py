@@ -11,6 +11,10 @@ class GlossaryGone(Refused):
     """DeepL does not have the glossary that a request named, or not for that pair."""
 
 
+class NeedsRoot(Refused):
+    """DeepL takes this tagged text only inside one element."""
+
+
 class DeepLClient(Client):
     def url(self, path: str) -> str:
         root = self.account.url.rstrip("/").removesuffix("/translate").removesuffix("/v2")
@@ -27,6 +31,8 @@ class DeepLClient(Client):
             w in complaint.lower() for w in ("glossar", "dictio")
         ):
             return GlossaryGone(said)
+        if reply.status == 400 and "text without parent" in complaint:
+            return NeedsRoot(said)
         if reply.status == 400 and "_lang" in complaint:
             return UnsupportedLanguage(f"{said}; leave that language out, or use another engine")
         if reply.status == 400 and any(option in complaint for option in OPTIONS):

@@ -60,6 +60,13 @@ class RemoteGlossary:
             if target in self._uploads and self._uploads[target].glossary_id:
                 del self._uploads[target]
 
+    def do_without(self, target: Target, error: Refused) -> None:
+        """For a while, since DeepL refuses the glossary even when it has just been sent."""
+        log.warning("engine.no_glossary", language=target.language, error=str(error))
+        with self._lock:
+            until = time.monotonic() + TRUSTED_FOR.total_seconds()
+            self._uploads[target] = _Upload(target.terms, None, until)
+
     def _try(self, target: Target) -> str | None:
         try:
             return self._upload(target)

@@ -12,6 +12,7 @@ import msgspec
 
 from domain.text.segments import PLACEHOLDER
 from domain.translation.engine import Segment
+from trueup.providers.engines.openai.chat import last_object
 
 LANDMARK = re.compile(r"</?[gx]\d+/?>|\d+")
 BARE_AMPERSAND = re.compile(r"&(?!#?\w+;)")
@@ -19,20 +20,20 @@ NUMBERED = re.compile(r"\s*\d+\s*\|")
 NEAR = 3  # texts; a shifted answer lands this close to its own
 
 
-class _Row(msgspec.Struct):
+class _NumberedAnswer(msgspec.Struct):
     id: str | int
     quote: str = msgspec.field(default="", name="start")
     text: str = ""
 
 
-class _Reply(msgspec.Struct):
-    translations: list[str | _Row]
+class _NumberedAnswers(msgspec.Struct):
+    translations: list[str | _NumberedAnswer]
 
 
 def answers_in(reply: str, segments: Sequence[Segment]) -> list[str | None]:
     """Return each segment's answer, or None where it is missing or may have shifted."""
     sources = {str(number): segment.text for number, segment in enumerate(segments, 1)}
-    listed = [row for row in _rows(reply) if isinstance(row, _Row)]
+    listed = [row for row in _rows(reply) if isinstance(row, _NumberedAnswer)]
     rows = {str(row.id): row for row in listed}
     if len(rows) < len(listed) or not rows.keys() <= sources.keys():
         return [None] * len(segments)
@@ -49,28 +50,18 @@ def lacks_numbers(reply: str) -> bool:
     return any(rows) and all(isinstance(row, str) for row in rows)
 
 
-def after_thinking(reply: str) -> str:
-    reply = reply.strip()
-    return reply.partition("</think>")[2] if reply.startswith("<think>") else reply
-
-
-def _rows(reply: str) -> list[str | _Row]:
-    """Find the JSON, which a server that ignores the schema lets the model wrap in prose."""
-    reply = after_thinking(reply)
-    try:
-        found = reply[reply.index("{") : reply.rindex("}") + 1]
-        rows = msgspec.json.decode(found, type=_Reply).translations
-    except (ValueError, RecursionError):
-        return []
+def _rows(reply: str) -> list[str | _NumberedAnswer]:
+    found = last_object(reply, _NumberedAnswers)
+    rows = found.translations if found else []
     return [_split(row) if isinstance(row, str) and NUMBERED.match(row) else row for row in rows]
 
 
-def _split(row: str) -> _Row:
+def _split(row: str) -> _NumberedAnswer:
     number, *quote, text = row.split("|", 2)
-    return _Row(number.strip(), "".join(quote), text)
+    return _NumberedAnswer(number.strip(), "".join(quote), text)
 
 
-def _placed(sources: dict[str, str], rows: dict[str, _Row]) -> set[str]:
+def _placed(sources: dict[str, str], rows: dict[str, _NumberedAnswer]) -> set[str]:
     """Return the ids whose answers are surely their own.
 
     A quote that fits only its own text anchors it. One that fits others too is trusted when the
@@ -93,7 +84,7 @@ def _placed(sources: dict[str, str], rows: dict[str, _Row]) -> set[str]:
     return placed.union(waiting)
 
 
-def _landmarks_moved(sources: dict[str, str], rows: dict[str, _Row]) -> bool:
+def _landmarks_moved(sources: dict[str, str], rows: dict[str, _NumberedAnswer]) -> bool:
     """Whether the tags and numbers that one text lost turned up in a neighbour's answer."""
     before = [set(LANDMARK.findall(text)) for text in sources.values()]
     after = [set(LANDMARK.findall(rows[id_].text if id_ in rows else "")) for id_ in sources]

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import httpx
 
-from domain.errors import NeedsPerson, ProviderError
+from domain.errors import InputError, NeedsPerson, ProviderError
 from trueup.providers.account import Account
 from trueup.providers.http import Client, Reply
 
@@ -19,9 +19,20 @@ ABOUT_THE_ACCOUNT = re.compile(r"model|api.key|parameter|unsupported|not support
 class OpenAIClient(Client):
     deadline = timedelta(minutes=5)  # a model on a CPU is slow
 
-    def __init__(self, account: Account, model: str) -> None:
-        super().__init__(account)
-        self._model = model
+    def __init__(self, key: str, url: str, model: str, model_variable: str) -> None:
+        if not key and not url:
+            raise InputError(
+                "the openai engine needs OPENAI_API_KEY, "
+                "or OPENAI_BASE_URL for a server that takes no key"
+            )
+        provider = "the OpenAI-compatible server" if url else "OpenAI"
+        super().__init__(Account(provider, "OPENAI_API_KEY", "OPENAI_BASE_URL", key, url))
+        self._model, self._model_variable = model, model_variable
+
+    @property
+    def is_openai(self) -> bool:
+        """Whether the host is OpenAI's own, or one of its regions."""
+        return f".{self.url('').host}".endswith(f".{httpx.URL(DEFAULT_URL).host}")
 
     def url(self, path: str) -> httpx.URL:
         base = httpx.URL(self.account.url or DEFAULT_URL)
@@ -35,8 +46,10 @@ class OpenAIClient(Client):
         words = complaint.replace(self._model, "model")
         about_account = ABOUT_THE_ACCOUNT.search(words) and not ABOUT_THE_TEXT.search(words)
         if status == 404 or (status in (400, 422) and about_account):
-            said = self.account.said(status, complaint)
-            return NeedsPerson(f"{said}; check TRUEUP_MODEL ({self._model}) and OPENAI_BASE_URL")
+            said, model = self.account.said(status, complaint), self._model
+            return NeedsPerson(
+                f"{said}; check {self._model_variable} ({model}) and OPENAI_BASE_URL"
+            )
         if status == 401 and complaint:  # OpenAI quotes both ends of a wrong key
             reply = replace(reply, content=b"")
         return super().failure(reply)
