@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import NamedTuple
@@ -125,10 +125,14 @@ class Shop(ABC):
         """Return the end of the `by_update` list, in the same order."""
         return self._listed(listing, None, most, by_update=True, reverse=True)[::-1]
 
-    def list_of(self, kind: Kind, key: str) -> ShopList | None:
+    def by_list(self, kind: Kind, keys: Iterable[str]) -> dict[ShopList, list[str]]:
         """Of its kind's lists, a key is in that of the longest prefix."""
-        its = (each for each in self.listings if each.kind is kind and key.startswith(each.prefix))
-        return max(its, key=lambda each: len(each.prefix), default=None)
+        lists = sorted((it for it in self.listings if it.kind is kind), key=lambda it: it.prefix)
+        found: dict[ShopList, list[str]] = {}
+        for key in keys:
+            if its := next((it for it in reversed(lists) if key.startswith(it.prefix)), None):
+                found.setdefault(its, []).append(key)
+        return found
 
     @abstractmethod
     def absent(self, kind: Kind, keys: Sequence[str]) -> set[str]:

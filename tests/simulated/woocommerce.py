@@ -42,6 +42,8 @@ class SimulatedWooCommerce(Loopback):
         super().__init__()
         self.engine = create_engine(database_url.replace("mysql:", "mysql+pymysql:"))
         self.answer = None  # a body and a status, given in place of every answer
+        self.reviews = ""  # what the shortcode [reviews] shows
+        self.closed = set()  # routes, as a security plugin closes them
         self.served = 0  # resources
         self.variables = {
             "WOOCOMMERCE_URL": self.url,
@@ -75,9 +77,14 @@ class SimulatedWooCommerce(Loopback):
             return self.answer
         if not given or (given.username, given.password) != (self.user, self.password):
             return {"code": "incorrect_password", "message": "The password is invalid."}, 401
+        if route in self.closed:
+            return {"code": "rest_forbidden", "message": "Sorry, you are not allowed."}, 403
         ids = [int(each) for each in request.args["include"].split(",")]
         table, key, shape = {
             "/wp/v2/product": ("posts", "ID", _post),
+            "/wp/v2/pages": ("posts", "ID", self._page),
+            "/wp/v2/posts": ("posts", "ID", self._page),
+            "/wc/v3/products/tags": ("term_taxonomy", "term_id", _category),
             "/wc/v3/products": ("posts", "ID", _product),
             "/wc/v3/products/categories": ("term_taxonomy", "term_id", _category),
         }[route]
@@ -85,6 +92,11 @@ class SimulatedWooCommerce(Loopback):
         rows = rows[: int(request.args.get("per_page", 10))]
         self.served += len(rows)
         return [shape(row) for row in rows]
+
+    def _page(self, row):
+        page = _post(row)
+        page["content"]["rendered"] = row.post_content.replace("[reviews]", self.reviews)
+        return page
 
 
 def _post(row):

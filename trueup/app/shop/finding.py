@@ -75,9 +75,8 @@ def compare(sync: Sync, allowance: timedelta | None, *, manual: bool = False) ->
 
 def before_writing(sync: Sync, kind: Kind, keys: Sequence[str]) -> None:
     """Have the next scan read these. A write that is undone by then would change no checksum."""
-    for shop_list in sync.lists:
-        if shop_list.kind is kind and sync.progress.lists[shop_list.name].scanning.checksums:
-            its = [key for key in keys if sync.shop.list_of(kind, key) == shop_list]
+    for shop_list, its in sync.shop.by_list(kind, keys).items():
+        if shop_list.is_scanned:
             with sync.writing() as connection:
                 record.queue(connection, shop_list, WRITTEN, its)
 

@@ -80,7 +80,7 @@ def test_a_persons_paragraph_stays_while_the_rest_follows_edits(world, owner):
         assert described(owner) == f"<p>Handwäsche.</p>{rest.replace('<p>', '<p>DE: ')}"
         assert world.entry("product/1", field="description").state == "fresh"
     assert ("Hand wash.", "Handwäsche.", 2, 0) in rows(owner)
-    assert len(rows(owner)) == 5
+    assert len(rows(owner)) == 6  # with the title's breadcrumb
 
 
 def test_a_block_never_hides_a_piece_that_a_person_translated(world, owner):
@@ -179,15 +179,86 @@ def test_text_is_tied_to_its_product_for_the_search_and_no_product_changes(world
         f"SELECT translated FROM {dictionary()} JOIN wp7_trp_original_meta USING (original_id) "
         "WHERE meta_key = 'post_parent_id' AND meta_value = '7'"
     )
-    texts = ["Men's coat", "Size", "Tall &amp; slim", "Warm."]
-    assert sorted(text for (text,) in tied) == [f"DE: {text}" for text in texts]
+    texts = ["Men's coat", "Size", "Size:", "Tall &amp; slim", "Warm."]
+    breadcrumb = "&#47;&nbsp;DE: Men's coat"
+    assert {text for (text,) in tied} == {breadcrumb, *(f"DE: {text}" for text in texts)}
     assert owner.sql("SELECT * FROM wp7_posts") == before
     assert [item.key for item in world.items()] == ["product/7"]
 
 
 def post(owner, content, type_="page", status="publish"):
-    row = "(post_type, post_status, post_content) VALUES :row"
-    owner.sql(f"INSERT INTO wp7_posts {row}", row=(type_, status, content))
+    row = "(post_type, post_status, post_title, post_content, post_modified_gmt) VALUES :row"
+    return owner.sql(f"INSERT INTO wp7_posts {row}", row=(type_, status, "", content, "2027-01-01"))
+
+
+def test_every_form_of_a_name_is_there_for_the_first_visitor_and_follows_a_correction(
+    world, owner, deepl
+):
+    owner.add(1, "Salt & Pepper", Colour=["Cream", "Cook's red"])
+    owner.add_category(2, "Cook's Mills - Old")
+    owner.sql("INSERT INTO wp7_term_taxonomy VALUES (3, 'product_tag', 'Gifts', '')")
+    world.settle()
+    shown = {
+        "Salt & Pepper": "DE: Salt &amp; Pepper",
+        "&#47;&nbsp;Salt &#038; Pepper": "&#47;&nbsp;DE: Salt &amp; Pepper",
+        "Colour:": "DE: Colour:",
+        "Cook's red": "DE: Cook's red",
+        "Cream, Cook&#039;s red": "DE: Cream, DE: Cook's red",
+        "Cook&#8217;s Mills &#8211; Old": "DE: Cook's Mills - Old",
+        "Cook’s Mills – Old": "DE: Cook's Mills - Old",
+        "Gifts": "DE: Gifts",
+    }
+    assert {each: owner.page(each) for each in shown} == shown
+    assert len(deepl.texts) == 6
+    world.edit("product/1", "de", "Gewürze", seen="Salt & Pepper")
+    world.edit("product/1", "de", "Creme", seen="Cream", field=COLOUR)
+    world.settle()
+    assert owner.page("Salt & Pepper") == "Gewürze"
+    assert owner.page("Cream, Cook&#039;s red") == "Creme, DE: Cook's red"
+
+
+def test_a_form_that_is_missing_is_written_though_the_name_was_published(world, owner):
+    owner.add(1, "Salt & Pepper")
+    world.settle()
+    owner.sql(f"DELETE FROM {dictionary()} WHERE original != 'Salt &#038; Pepper'")
+    world.settle()
+    assert (owner.page("Salt & Pepper"), world.status()["unpublished"]) == (
+        "DE: Salt &amp; Pepper",
+        0,
+    )
+
+
+def test_a_spelling_that_is_another_fields_own_string_keeps_its_words(world, owner):
+    owner.row("Cook&#8217;s", "Vom Koch", 1)
+    owner.add_category(1, "Cook's")
+    world.settle()
+    assert [owner.page("Cook&#8217;s"), owner.page("Cook&#039;s")] == ["Vom Koch", "DE: Cook's"]
+
+
+@pytest.mark.parametrize(("type_", "kind"), [("page", "page"), ("post", "article")])
+def test_a_pages_paragraph_is_one_sentence_and_what_it_embeds_is_not_sent(
+    world, owner, deepl, type_, kind
+):
+    world.set(content=[kind, "shop"])
+    paragraph = '<p>We make <b>fine mills</b>, as <a href="/us">our story</a> tells.</p>'
+    page = post(owner, f"{paragraph}<div>[reviews]</div><script>var a</script>", type_)
+    owner.site.reviews = "<p>Ann Lee had a rash.</p>"
+    owner.row("fine mills")
+    tie = "SELECT NULL, id, 'post_parent_id', :page FROM wp7_trp_original_strings"
+    owner.sql(f"INSERT INTO wp7_trp_original_meta {tie}", page=page)
+    world.settle()
+    assert owner.page(paragraph) == paragraph.replace("We", "DE: We")
+    assert len(deepl.texts) == 1
+
+
+def test_pages_that_the_site_keeps_from_the_api_hold_up_no_product(world, owner):
+    world.set(content=["product", "page"])
+    owner.site.closed = {"/wp/v2/pages"}
+    owner.add(1, "Coat")
+    post(owner, "<p>Hello.</p>")
+    world.settle()
+    assert owner.shown(1) == "DE: Coat"
+    assert "/wp/v2/pages" in world.attention()["shop_list_refused"]
 
 
 def test_strings_that_visitors_met_are_translated_but_not_junk_or_german(world, owner):
@@ -228,9 +299,9 @@ def test_published_text_is_read_again_only_where_it_has_changed(world, owner, mo
     post(owner, "<p>Sample packs</p>")
     owner.row("Sample packs")
     world.settle()
-    words, read = site_strings._words, []
+    words, read = site_strings.bare_words, []
     monkeypatch.setattr(
-        site_strings, "_words", lambda text: read.append(text.strip()) or words(text)
+        site_strings, "bare_words", lambda text: read.append(text.strip()) or words(text)
     )
     owner.row("1 Sample Lane")
     world.settle()

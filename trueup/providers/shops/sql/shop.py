@@ -1,11 +1,10 @@
 """A shop's own SQL database. Only the places that hold translations are ever written to."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import timedelta
-from typing import TypeVar
 
 from sqlalchemy import Connection, func, select
 
@@ -24,8 +23,6 @@ from trueup.providers.shops.sql.translations_table import TranslationsTable
 
 POLL_EVERY = timedelta(seconds=2)
 PRODUCTS_A_MINUTE, OTHERS_A_MINUTE = 100, 20
-
-T = TypeVar("T")
 
 
 class SqlShop(HasChecksums):
@@ -91,8 +88,9 @@ class SqlShop(HasChecksums):
         return found
 
     def write(self, writes: Sequence[Write]) -> list[Written]:
-        by_section = self._by_section(writes[0].kind, writes, lambda write: write.key)
-        return [each for name, its in by_section.items() for each in self._write(name, its)]
+        lists = self.by_list(writes[0].kind, {write.key for write in writes}).items()
+        groups = ((it.name, [each for each in writes if each.key in keys]) for it, keys in lists)
+        return [written for name, its in groups for written in self._write(name, its)]
 
     def _write(self, name: str, writes: Sequence[Write]) -> list[Written]:
         rows = [list(writes)]
@@ -129,18 +127,8 @@ class SqlShop(HasChecksums):
 
     def _own_keys(self, kind: Kind, keys: Iterable[str]) -> Iterator[tuple[Section, list[str]]]:
         """Yield each section that has some of these keys, and the keys as its table has them."""
-        for name, its in self._by_section(kind, keys, str).items():
-            section = self._sections[name]
-            yield section, [key.removeprefix(section.prefix) for key in its]
-
-    def _by_section(
-        self, kind: Kind, members: Iterable[T], key_of: Callable[[T], str]
-    ) -> dict[str, list[T]]:
-        found = defaultdict(list)
-        for member in members:
-            if listing := self.list_of(kind, key_of(member)):
-                found[listing.name].append(member)
-        return found
+        for listing, its in self.by_list(kind, keys).items():
+            yield self._sections[listing.name], [key.removeprefix(listing.prefix) for key in its]
 
     def _check_languages(self, settings: SweepSettings) -> None:
         for *_, source in self._sections.values():

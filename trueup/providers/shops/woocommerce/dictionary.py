@@ -1,7 +1,7 @@
 """One language's TranslatePress table. A string has one translation across the whole site."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from domain.errors import Refused
 from trueup.providers.shops.woocommerce import strings
 from trueup.providers.shops.woocommerce.originals import Originals
 from trueup.providers.shops.woocommerce.strings import Run, String, words
+from trueup.providers.shops.woocommerce.variants import Variant
 
 MACHINE, PERSON = 1, 2  # as `status`; 0 is never shown
 NODE, BLOCK, SPLIT_BLOCK = 0, 1, 2  # as `block_type`
@@ -38,9 +39,10 @@ class Dictionary:
         self._nodes: dict[str, list[Row[Any]]] = {}  # by their original
         self._blocks: dict[str, list[Row[Any]]] = {}  # by their words
 
-    def load(self, sources: Iterable[str]) -> None:
+    def load(self, sources: Iterable[str], variants: Iterable[Variant] = ()) -> None:
         runs = [run for source in sources for run in strings.runs(source)]
         nodes = {node.original for run in runs for node in run.nodes} - {""}
+        nodes |= {each for variant in variants for each in (variant.original, *variant.pieces)}
         wholes = {run.whole.original for run in runs if run.may_be_block}
         blocks = set(map(words, wholes))
         self._nodes |= {each: [] for each in nodes}
@@ -74,16 +76,38 @@ class Dictionary:
                 shown = (strings.unprotected(row.translated) for row in same if _is_translated(row))
                 yield string.original, text, next(shown, None)
 
-    def write(self, source: str, translation: str, originals: Originals, post: int | None) -> None:
+    def lacks(self, variants: Iterable[Variant]) -> bool:
+        return not all(self._text(variant.original) for variant in variants)
+
+    def write(
+        self,
+        source: str,
+        translation: str,
+        variants: Sequence[Variant],
+        originals: Originals,
+        post: int | None,
+    ) -> None:
         """Store each string that no person has translated, or raise Refused and store none."""
         shown = self.shown(source)
         if shown and shown.is_persons and shown.markup != translation:
             raise Refused(PERSONS)
+        before = [variant.text(self._text) for variant in variants]
         self._split_shared_blocks(source, originals, post)
         for string, text in dict(strings.paired(source, translation, self._is_whole)).items():
             original_id = originals.tie(string.original, post) if post else None
             self._store(string, strings.protected(text), original_id)
             self.load([f"<p>{string.original}</p>"])
+        for variant, old in zip(variants, before, strict=True):
+            # A spelling with other words than its name had is another field's, and stays so.
+            if not variant.is_spelling or self._text(variant.original) in (None, old):
+                original_id = originals.tie(variant.original, post) if post else None
+                self._store(String(0, 0, variant.original), variant.text(self._text), original_id)
+                self.load([], [variant])
+
+    def _text(self, original: str) -> str | None:
+        rows = self._nodes[original]
+        row = _persons(rows) or next(filter(_is_translated, rows), None)
+        return row.translated if row else None
 
     def _store(self, string: String, text: str, original_id: int | None) -> None:
         rows, columns = self._rows(string), self._table.c

@@ -1,12 +1,13 @@
 """TranslatePress's list of source strings, which ties each to its posts for the shop's search."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from trueup.providers.shops.sql.table import holds
 from trueup.providers.shops.woocommerce.site import Site
+from trueup.providers.shops.woocommerce.strings import bare_words
 
 _POST = "post_parent_id"
 LONGEST = 65_535  # bytes
@@ -36,6 +37,19 @@ class Originals:
         query = select(columns.ID).where(named, columns.post_type == "product")
         products = set(self._connection.scalars(query))
         return {id_ for id_, its in posts.items() if its & products}
+
+    def of_pages(self, texts: Mapping[int, str]) -> set[int]:
+        """Return the strings that stand in the text of a page or post that they were met on."""
+        posts, columns = self.posts(texts), self._posts
+        named = columns.ID.in_(set().union(*posts.values()))
+        query = select(columns.ID, func.concat_ws(" ", columns.post_title, columns.post_content))
+        rows = self._connection.execute(query.where(named, columns.post_type.in_(["page", "post"])))
+        written = {post: bare_words(text) for post, text in rows}
+        return {
+            id_
+            for id_, its in posts.items()
+            if any(bare_words(texts[id_]) in written[post] for post in its & written.keys())
+        }
 
     def in_products(self, texts: Collection[str]) -> set[str]:
         """Return the texts that are a whole string of some product, as an attribute's value is."""

@@ -1,10 +1,10 @@
-"""Reads products and categories over REST, spelled as the shop's pages spell them."""
+"""Reads products, terms and pages over REST, spelled as the shop's pages spell them."""
 
 import html
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,13 +12,15 @@ from msgspec.structs import replace
 from domain.catalog.kinds import ACTIVE
 from domain.catalog.resources import Format, Kind, Resource, SourceText
 from domain.errors import BadCredentials, InputError, ProviderError
-from domain.shop.interface import EVERY_FIELD
+from domain.shop.interface import EVERY_FIELD, Denied, ShopList
 from domain.text.tags import tags
 from trueup.providers.account import Account
 from trueup.providers.files.products import CATEGORY_CONTEXT, option_texts
 from trueup.providers.http import Client, Reply
 from trueup.providers.registry import Variables
-from trueup.providers.shops.woocommerce.site import STATUSES
+from trueup.providers.shops.woocommerce.site import POSTS, PRODUCTS, STATUSES, TERMS
+from trueup.providers.shops.woocommerce.strings import bare_words, has_words, runs
+from trueup.providers.shops.woocommerce.variants import escaped
 
 Shape = TypeVar("Shape", bound=Struct)
 
@@ -35,7 +37,7 @@ class _Post(Struct):
     status: str
     title: _Text
     content: _Text
-    excerpt: _Text
+    excerpt: _Text | None = None  # a page may have none
 
 
 class _Named(Struct):
@@ -55,6 +57,11 @@ class _Product(Struct):
     brands: list[_Named] = []
     tags: list[_Named] = []
     images: list[_Image] = []
+
+
+class Showing(NamedTuple):
+    resource: Resource
+    lists: Sequence[Sequence[str]] = ()  # the values of each attribute, as markup
 
 
 class Rest(Client):
@@ -84,18 +91,22 @@ class Rest(Client):
     def check(self) -> None:
         self._get("/wc/v3/products", _Product, [0])
 
-    def products(self, ids: Sequence[int]) -> Iterator[Resource]:
+    def resources(self, listing: ShopList, ids: Sequence[int]) -> list[Showing]:
+        if listing in TERMS:
+            terms = self._get(f"/wc/v3/products/{TERMS[listing][1]}", _Named, ids)
+            return [Showing(_term(listing, term)) for term in terms]
         # Only WordPress's own route applies the typography that TranslatePress then looks up.
-        posts = self._get("/wp/v2/product", _Post, ids, context="edit", status=",".join(STATUSES))
+        route, statuses = f"/wp/v2/{POSTS[listing][1]}", ",".join(STATUSES)
+        try:
+            posts = self._get(route, _Post, ids, context="edit", status=statuses)
+        except (BadCredentials, InputError):
+            if listing is PRODUCTS:
+                raise
+            raise Denied(f"WordPress does not let {self._user_name} read {route}") from None
+        if listing is not PRODUCTS:
+            return [Showing(_page(listing, post)) for post in posts]
         products = {each.id: each for each in self._get("/wc/v3/products", _Product, ids)}
-        return (_product(post, products[post.id]) for post in posts if post.id in products)
-
-    def categories(self, ids: Sequence[int]) -> Iterator[Resource]:
-        for term in self._get("/wc/v3/products/categories", _Named, ids):
-            title = _escaped(
-                SourceText("title", html.unescape(term.name), context=CATEGORY_CONTEXT)
-            )
-            yield Resource(Kind.CATEGORY, f"category/{term.id}", (title,), replaces=EVERY_FIELD)
+        return [_product(post, products[post.id]) for post in posts if post.id in products]
 
     def _get(self, route: str, shape: type[Shape], ids: Sequence[int], **query: str) -> list[Shape]:
         query |= {"rest_route": route, "include": ",".join(map(str, ids)), "per_page": str(PAGE)}
@@ -115,19 +126,50 @@ def source_text(field: str, markup: str) -> SourceText:
     return SourceText(field, html.unescape(markup), reference=markup)
 
 
-def _product(post: _Post, product: _Product) -> Resource:
+def _term(listing: ShopList, term: _Named) -> Resource:
+    title = _escaped(SourceText("title", html.unescape(term.name), context=CATEGORY_CONTEXT))
+    return Resource(listing.kind, f"{listing.prefix}{term.id}", (title,), replaces=EVERY_FIELD)
+
+
+def _page(listing: ShopList, post: _Post) -> Resource:
+    body = "\n".join(f"<p>{each}</p>" for each in _paragraphs(post.content))
+    texts = (
+        source_text("title", post.title.rendered),
+        SourceText("description", body, Format.HTML),
+    )
+    return Resource(
+        listing.kind, f"{listing.prefix}{post.id}", texts, _status(post), replaces=EVERY_FIELD
+    )
+
+
+def _paragraphs(content: _Text) -> Iterator[str]:
+    """Yield only what its author wrote: a block or a shortcode may show a customer's words."""
+    written = bare_words(content.raw)
+    for run in runs(content.rendered):
+        nodes = list(filter(has_words, run.nodes))
+        own = [node.original for node in nodes if bare_words(node.original) in written]
+        yield from [run.whole.original] if run.may_be_block and len(own) == len(nodes) else own
+
+
+def _status(post: _Post) -> str:
+    return ACTIVE if post.status == "publish" else post.status
+
+
+def _product(post: _Post, product: _Product) -> Showing:
     texts = [source_text("title", post.title.rendered)]
     for field, text in (("description", post.content), ("short_description", post.excerpt)):
         # For an empty excerpt WordPress makes one up, which the product's page does not show.
-        texts.append(SourceText(field, text.rendered.strip() if text.raw else "", Format.HTML))
+        texts.append(
+            SourceText(field, text.rendered.strip() if text and text.raw else "", Format.HTML)
+        )
     for each in product.attributes:
         values = map(html.unescape, each.options)
         texts += map(_escaped, option_texts(html.unescape(each.name), values))
-    return Resource(
+    resource = Resource(
         Kind.PRODUCT,
         f"product/{post.id}",
         tuple(texts),
-        status=ACTIVE if post.status == "publish" else post.status,
+        status=_status(post),
         vendor=_first(product.brands),
         category=_first(product.categories),
         categories=_names(product.categories),
@@ -135,11 +177,12 @@ def _product(post: _Post, product: _Product) -> Resource:
         picture=product.images[0].src if product.images else "",
         replaces=EVERY_FIELD,
     )
+    lists = [[escaped(html.unescape(it)) for it in each.options] for each in product.attributes]
+    return Showing(resource, lists)
 
 
 def _escaped(source: SourceText) -> SourceText:
-    """Add the markup that WordPress's `esc_html` makes of it."""
-    return replace(source, reference=html.escape(source.text).replace("&#x27;", "&#039;"))
+    return replace(source, reference=escaped(source.text))
 
 
 def _names(terms: Sequence[_Named]) -> tuple[str, ...]:

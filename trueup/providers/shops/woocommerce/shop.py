@@ -2,9 +2,10 @@
 
 import html
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain
 
 from sqlalchemy import Connection, TableClause, false, select
 
@@ -32,9 +33,11 @@ from trueup.providers.registry import Variables
 from trueup.providers.shops.sql.database import ShopDatabase
 from trueup.providers.shops.woocommerce.dictionary import BlockIndex, Dictionary
 from trueup.providers.shops.woocommerce.originals import Originals
-from trueup.providers.shops.woocommerce.rest import Rest
+from trueup.providers.shops.woocommerce.rest import Rest, Showing
 from trueup.providers.shops.woocommerce.site import (
-    LISTINGS,
+    POSTS,
+    STRINGS,
+    TERMS,
     VARIABLE,
     Ids,
     Site,
@@ -43,17 +46,20 @@ from trueup.providers.shops.woocommerce.site import (
     is_locale_of,
 )
 from trueup.providers.shops.woocommerce.site_strings import PublicText, site_strings
+from trueup.providers.shops.woocommerce.variants import Variant, variants_of
 
 ORIGINALS_TABLES = ("trp_original_strings", "trp_original_meta")
+
+FieldVariants = dict[tuple[str, SourceText], list[Variant]]  # by a resource's key and a field
 
 
 class WooCommerce(Shop):
     origin = Origin.TRANSLATEPRESS
-    listings = tuple(LISTINGS.values())
+    listings = (*TERMS, *POSTS, STRINGS)
     batch = 50
     marks_outdated = True  # a translation is found by its source, so none is ever outdated
     leaves_out = (
-        "pages, menus and categories' descriptions that nobody has opened in that language",
+        "menus and categories' descriptions that nobody has opened in that language",
         "the theme's and plugins' own wording",
         "reviews and whatever else customers wrote",
         "SEO text and alt text",
@@ -96,32 +102,34 @@ class WooCommerce(Shop):
         self, listing: ShopList, after: str | None, most: int, *, by_update: bool, reverse: bool
     ) -> list[Listed]:
         with self._opened() as opened:
-            return Ids(*opened, listing.kind).page(after, most, by_time=by_update, last=reverse)
+            return Ids(*opened, listing).page(after, most, by_time=by_update, last=reverse)
 
     def absent(self, kind: Kind, keys: Sequence[str]) -> set[str]:
         with self._opened() as opened:
-            return Ids(*opened, kind).absent(keys)
+            lists = self.by_list(kind, keys).items()
+            return {key for listing, its in lists for key in Ids(*opened, listing).absent(its)}
 
     def read(self, kind: Kind, keys: Sequence[str], languages: Sequence[str]) -> list[Resource]:
-        found = self._sources(kind, keys)
-        texts = [(each.key, text) for each in found for text in each.texts if text.text.strip()]
-        held = defaultdict(list)
+        found, held = self._sources(kind, keys), defaultdict(list)
+        variants = _variants(found)
         with self._opened() as opened:
-            for language in languages:
-                dictionary = self._dictionary(*opened, language, [text for _, text in texts])
-                for key, source in texts:
-                    if shown := _shown(dictionary, source, language):
+            for language, dictionary in self._dictionaries(*opened, languages, variants).items():
+                for (key, source), its in variants.items():
+                    shown = _shown(dictionary, source, language)
+                    # Ours is written again if it lacks a variant, since a visitor would miss it.
+                    if shown and not (shown.by_machine and dictionary.lacks(its)):
                         held[key].append(shown)
-        return [replace(each, translations=tuple(held[each.key])) for each in found]
+        return [replace(each, translations=tuple(held[each.key])) for each, _ in found]
 
     def write(self, writes: Sequence[Write]) -> list[Written]:
         found = self._sources(writes[0].kind, list({write.key for write in writes}))
-        current = {(each.key, text) for each in found for text in each.texts}
+        current = {(each.key, text) for each, _ in found for text in each.texts}
+        variants, languages = _variants(found), {write.language for write in writes}
         with self._opened() as (connection, site):
             originals = Originals(connection, site)
-            dictionaries = self._dictionaries(connection, site, writes)
+            dictionaries = self._dictionaries(connection, site, languages, variants)
             written = [
-                _write(write, dictionaries[write.language], originals)
+                _write(write, variants, dictionaries[write.language], originals)
                 if (write.key, write.source) in current
                 else Written(write, error=CHANGED_MEANWHILE)
                 for write in writes
@@ -130,9 +138,11 @@ class WooCommerce(Shop):
         return written
 
     def shared_strings(self, writes: Sequence[Write]) -> list[Sequence[SharedString]]:
+        sources: FieldVariants = {(write.key, write.source): [] for write in writes}
+        languages = {write.language for write in writes}
         with self._opened() as (connection, site):
             originals = Originals(connection, site)
-            dictionaries = self._dictionaries(connection, site, writes)
+            dictionaries = self._dictionaries(connection, site, languages, sources)
             return [_shared(write, dictionaries[write.language], originals) for write in writes]
 
     def _faults_in_writing(self, site: Site, dictionaries: list[TableClause]) -> list[str]:
@@ -148,31 +158,28 @@ class WooCommerce(Shop):
             return [str(error)]
         return []
 
-    def _sources(self, kind: Kind, keys: Sequence[str]) -> list[Resource]:
-        ids = list(map(id_of, keys))
+    def _sources(self, kind: Kind, keys: Sequence[str]) -> list[Showing]:
         if kind is Kind.SHOP:
-            with self._opened() as (connection, site):
-                return list(site_strings(connection, site, self._public, ids))
-        read = self._rest.products if kind is Kind.PRODUCT else self._rest.categories
-        batches = (ids[start : start + self.batch] for start in range(0, len(ids), self.batch))
-        return [resource for batch in batches for resource in read(batch)]
+            with self._opened() as opened:
+                return list(map(Showing, site_strings(*opened, self._public, [*map(id_of, keys)])))
+        return [
+            each
+            for listing, its in self.by_list(kind, keys).items()
+            for start in range(0, len(its), self.batch)
+            for each in self._rest.resources(
+                listing, [*map(id_of, its[start : start + self.batch])]
+            )
+        ]
 
     def _dictionaries(
-        self, connection: Connection, site: Site, writes: Sequence[Write]
+        self, connection: Connection, site: Site, languages: Iterable[str], fields: FieldVariants
     ) -> dict[str, Dictionary]:
-        sources = [write.source for write in writes]
-        return {
-            language: self._dictionary(connection, site, language, sources)
-            for language in {write.language for write in writes}
-        }
-
-    def _dictionary(
-        self, connection: Connection, site: Site, language: str, sources: Sequence[SourceText]
-    ) -> Dictionary:
-        table = site.dictionary(language)
-        dictionary = Dictionary(connection, table, self._indexes[table.name])
-        dictionary.load(map(_markup, sources))
-        return dictionary
+        dictionaries = {}
+        for language in languages:
+            table = site.dictionary(language)
+            its = dictionaries[language] = Dictionary(connection, table, self._indexes[table.name])
+            its.load((_markup(source) for _, source in fields), chain(*fields.values()))
+        return dictionaries
 
     @contextmanager
     def _opened(self) -> Iterator[tuple[Connection, Site]]:
@@ -181,13 +188,25 @@ class WooCommerce(Shop):
             yield connection, self._site
 
 
-def _write(write: Write, dictionary: Dictionary, originals: Originals) -> Written:
+def _variants(found: Sequence[Showing]) -> FieldVariants:
+    return {
+        (resource.key, source): variants_of(resource.kind, source, lists)
+        for resource, lists in found
+        for source in resource.texts
+        if source.text.strip()
+    }
+
+
+def _write(
+    write: Write, variants: FieldVariants, dictionary: Dictionary, originals: Originals
+) -> Written:
     source = write.source
     if not write.new:  # with its source gone a row shows nowhere, unless another page needs it
         return Written(write, "")
-    post = id_of(write.key) if write.kind is Kind.PRODUCT else None
+    post = id_of(write.key) if write.kind not in (Kind.CATEGORY, Kind.SHOP) else None
+    its = variants[write.key, source]
     try:
-        dictionary.write(_markup(source), _new_markup(write), originals, post)
+        dictionary.write(_markup(source), _new_markup(write), its, originals, post)
     except Refused as error:
         return Written(write, error=str(error))
     shown = _shown(dictionary, source, write.language)

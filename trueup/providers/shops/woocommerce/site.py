@@ -40,10 +40,17 @@ _DICTIONARY = "id original translated status block_type original_id"
 _SPELLINGS = {"zh_hans": "zh_cn", "zh_hant": "zh_tw", "no": "nb"}
 STATUSES = ("publish", "future", "draft", "pending", "private")
 POLL_EVERY = timedelta(seconds=4)
-LISTINGS = {
-    Kind.CATEGORY: ShopList("categories", Kind.CATEGORY, "category/"),
-    Kind.PRODUCT: ShopList("products", Kind.PRODUCT, "product/", POLL_EVERY, pace=60),
-    Kind.SHOP: ShopList("strings that visitors have met", Kind.SHOP, "string/", POLL_EVERY),
+PRODUCTS = ShopList("products", Kind.PRODUCT, "product/", POLL_EVERY, pace=60)
+STRINGS = ShopList("strings that visitors have met", Kind.SHOP, "string/", POLL_EVERY)
+# Each list with its taxonomy or its type of post, and its REST route.
+TERMS = {
+    ShopList("categories", Kind.CATEGORY, "category/"): ("product_cat", "categories"),
+    ShopList("tags", Kind.CATEGORY, "tag/"): ("product_tag", "tags"),
+}
+POSTS = {
+    PRODUCTS: ("product", "product"),
+    ShopList("pages", Kind.PAGE, "page/", POLL_EVERY * 4, pace=5): ("page", "pages"),
+    ShopList("posts", Kind.ARTICLE, "post/", POLL_EVERY * 4, pace=5): ("post", "posts"),
 }
 
 
@@ -128,17 +135,17 @@ def id_of(key: str) -> int:
 class Ids:
     """The REST API pages by offset, so a deletion would skip an id. The tables do not."""
 
-    def __init__(self, connection: Connection, site: Site, kind: Kind) -> None:
-        self._execute, self._prefix = connection.execute, LISTINGS[kind].prefix
+    def __init__(self, connection: Connection, site: Site, listing: ShopList) -> None:
+        self._execute, self._prefix = connection.execute, listing.prefix
         self._time: ColumnElement[Any] | None = None  # a string never changes, so it needs none
         self._listed: ColumnElement[bool] = true()
-        if kind is Kind.PRODUCT:
+        if listing in POSTS:
             posts = site.table("posts").c
             self._id, self._time = posts.ID, cast(posts.post_modified_gmt, String)
-            self._listed = (posts.post_type == "product") & posts.post_status.in_(STATUSES)
-        elif kind is Kind.CATEGORY:
+            self._listed = (posts.post_type == POSTS[listing][0]) & posts.post_status.in_(STATUSES)
+        elif listing in TERMS:
             terms = site.table("term_taxonomy").c
-            self._id, self._listed = terms.term_id, terms.taxonomy == "product_cat"
+            self._id, self._listed = terms.term_id, terms.taxonomy == TERMS[listing][0]
         else:
             self._id = site.table("trp_original_strings").c.id
 

@@ -1,10 +1,9 @@
-"""The strings that visitors have met outside products' own text: menus, pages, joined values.
+"""The strings that visitors have met outside the text of products and pages, as in menus.
 
 TranslatePress also notes what account and order pages show: names, streets, order notes, reviews.
 No list of those can be whole, so only words that stand in published content may reach an engine.
 """
 
-import html
 import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,7 +16,7 @@ from domain.shop.interface import EVERY_FIELD
 from trueup.providers.shops.woocommerce.originals import Originals
 from trueup.providers.shops.woocommerce.rest import source_text
 from trueup.providers.shops.woocommerce.site import Site
-from trueup.providers.shops.woocommerce.strings import words
+from trueup.providers.shops.woocommerce.strings import bare_words, words
 
 # Plugins keep forms' entries and reviews as published posts too, so the types are named.
 _POST_TYPES = (
@@ -26,7 +25,6 @@ _POST_TYPES = (
 )
 _OPTIONS = ("blogname", "blogdescription", "woocommerce_demo_store_notice")
 _OPTION_PREFIXES = ("widget_", "theme_mods_")
-_JSON_ESCAPE = re.compile(r"\\u([0-9a-f]{4})")  # as in a block's attributes
 KEPT_SECONDS = 3_600
 # An address, a file's name, or a code such as a SKU.
 _NOT_A_WORD = re.compile(r"[@_\d]|\w[./]\w|://")
@@ -65,10 +63,10 @@ class PublicText:
             checksum = int(connection.scalar(total) or 0)
             if name not in self._parts or self._parts[name].checksum != checksum:
                 texts = filter(None, connection.scalars(query))
-                self._parts[name] = _Published(checksum, "\n".join(map(_words, texts)))
+                self._parts[name] = _Published(checksum, "\n".join(map(bare_words, texts)))
 
     def _has(self, text: str) -> bool:
-        words = _words(text)
+        words = bare_words(text)
         return not words or any(words in part.words for part in self._parts.values())
 
 
@@ -86,23 +84,17 @@ def _published(site: Site) -> dict[str, Select[Any]]:
     }
 
 
-def _words(text: str) -> str:
-    """Keep only the words, between spaces, since WordPress restyles the marks that it shows."""
-    plain = html.unescape(_JSON_ESCAPE.sub(lambda it: chr(int(it[1], 16)), text))
-    words = re.findall(r"[^\W_]+", re.sub(r"(?<=\d)×(?=\d)", "x", plain.casefold()))
-    return f" {' '.join(words)} " if words else ""
-
-
 def site_strings(
     connection: Connection, site: Site, public: PublicText, ids: Sequence[int]
 ) -> Iterator[Resource]:
     """Read these strings. One that is not to be translated is read as blank."""
     originals = Originals(connection, site)
-    strings, of_products = originals.texts(ids), originals.of_products(ids)
+    strings = originals.texts(ids)
+    read_elsewhere = originals.of_products(ids) | originals.of_pages(strings)
     prose = {
         id_: words(markup)
         for id_, markup in strings.items()
-        if id_ not in of_products and "<" not in markup and is_prose(words(markup), site)
+        if id_ not in read_elsewhere and "<" not in markup and is_prose(words(markup), site)
     }
     wanted = public.among(connection, site, prose)
     for id_, markup in strings.items():

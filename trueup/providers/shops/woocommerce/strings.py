@@ -23,6 +23,7 @@ _MAY_BE_BLOCKS = frozenset(
 _SPACE = re.compile(r"(?:[ \t\n\r\v\xa0]|&nbsp;)*+")
 _SPACE_BACKWARDS = re.compile(r"(?:[ \t\n\r\v\xa0]|;psbn&)*+")
 _OCTET = re.compile(r"%(?=[0-9a-fA-F]{2})")  # TranslatePress deletes these when it shows text
+_JSON_ESCAPE = re.compile(r"\\u([0-9a-f]{4})")  # as in a block's attributes
 _PERCENT = "&#37;"
 OTHER_TAGS = (
     "TranslatePress shows this text piece by piece, so its translation needs the same tags as "
@@ -97,6 +98,13 @@ def has_words(string: String) -> bool:
 def words(markup: str) -> str:
     """Return the text without its tags, as TranslatePress compares blocks."""
     return re.sub(r"\s+", " ", html.unescape(re.sub(r"<[^<>]*+>", "", markup)).strip(), flags=re.A)
+
+
+def bare_words(text: str) -> str:
+    """Keep only the words, between spaces, since WordPress restyles the marks that it shows."""
+    plain = html.unescape(_JSON_ESCAPE.sub(lambda it: chr(int(it[1], 16)), text))
+    found = re.findall(r"[^\W_]+", re.sub(r"(?<=\d)×(?=\d)", "x", plain.casefold()))
+    return f" {' '.join(found)} " if found else ""
 
 
 def protected(markup: str) -> str:
