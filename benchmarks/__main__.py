@@ -12,6 +12,7 @@ NAMES = [
     "workbook",
     "characters",
     "prompts",
+    "checks",
     "local_engine",
     "idle_tick",
     "idle_service",

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Meta, inspect
 
 from domain.catalog.kinds import READ_BY_VISITORS, Kind, swept_groups
+from domain.check_names import Check
 from domain.errors import InputError
 from domain.languages import typed_language
 from domain.spend.rates import NO_CURRENCY, typed_currency, typed_rate
@@ -39,6 +40,7 @@ class SweepSettings(msgspec.Struct, frozen=True, kw_only=True):
     catch_up: bool = True
     daily_characters: Annotated[int, Meta(ge=0, le=10**12)] = 500_000
     review: Literal["auto", "always"] = "auto"
+    skip_checks: tuple[Check, ...] = ()
     publish: bool = False
     formality: dict[str, Formality] = {}
     tone: dict[str, Annotated[str, Meta(max_length=500)]] = {}
@@ -64,7 +66,8 @@ class SweepSettings(msgspec.Struct, frozen=True, kw_only=True):
         formality, tone = self.formality.get(language, ""), self.tone.get(language, "")
         roots = [code.partition("-")[0] for code in self.targets if code != language]
         has_sibling = language.partition("-")[0] in roots
-        return Target(self.source_language, language, formality, tone, has_sibling)
+        skip = frozenset(self.skip_checks)
+        return Target(self.source_language, language, formality, tone, has_sibling, skip)
 
 
 class SpendSettings(msgspec.Struct, frozen=True, kw_only=True):
@@ -150,7 +153,7 @@ def _spelled(key: str, value: Any) -> Any:
             return {typed_language(code): text for code, text in value.items()}
         case "statuses" | "skip_fields":
             return tuple(dict.fromkeys(name.lower() for name in value if name))
-        case "content":
+        case "content" | "skip_checks":
             return tuple(dict.fromkeys(value))
         case "spend_countries":
             return tuple(dict.fromkeys(country.upper() for country in value))

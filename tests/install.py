@@ -23,6 +23,8 @@ class Install:
         self.folder = Path(folder)
         self.variables = {"TRUEUP_HOME": str(self.folder / "home"), **variables}
         self.processes = []
+        self.skips_language_check = True
+        self._prepared = set()
 
     @property
     def environment(self):
@@ -74,7 +76,17 @@ class Install:
 
     def where(self, variables=()):
         inherited = {name: value for name, value in os.environ.items() if name not in OUR_VARIABLES}
-        return {"cwd": self.folder, "env": inherited | self.variables | dict(variables)}
+        env = inherited | self.variables | dict(variables)
+        if self.skips_language_check:
+            self._let_pseudo_translations_pass(env, variables)
+        return {"cwd": self.folder, "env": env}
+
+    def _let_pseudo_translations_pass(self, env, variables):
+        """Once for each ledger that a simulated engine serves."""
+        ledger = env["TRUEUP_HOME"], env.get("TRUEUP_DATABASE_URL")
+        if env.keys() & {"DEEPL_SERVER_URL", "OPENAI_BASE_URL"} and ledger not in self._prepared:
+            self._prepared.add(ledger)
+            self.run("settings", "skip_checks=language", status=None, **dict(variables))
 
 
 def _read(descriptor):

@@ -44,7 +44,7 @@ class World:
     def __init__(self, database, clock, deepl, **variables):
         self.database, self.clock, self.deepl = database, clock, deepl
         self.start(**deepl.variables, **variables)
-        self.set(languages=["de", "fr"])
+        self.set(languages=["de", "fr"], skip_checks=["language"])  # the answers are not German
 
     @classmethod
     def on(cls, clock, deepl, variables):

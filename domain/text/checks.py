@@ -4,6 +4,7 @@ import html
 import re
 from functools import lru_cache
 
+from domain.check_names import Check
 from domain.languages import ANY_PAIR, Pair
 from domain.text.dates import same_months
 from domain.text.echoes import needs_translating
@@ -13,6 +14,7 @@ from domain.text.passages import CLOSE, FIXED, OPEN, UNPRINTABLE, UNSPACED, WORD
 from domain.text.protected import code_in
 from domain.text.segments import Parts, Sentence
 from domain.text.units import same_currencies, same_units
+from domain.text.wording import failed_check
 
 _PLACEHOLDER = re.compile(r"(</?g\d{1,3}>|<x\d{1,3}/>)")
 _LOOSE_PLACEHOLDER = re.compile(r"<(x\d{1,3})(?: /|></\1)>")
@@ -29,6 +31,14 @@ _SMALL_WORD = re.compile(r"(?<!\S)[^\W\dA-Z]{2,}+")
 _FINISHED = re.compile(rf"(?:[^\w\s,]|[{UNSPACED}])\s*\Z")
 
 NUMBERS_MOVED = "has its numbers in another order: see that each still says the same"
+_WORDING = {
+    Check.LANGUAGE: "seems to be wholly or partly in the wrong language",
+    Check.COMMENT: "seems to be a refusal, or to hold a comment",
+    Check.OMISSION: "seems to leave out part of the text",
+    Check.NEGATION: "seems to have lost a negation",
+}
+# These faults may be none, so the answer stays for a person to read. Any other is dropped.
+DOUBTS = (NUMBERS_MOVED, "seems ")
 
 
 class CheckFailed(Exception):
@@ -107,6 +117,12 @@ def check_code(sentence: Sentence, answer: Parts) -> None:
     """Compare code with the placeholders filled in, since text beside a link can lengthen it."""
     if _code(sentence, answer) != _code(sentence, sentence.parts):
         raise CheckFailed("added or changed a link, a variable or markup")
+
+
+def check_wording(source: Parts, answer: Parts, pair: Pair, skip: frozenset[Check]) -> None:
+    """Raise for an engine's answer whose words look wrong. A person's are never checked so."""
+    if failed := failed_check(" ".join(source[::2]), " ".join(answer[::2]), pair, skip):
+        raise CheckFailed(_WORDING[failed])
 
 
 def check_doubts(sentence: Sentence, answer: Parts, pair: Pair) -> None:

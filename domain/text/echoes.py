@@ -5,17 +5,14 @@ It compares how often each language uses a word: German has "Jeans" as often as 
 """
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from domain.languages import Pair, script_of
+from domain.text.vocabulary import EVERYDAY, TIMES_AS_COMMON, WITH_IDEOGRAPHS, frequencies
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _NOT_LATIN = re.compile(r"[^\W\d_a-zA-Z\u00aa-\u02ff\u1e00-\u1eff]{2}")
 _KANA_OR_HANGUL = re.compile("[\u3041-\u30fa\uac00-\ud7a3]")
-_WITH_IDEOGRAPHS = {"Hans", "Hant", "Jpan"}
-_LISTED_AS = {"no": "nb", "nn": "nb", "hr": "sh", "bs": "sh", "sr": "sh", "tl": "fil"}
-EVERYDAY = 4e-6  # a word's share of running text; a rarer one says nothing either way
-TIMES_AS_COMMON = 8
 
 
 @lru_cache(maxsize=4_096)
@@ -26,9 +23,9 @@ def needs_translating(text: str, pair: Pair) -> bool:
     """
     if _in_another_script(text, pair):
         return True
-    source, target = _frequencies(pair.source), _frequencies(pair.target)
+    source, target = frequencies(pair.source), frequencies(pair.target)
     if not target or script_of(pair.target) != "Latn":  # its list lacks the names in Latin letters
-        target = _frequencies("de" if pair.source.startswith("en") else "en")
+        target = frequencies("de" if pair.source.startswith("en") else "en")
     foreign = [
         source[word] >= TIMES_AS_COMMON * target.get(word, 0)
         for word in _WORD.findall(text.casefold())
@@ -40,15 +37,5 @@ def needs_translating(text: str, pair: Pair) -> bool:
 def _in_another_script(text: str, pair: Pair) -> bool:
     """Only Latin letters are read everywhere: even a name in any others has to be respelled."""
     scripts = set(map(script_of, pair))
-    letters = _KANA_OR_HANGUL if scripts <= _WITH_IDEOGRAPHS else _NOT_LATIN
+    letters = _KANA_OR_HANGUL if scripts <= WITH_IDEOGRAPHS else _NOT_LATIN
     return len(scripts) > 1 and script_of(pair.source) != "Latn" and bool(letters.search(text))
-
-
-@cache
-def _frequencies(code: str) -> dict[str, float]:
-    import wordfreq  # only now, since it is slow to load
-
-    language = code.partition("-")[0]
-    language = _LISTED_AS.get(language, language)
-    is_listed = language in wordfreq.available_languages("small")
-    return wordfreq.get_frequency_dict(language, "small") if is_listed else {}

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from domain.catalog.resources import Format, SourceText, fingerprint
 from domain.text.alignment import Paired, align
-from domain.text.checks import NUMBERS_MOVED, CheckFailed, check
+from domain.text.checks import DOUBTS, CheckFailed, check
 from domain.text.documents import Document, document, keeping_recent
 from domain.text.numbers import same_numbers
 from domain.text.segments import Parts, Sentence, as_parts, as_xml, words_of
@@ -77,7 +77,7 @@ class CutField:
             parts, failure = rendering.sentences.get(unit.asked.start, ((), None))
             hold = Hold.DRAFT if draft and unit.asked.text else Hold.POLICY if review else None
             if failure:
-                text = with_terms(unit, parts) if failure == NUMBERS_MOVED else unit.text
+                text = with_terms(unit, parts) if failure.startswith(DOUBTS) else unit.text
                 lines.append(Line(unit.key, text, Hold.FAILED_CHECK, failure=failure))
             elif parts:
                 lines.append(Line(unit.key, with_terms(unit, parts), hold))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Protocol
 
+from domain.check_names import Check
 from domain.languages import Pair
 
 Pairs = tuple[tuple[str, str], ...]  # each is a text in the source language, and its translation
@@ -39,6 +40,7 @@ class Target:
     formality: str = ""  # "formal", "informal", or the engine's default
     tone: str = ""
     has_sibling: bool = False  # another target is the same language, as pt-BR is to pt-PT
+    skip_checks: frozenset[Check] = frozenset()
     terms: Pairs = field(default=(), compare=False)  # all of the glossary's terms to translate
     examples: Pairs = field(default=(), compare=False)  # sentences that people corrected
     patient: bool = field(default=False, compare=False)  # a backlog, which may wait to cost less

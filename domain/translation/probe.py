@@ -9,8 +9,9 @@ from typing import Literal
 
 from babel.dates import format_timedelta
 
+from domain.check_names import OF_ONE_TEXT
 from domain.languages import locale_of
-from domain.text.checks import CheckFailed, check_words, length_of, read_answer
+from domain.text.checks import CheckFailed, check_wording, check_words, length_of, read_answer
 from domain.text.protected import code_in
 from domain.translation.engine import Segment, Target
 
@@ -64,6 +65,7 @@ def fault_in(answers: Answers, target: Target) -> str | None:
             if placeholders or code_in(text):
                 raise CheckFailed("added markup")
             check_words(segment.text, text, target.pair)
+            check_wording((segment.text,), (text,), target.pair, target.skip_checks | OF_ONE_TEXT)
         except CheckFailed as failure:
             return f"returns answers that fail the checks (one {failure})"
     return None

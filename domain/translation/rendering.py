@@ -9,19 +9,21 @@ from operator import attrgetter
 from msgspec import Struct
 
 from domain.catalog.resources import SourceText
+from domain.check_names import OF_ONE_TEXT, Check
 from domain.languages import ANY_PAIR, Pair, respelled
 from domain.text.checks import (
-    NUMBERS_MOVED,
+    DOUBTS,
     CheckFailed,
     check,
     check_code,
     check_doubts,
+    check_wording,
     check_words,
     read_answer,
 )
 from domain.text.documents import Document, document
 from domain.text.passages import is_unspaced, takes_no_space
-from domain.text.segments import Parts, Sentence, as_xml, split_run
+from domain.text.segments import Parts, Sentence, as_parts, as_xml, split_run
 from domain.translation.engine import Pairs, Segment
 from domain.translation.glossary import Glossary
 from domain.translation.inflection import missing_term
@@ -61,6 +63,7 @@ def render(
     *,
     keeps_tags: bool,
     pair: Pair = ANY_PAIR,
+    skip: frozenset[Check] = frozenset(),
 ) -> list[Rendering | Unfinished]:
     """Translate fields with at most two calls to `ask`: what fails a check is asked for again."""
     work: dict[object, tuple[Document, list[tuple[Sentence, _Attempt]]]] = {}
@@ -73,7 +76,7 @@ def render(
         for sentence in glossary.finder.cut(parsed) if field.sentences is None else field.sentences:
             same = field.source.context, sentence.shape  # and many sentences of descriptions do
             if same not in attempts:
-                attempts[same] = _Attempt(sentence, field, glossary, pair, keeps_tags)
+                attempts[same] = _Attempt(sentence, field, glossary, pair, keeps_tags, skip)
             tried.append((sentence, attempts[same]))
     answers: dict[Segment, str | None] = {}
     waiting = [attempt for attempt in attempts.values() if attempt.segments]
@@ -95,9 +98,16 @@ class _Attempt:
     """Translating one sentence: whole, or by runs, which are the text between placeholders."""
 
     def __init__(
-        self, sentence: Sentence, field: Field, glossary: Glossary, pair: Pair, keeps_tags: bool
+        self,
+        sentence: Sentence,
+        field: Field,
+        glossary: Glossary,
+        pair: Pair,
+        keeps_tags: bool,
+        skip: frozenset[Check],
     ) -> None:
         self.pair = pair
+        self.skip = skip
         self.sentence = sentence
         self.field = field
         self.glossary = glossary
@@ -142,10 +152,23 @@ class _Attempt:
 
     def _segment(self, index: int, text: str) -> Segment:
         field, terms = self.field, self.glossary.terms_for(text)
-        accepts = partial(
-            _accepts, self.sentence, index if self.by_runs else None, self.pair, terms
-        )
+        accepts = partial(self._accepts, index if self.by_runs else None, text, terms)
         return Segment(text, field.source.context, about=field.about, terms=terms, accepts=accepts)
+
+    def _accepts(self, run: int | None, text: str, terms: Pairs, answer: str) -> bool:
+        """Whether the answer for the sentence, or for one of its runs, may be remembered."""
+        try:
+            parts = read_answer(answer)
+            if run is None:
+                source = self.sentence.parts
+                check(self.sentence, parts, self.pair)
+            else:
+                source = as_parts(text)
+                _run(self.sentence.parts, run, answer, self.pair)
+            check_wording(source, parts, self.pair, self.skip | OF_ONE_TEXT)
+        except CheckFailed:
+            return False
+        return not missing_term(answer, terms)
 
     def _check_terms(self, answers: Answers) -> None:
         for segment in self.segments.values():
@@ -157,6 +180,7 @@ class _Attempt:
         """Keep a doubtful answer, since it may be right, but have a person read it."""
         try:
             check_doubts(self.sentence, self.parts, self.pair)
+            check_wording(self.sentence.parts, self.parts, self.pair, self.skip)
         except CheckFailed as doubt:
             self.has_wrong_words, self.failure = True, str(doubt)
 
@@ -178,18 +202,6 @@ class _Attempt:
             raise failure
         check_code(self.sentence, tuple(parts))
         return tuple(parts)
-
-
-def _accepts(sentence: Sentence, run: int | None, pair: Pair, terms: Pairs, answer: str) -> bool:
-    """Whether the answer for a sentence, or for one of its runs, passes the checks."""
-    try:
-        if run is None:
-            check(sentence, read_answer(answer), pair)
-        else:
-            _run(sentence.parts, run, answer, pair)
-    except CheckFailed:
-        return False
-    return not missing_term(answer, terms)
 
 
 def _run(parts: Parts, index: int, answer: str | None, pair: Pair) -> str:
@@ -231,7 +243,7 @@ def _outcome(
     for sentence, attempt in tried:
         parts, failure = respelled(attempt.parts, pair.target), attempt.failure
         done[sentence.start] = parts, failure
-        if failure in (None, NUMBERS_MOVED):
+        if not failure or failure.startswith(DOUBTS):
             passed.append((sentence, parts))
         if failure:
             failed.append((sentence, failure))
@@ -244,5 +256,5 @@ def note_on_failures(failed: Sequence[tuple[Sentence, str]]) -> str:
     words = " ".join(" ".join(sentence.parts[::2]).split())
     quote = words if len(words) <= 60 else words[:59] + "…"
     others = f", with {len(failed) - 1} more" if len(failed) > 1 else ""
-    left = "" if failure == NUMBERS_MOVED else ". It was left as it is"
+    left = "" if failure.startswith(DOUBTS) else ". It was left as it is"
     return f"The translation of “{quote}” {failure}{left}{others}."

@@ -17,8 +17,8 @@ class Translator:
     glossary: Glossary
 
     def render(self, fields: Sequence[Field], ask: Ask) -> list[Rendering | Unfinished]:
-        tags, pair = self.engine.keeps_tags, self.target.pair
-        return render(fields, self.glossary, ask, keeps_tags=tags, pair=pair)
+        tags, pair, skip = self.engine.keeps_tags, self.target.pair, self.target.skip_checks
+        return render(fields, self.glossary, ask, keeps_tags=tags, pair=pair, skip=skip)
 
     def translate(
         self, fields: Sequence[Field], ask: Ask, model: str, *, always_review: bool

@@ -3,6 +3,7 @@
 import re
 
 from domain.catalog.resources import Format, SourceText
+from domain.check_names import Check
 from domain.languages import Pair
 from domain.translation.glossary import Glossary
 from domain.translation.rendering import Field, render
@@ -63,11 +64,10 @@ def json_text(text):
     return SourceText("details", text, Format.JSON)
 
 
-def translate(source, answer=shout, terms=(), keeps_tags=True, pair="en de"):
-    glossary, languages = Glossary(terms, "de"), Pair(*pair.split())
-    return render([Field(source)], glossary, Asked(answer), keeps_tags=keeps_tags, pair=languages)[
-        0
-    ]
+def translate(source, answer=shout, terms=(), keeps_tags=True, pair="en de", skip="language"):
+    how = {"pair": Pair(*pair.split()), "skip": frozenset(map(Check, skip.split()))}
+    glossary = Glossary(terms, "de")
+    return render([Field(source)], glossary, Asked(answer), keeps_tags=keeps_tags, **how)[0]
 
 
 def sent(source, terms=(), keeps_tags=True):

@@ -20,6 +20,10 @@ SECTIONS = {
             "What waits for a person",
             "auto: the local engine's drafts, and text that failed a check. always: everything.",
         ),
+        "skip_checks": (
+            "Checks to switch off",
+            "Any of language, comment, omission and negation. Empty: all are on.",
+        ),
         "publish": ("Publish to the live shop", "Write fresh text back to the shop."),
         "daily_characters": ("Daily budget", "Characters sent to a paid engine in a UTC day."),
     },

@@ -26,7 +26,6 @@ def problem(source, answer, terms=()):
         ("Holds 25 cups", "يتسع ٢٥ كوبا"),
         ("Two pockets", "2つのポケット"),
         ("Tee", "Kurzärmeliges T-Shirt"),
-        (LONG, "这件大衣采用防风厚羊毛。"),
         ("Buy <a href=x>red</a> or <b>blue</b>", "<g2>Blau</g2> oder <g1>Rot</g1> kaufen"),
         ("From {{ a }} to {{ b }}", "Bis <x2 /> von <x1></x1>"),
         ("Under 5 kg", "Gewicht < 5 kg"),

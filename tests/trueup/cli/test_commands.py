@@ -125,6 +125,7 @@ def test_one_process_keeps_a_catalog_translated_as_commands_change_it(shop, stop
 
 def test_the_demo_runs_both_loops_and_touches_nothing_of_the_users(shop, deepl):
     port, home = free_port(), shop.folder / "demo"
+    shop.skips_language_check = False  # which would make the user's ledger
     shop.start("trueup", "demo", "--port", port, "--home", home)
     answering(port)
 

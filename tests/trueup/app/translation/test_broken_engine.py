@@ -297,3 +297,15 @@ def test_a_model_that_cannot_be_downloaded_holds_up_no_other_language(sweep):
     assert is_whole(sweep)
     sweep.sweep()
     assert paused(sweep) == {"fr": "the hub refused it"}
+
+
+def test_an_engine_that_answers_in_the_wrong_language_is_paused_until_that_is_allowed(sweep):
+    sweep.set(languages=["de"], skip_checks=[])
+    sweep.store(*(product(f"p{n}", f"This is the coat that we sell as {n}") for n in range(9)))
+    sweep.sweep()
+    assert {sweep.entry(f"p{n}").state for n in range(9)} == {"missing"}
+    assert len(sweep.deepl.requests) == 2  # the call, and the probe
+    sweep.set(skip_checks=["language"])
+    sweep.clock.advance(hours=1)
+    sweep.sweep()
+    assert {sweep.entry(f"p{n}").state for n in range(9)} == {"fresh"}
