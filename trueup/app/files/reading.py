@@ -39,7 +39,8 @@ def read_file(
     if is_xml(path, name or str(path)):
         from trueup.providers.files import sentence_file  # lxml is slow to import
 
-        return sentence_file.read(path, name or str(path), for_display(services).source_language)
+        shown = for_display(services)
+        return sentence_file.read(path, name or str(path), shown.source_language, shown.targets)
 
     def edited_rows() -> set[str]:
         with services.database.read() as connection:

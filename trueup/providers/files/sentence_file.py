@@ -1,90 +1,141 @@
 """Reads an XLIFF or TMX file, one unit at a time. Entities are never resolved."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from math import inf
 from pathlib import Path
 from typing import Any
 
+from babel.core import get_global, parse_locale
 from lxml import etree
 
+from domain.catalog.resources import MAX_FIELD_CHARACTERS
 from domain.errors import InputError
+from domain.languages import language_code
 from trueup.providers.files import tmx, xliff
-from trueup.providers.files.inline_codes import tag_of
 from trueup.providers.files.opening import open_file
 from trueup.providers.files.spool import Spool
-from trueup.providers.files.units import IncomingUnit, SentenceFile, UnitGroup
+from trueup.providers.files.units import Element, IncomingUnit, SentenceFile, UnitGroup, tag_of
+
+MAX_DEPTH = 200  # of the elements inside a unit
+# Plain `pt` is European for the engines too, and translators' tools call plain Arabic `ar-SA`.
+_HOME_REGIONS = {"pt": "pt_Latn_PT", "ar": "ar_Arab_SA"}
 
 
-def read(path: Path, name: str, source_language: str) -> SentenceFile:
-    """Parse the whole file first, so that bad XML changes nothing."""
+def read(path: Path, name: str, source_language: str, targets: Sequence[str]) -> SentenceFile:
+    """Parse the whole file first, so that bad XML changes nothing.
 
-    def is_source(code: str) -> bool:
-        return re.split("[-_]", code.lower())[0] == source_language.partition("-")[0]
+    Of one sentence's translations, a person's wins, then the exact language's, then the newest.
+    """
+    units, notices = Spool(IncomingUnit), dict[str, None]()
+    best: dict[int, tuple[tuple[bool, bool, float], UnitGroup, int]] = {}
 
-    units, notices = Spool(IncomingUnit), []
-    groups: dict[UnitGroup, list[int]] = {}
-    for element, (source, target) in _units(path, name):
-        line = element.sourceline
-        is_tmx = tag_of(element) in tmx.UNITS
-        try:
-            if is_tmx:
-                found = list(tmx.read(element, line, is_source))
-            else:
-                found = list(xliff.read(element, line, target))
-        except InputError as problem:
-            notices.append(f"{name}, line {line} was left out: {problem}")
-            continue
-        if found and not (is_tmx or is_source(source)):
-            raise InputError(
-                f"{name} translates from {source[:20]!r}, but source_language is {source_language}"
+    @cache
+    def target_for(code: str) -> tuple[str | None, bool]:
+        if not (target := _nearest(code, targets)):
+            notice = (
+                f"{name}: {code[:20]!r} is not among the languages, so it was left out. "
+                "Add it with `trueup settings languages=…` and import the file again, or, if its "
+                "text suits one that you have, put that language's code in the file"
             )
-        for unit in found:
-            group = UnitGroup(unit.language, unit.by_machine, unit.context is None)
-            groups.setdefault(group, []).append(units.append(unit))
+            notices[notice] = None
+        return target, code.lower().replace("_", "-") == (target or "").lower()
+
+    for unit in _translations(path, name, source_language):
+        if isinstance(unit, str):
+            notices[unit] = None
+            continue
+        target, is_exact = target_for(unit.language)
+        key = hash((target, unit.source, unit.context or ""))
+        time = unit.written_at.timestamp() if unit.written_at else -inf
+        rank = (not unit.by_machine, is_exact, time)
+        if target and (key not in best or rank >= best[key][0]):
+            group = UnitGroup(target, unit.by_machine, unit.context is None)
+            best[key] = rank, group, units.append(unit)
+    groups: dict[UnitGroup, list[int]] = {}
+    for _, group, offset in best.values():
+        groups.setdefault(group, []).append(offset)
     return SentenceFile(name, units, groups, tuple(notices))
 
 
-def _units(path: Path, name: str) -> Iterator[tuple[Any, tuple[str, str]]]:
-    """Yield each unit, with the source and target language that its XLIFF file names."""
-    languages = ("", "")
-    for event, element in _events(path, name):
-        if event == "start":
-            if element.getparent() is None:
-                _check_root(element, name)
-            languages = _languages_of(element) or languages
-        elif tag_of(element) in (*xliff.UNITS, *tmx.UNITS):
-            if (entity := next(element.iter(etree.Entity), None)) is not None:
-                where = f"{name}, line {element.sourceline}"
-                raise InputError(f"{where}: write the character itself for {entity.text[:40]}")
-            yield element, languages
-            element.clear()
-            while element.getprevious() is not None:
-                del element.getparent()[0]
+def _nearest(code: str, languages: Sequence[str]) -> str | None:
+    """Translators' tools say `de-DE` where a shop says `de`, or the reverse. `de-CH` is neither."""
+    with suppress(InputError):
+        if (spelled := language_code(code)) in languages:
+            return spelled
+        return next((each for each in languages if _in_full(each) == _in_full(spelled)), None)
+    return None
 
 
-def _events(path: Path, name: str) -> Iterator[tuple[str, Any]]:
+def _in_full(code: str) -> tuple[str, ...]:
+    """Return the language, region and script. Those that the code lacks are CLDR's likeliest."""
+    language, region, script, *_ = parse_locale(code, "-")
+    likely = {**get_global("likely_subtags"), **_HOME_REGIONS}
+    keys = (f"{language}_{region}", f"{language}_{script}", language)
+    _, home, usual, *_ = parse_locale(next(filter(None, map(likely.get, keys)), language))
+    return language, region or home or "", script or usual or ""
+
+
+def _translations(path: Path, name: str, source_language: str) -> Iterator[IncomingUnit | str]:
+    """Yield each translation, or why it was left out."""
+
+    @cache
+    def likeness(code: str) -> int:
+        """To the source language: 0 for another, then any region, its home region, and itself."""
+        code, ours = code.lower().replace("_", "-"), source_language.lower()
+        is_same_language = code.partition("-")[0] == ours.partition("-")[0]
+        return is_same_language + bool(_nearest(code, [source_language])) + (code == ours)
+
+    for element in _units(path, name):
+        is_tmx = tag_of(element) in tmx.UNITS
+        found = list(tmx.read(element, likeness) if is_tmx else xliff.read(element))
+        if found and not is_tmx and not likeness(source := xliff.languages_of(element)[0]):
+            raise InputError(
+                f"{name} translates from {source[:20]!r}, but source_language is {source_language}"
+            )
+        for each in found:
+            if not isinstance(each, str) and len(each.source + each.text) > MAX_FIELD_CHARACTERS:
+                each = f"it is longer than {MAX_FIELD_CHARACTERS:,} characters"
+            is_why = isinstance(each, str)
+            yield f"{name}, line {element.sourceline} was left out: {each}" if is_why else each
+
+
+def _units(path: Path, name: str) -> Iterator[Element]:
+    _check_root(next(_parsed(path, name, events=["start"])), name)
+    is_too_deep = etree.XPath(f"boolean({'*/' * MAX_DEPTH}*)")
+    for unit in _parsed(path, name, tag=[f"{{*}}{tag}" for tag in (*xliff.UNITS, *tmx.UNITS)]):
+        where = f"{name}, line {unit.sourceline}"
+        if (entity := next(unit.iter(etree.Entity), None)) is not None:
+            raise InputError(f"{where}: write the character itself for {entity.text[:40]}")
+        if is_too_deep(unit):
+            raise InputError(f"{where} is not well-formed text: it nests over {MAX_DEPTH} elements")
+        yield unit
+        unit.clear()
+        for holder in (unit, *unit.iterancestors()):  # some tools give each unit a group
+            while holder.getprevious() is not None and holder.getparent() is not None:
+                del holder.getparent()[0]
+
+
+def _parsed(path: Path, name: str, **wanted: Any) -> Iterator[Element]:
     with open_file(path, name) as file:
         try:
-            yield from etree.iterparse(
+            for _, element in etree.iterparse(
                 file,
-                ("start", "end"),
                 resolve_entities=False,
                 remove_comments=True,
                 remove_pis=True,
-            )
+                huge_tree=True,  # a tool may embed the whole original document
+                **wanted,
+            ):
+                yield element
         except etree.XMLSyntaxError as error:
             raise InputError(f"{name} is not well-formed XML: {error.msg}") from None
 
 
-def _check_root(root: Any, name: str) -> None:
+def _check_root(root: Element, name: str) -> None:
     if tag_of(root) not in ("xliff", "tmx"):
         raise InputError(f"{name} is XML, but neither XLIFF nor TMX")
     declarations = root.getroottree().docinfo.internalDTD
     if declarations is not None and declarations.entities():
         raise InputError(f"{name} declares XML entities, which are never resolved: remove them")
-
-
-def _languages_of(element: Any) -> tuple[str, str] | None:
-    names = {"xliff": ("srcLang", "trgLang"), "file": ("source-language", "target-language")}
-    source, target = (element.get(each, "") for each in names.get(tag_of(element), ("-", "-")))
-    return (source, target) if source else None

@@ -1,12 +1,20 @@
 """TMX 1.4: a translation memory, written and read."""
 
 from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC
 from typing import TextIO
-from xml.etree.ElementTree import Element
 
 from domain.translation.states import State
-from trueup.providers.files.inline_codes import as_sentences, children
-from trueup.providers.files.units import IncomingUnit, OutgoingUnit, escaped, marked_up
+from trueup.providers.files.units import (
+    Element,
+    IncomingUnit,
+    OutgoingUnit,
+    as_sentences,
+    children,
+    escaped,
+    marked_up,
+    moment,
+)
 
 UNITS = ("tu",)
 
@@ -27,7 +35,10 @@ def write(units: Iterable[OutgoingUnit], file: TextIO, source: str) -> int:
     for unit in units:
         properties = {"x-trueup-context": unit.context, "x-trueup-state": unit.state}
         texts = {source: unit.source, unit.language: unit.text or ""}
-        file.write(f'<tu creationid="{_MACHINE if unit.by_machine else escaped(unit.author)}">')
+        at = unit.written_at
+        date = f' changedate="{at.astimezone(UTC):%Y%m%dT%H%M%SZ}"' if at else ""
+        author = _MACHINE if unit.by_machine else escaped(unit.author)
+        file.write(f'<tu creationid="{author}"{date}>')
         file.writelines(
             f'<prop type="{name}">{escaped(its)}</prop>' for name, its in properties.items()
         )
@@ -51,22 +62,25 @@ def _with_codes(xml: str, unit: OutgoingUnit) -> str:
     return marked_up(xml, code)
 
 
-def read(unit: Element, line: int, is_source: Callable[[str], bool]) -> Iterator[IncomingUnit]:
-    """Yield each translation of the unit's source. A draft that trueup exported is left out."""
+def read(unit: Element, likeness: Callable[[str], int]) -> Iterator[IncomingUnit]:
+    """Yield each translation of the variant whose code has most `likeness` to the source language.
+
+    A draft that trueup exported is left out.
+    """
     properties = {each.get("type"): each.text or "" for each in children(unit, "prop")}
     if properties.get("x-trueup-state", State.FRESH) not in (State.FRESH, State.UNKNOWN):
         return
-    variants = {each.get(_LANGUAGE) or each.get("lang", ""): each for each in children(unit, "tuv")}
-    source_code = next(filter(is_source, variants), None)
-    if source_code is None:
+    variants = {each: each.get(_LANGUAGE) or each.get("lang", "") for each in children(unit, "tuv")}
+    original = max(variants, key=lambda each: likeness(variants[each]), default=None)
+    if original is None or not likeness(variants.pop(original)):
         return
-    original = children(variants.pop(source_code), "seg")
-    for language, variant in variants.items():
-        source, text = as_sentences(original, children(variant, "seg"))
-        authors = (
-            each.get(name) for name in ("changeid", "creationid") for each in (variant, unit)
+    context = properties.get("x-trueup-context")
+    for variant, language in variants.items():
+        source, text = as_sentences(children(original, "seg"), children(variant, "seg"))
+        author, date = (
+            variant.get(changed) or unit.get(changed) or variant.get(made) or unit.get(made, "")
+            for changed, made in (("changeid", "creationid"), ("changedate", "creationdate"))
         )
-        by_machine = next(filter(None, authors), "").startswith(_MACHINE)
         if source and text:
-            context = properties.get("x-trueup-context")
-            yield IncomingUnit(line, language, source, context, text, by_machine=by_machine)
+            by_machine, line = author.startswith(_MACHINE), unit.sourceline
+            yield IncomingUnit(line, language, source, context, text, "", by_machine, moment(date))

@@ -1,16 +1,35 @@
-"""A sentence and its translation, as XLIFF and TMX carry them between trueup and an agency."""
+"""A sentence and its translation, as XLIFF and TMX carry them between trueup and an agency.
+
+Both formats have inline codes where trueup's sentences have placeholders.
+"""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from html import escape
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from domain.text.segments import as_parts, words_of
+from msgspec import Struct
+
+from domain.text.segments import as_parts, normalize_spaces, words_of
 from domain.translation.states import State
 from trueup.providers.files.spool import Spool
 
+Element = Any  # lxml's, which has no types
+
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_WRAPPING = ("g", "pc")
+_SIDES = {
+    **dict.fromkeys(("bpt", "bx", "sc"), "open"),
+    **dict.fromkeys(("ept", "ex", "ec"), "close"),
+    **dict.fromkeys(("x", "ph", "it", "ut"), "single"),
+}
+# The attributes by which an opening code and its closing one, or a code and its copy in the
+# translation, name each other.
+_NAMING = ("startRef", "rid", "i", "id", "x")
+_FIRST_REAL_YEAR = 1980  # for "never", tools write the year 1 or 1970
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,27 +46,28 @@ class OutgoingUnit:
     found_in: str = ""  # the first field that holds it, in words
     note: str | None = None
     markup: dict[str, str] = field(default_factory=dict)  # by placeholder
+    written_at: datetime | None = None
 
     @property
     def words(self) -> int:
         return len(words_of(as_parts(self.source)).split())
 
 
-@dataclass(frozen=True, slots=True)
-class IncomingUnit:
+class IncomingUnit(Struct, frozen=True, array_like=True, gc=False):
     line: int
-    language: str
+    language: str  # as the file spells it
     source: str
     context: str | None  # None: the file does not say, so it serves every context
     text: str
     shown: str = ""  # a digest of the translation that trueup exported with it
     by_machine: bool = False
+    written_at: datetime | None = None  # if the file says when
 
 
 class UnitGroup(NamedTuple):
     """What the units that are stored together have in common."""
 
-    language: str
+    language: str  # one of the targets
     by_machine: bool
     any_context: bool
 
@@ -56,8 +76,13 @@ class UnitGroup(NamedTuple):
 class SentenceFile:
     name: str
     units: Spool[IncomingUnit]
-    groups: Mapping[UnitGroup, Sequence[int]]  # offsets in `units`
+    groups: Mapping[UnitGroup, Sequence[int]]  # offsets in `units`, one for each sentence
     notices: tuple[str, ...] = ()
+
+
+class InlineCode(NamedTuple):
+    side: str  # "open", "close" or "single"
+    name: str
 
 
 def marked_up(xml: str, code: Callable[[str], str]) -> str:
@@ -69,3 +94,78 @@ def marked_up(xml: str, code: Callable[[str], str]) -> str:
 def escaped(text: str) -> str:
     """Make text fit for an element or an attribute."""
     return _NOT_XML.sub("", escape(text)).replace("\r", "&#13;")
+
+
+def moment(text: str | None) -> datetime | None:
+    """Read a time in ISO 8601, in Trados's form, or in Phrase's milliseconds. Its zone is UTC."""
+    with suppress(ValueError, OverflowError, OSError):
+        if not text:
+            return None
+        if "/" in text:
+            found = datetime.strptime(f"{text}Z", "%m/%d/%Y %H:%M:%S%z")
+        elif text.isdecimal() and len(text) > len("YYYYMMDD"):
+            found = datetime.fromtimestamp(int(text) / 1000, UTC)
+        else:
+            found = datetime.fromisoformat(text)
+        if found.year >= _FIRST_REAL_YEAR:
+            return found.replace(tzinfo=found.tzinfo or UTC).astimezone(UTC)
+    return None
+
+
+def tag_of(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def children(element: Element, *tags: str) -> list[Element]:
+    """Return the children with these names, in the element's own namespace."""
+    namespace = element.tag[: element.tag.find("}") + 1]
+    return list(element.iterchildren([namespace + tag for tag in tags]))
+
+
+def as_sentences(source: Sequence[Element], target: Sequence[Element]) -> tuple[str, str]:
+    """Return both as XML. Codes are numbered in the source's order, as trueup's sentences are."""
+    sides = [_named(source), _named(target)]
+    codes = [each for each in sides[0] if isinstance(each, InlineCode)]
+    placeholders: dict[InlineCode, str] = {}
+    number, found = 0, set(codes)
+    for code in codes:
+        if code not in placeholders:
+            number += 1
+            closing = InlineCode("close", code.name)
+            if code.side == "open" and closing in found and closing not in placeholders:
+                placeholders |= {code: f"<g{number}>", closing: f"</g{number}>"}
+            else:
+                placeholders[code] = f"<x{number}/>"
+    first, second = (
+        "".join(
+            # A code that the source lacks gets a number that no sentence has, and is refused.
+            escape(each, quote=False) if isinstance(each, str) else placeholders.get(each, "<x0/>")
+            for each in side
+        )
+        for side in sides
+    )
+    return normalize_spaces(first).strip(), second.strip()
+
+
+def _named(elements: Sequence[Element]) -> list[str | InlineCode]:
+    """Flatten the elements. Codes with no name, as TMX allows, are named by their order."""
+    pieces = [piece for element in elements for piece in _pieces(element)]
+    unnamed = [at for at, each in enumerate(pieces) if each == ("single", "")]
+    for number, at in enumerate(unnamed):
+        pieces[at] = InlineCode("single", f"#{number}")
+    return pieces
+
+
+def _pieces(element: Element) -> Iterator[str | InlineCode]:
+    yield element.text or ""
+    for child in element:
+        tag, name = tag_of(child), next(filter(None, map(child.get, _NAMING)), "")
+        # Trados and memoQ keep the words that a reviewer struck out.
+        is_deleted = child.get("mtype") == "x-sdl-deleted" or child.get("{MQXliff}tctype") == "del"
+        if tag in _WRAPPING:
+            yield from (InlineCode("open", name), *_pieces(child), InlineCode("close", name))
+        elif tag in _SIDES:
+            yield InlineCode(_SIDES[tag], name)
+        elif tag != "cp" and not is_deleted:  # a control character; the rest annotate their text
+            yield from _pieces(child)
+        yield child.tail or ""

@@ -1,16 +1,25 @@
 """XLIFF: version 1.2 is written, and 1.2 and 2 are read."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from datetime import datetime
+from enum import IntEnum
 from typing import TextIO
-from xml.etree.ElementTree import Element
 
-from domain.errors import InputError
 from domain.translation.lines import sentence_id
 from domain.translation.states import State, digest
-from trueup.providers.files.inline_codes import as_sentences, children, tag_of
 from trueup.providers.files.spool import Spool
-from trueup.providers.files.units import IncomingUnit, OutgoingUnit, escaped, marked_up
+from trueup.providers.files.units import (
+    Element,
+    IncomingUnit,
+    OutgoingUnit,
+    as_sentences,
+    children,
+    escaped,
+    marked_up,
+    moment,
+    tag_of,
+)
 
 UNITS = ("trans-unit", "unit")
 
@@ -23,7 +32,30 @@ _STATES = {
     "t": "translated",
     "s": "signed-off",
 }
-_APPROVED = ("signed-off", "final", "reviewed")
+_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+_SPACES = re.compile(r"[ \t\r\n]+")
+_TRADOS, _MEMOQ = "{http://sdl.com/FileTypes/SdlXliff/1.0}", "{MQXliff}"
+_PHRASE = "{http://www.memsource.com/mxlf/2.0}"
+
+
+class Stage(IntEnum):
+    """How far a translator has come with a segment."""
+
+    UNFINISHED = 0
+    UNSAID = 1
+    TRANSLATED = 2
+    APPROVED = 3
+
+
+# XLIFF's own states, then Trados's and memoQ's. Any other status of theirs is unfinished.
+_STAGES = {
+    "translated": Stage.TRANSLATED,
+    **dict.fromkeys(("signed-off", "final", "reviewed"), Stage.APPROVED),
+    "Translated": Stage.TRANSLATED,
+    **dict.fromkeys(("ApprovedTranslation", "ApprovedSignOff"), Stage.APPROVED),
+    "ManuallyConfirmed": Stage.TRANSLATED,
+    **dict.fromkeys(("Reviewer1Confirmed", "Proofread"), Stage.APPROVED),
+}
 
 _FILE = """\
 <?xml version="1.0" encoding="UTF-8"?>
@@ -76,34 +108,63 @@ def _with_codes(xml: str, unit: OutgoingUnit) -> str:
     return marked_up(xml, code)
 
 
-def read(unit: Element, line: int, language: str) -> Iterator[IncomingUnit]:
-    """Yield what a translator wrote or approved in this unit, or raise InputError."""
+def read(unit: Element) -> Iterator[IncomingUnit | str]:
+    """Yield what a translator wrote or approved in this unit, or why it is left out."""
     segments = children(unit, "segment", "ignorable") if tag_of(unit) == "unit" else [unit]
+    if ours := _OUR_ID.fullmatch(unit.get("id", "")):
+        yield from _read_ours(unit, segments, *ours.groups())
+    elif unit.get("translate") != "no":
+        for segment in (each for each in segments if tag_of(each) != "ignorable"):
+            targets = children(segment, "target")
+            source, text = as_sentences(children(segment, "source"), targets)
+            stage, mark = _stage(segment)
+            if text and stage is Stage.UNFINISHED:
+                yield _not_finished(mark)
+            elif text:
+                unread = mark == "mt-suggestion" and stage is not Stage.APPROVED
+                yield _incoming(unit, source, None, _spaced(text, targets[0]), "", unread)
+
+
+def _read_ours(
+    unit: Element, segments: list[Element], letter: str, shown: str, id_: str, context_hex: str
+) -> Iterator[IncomingUnit | str]:
     translated = [each for each in segments if tag_of(each) != "ignorable"]
-    ours = _OUR_ID.fullmatch(unit.get("id", ""))
-    if ours is None:
-        for segment in translated:
-            source, text = as_sentences(children(segment, "source"), children(segment, "target"))
-            states = _states_of(segment)
-            unfinished = any(each.startswith(("new", "needs")) for each in states)
-            if text and not unfinished and unit.get("translate") != "no":
-                unread = "mt-suggestion" in states and states.isdisjoint(_APPROVED)
-                yield IncomingUnit(line, language, source, None, text, by_machine=unread)
+    targets = [children(each, "target") for each in translated]
+    if not targets or not all(as_sentences([], each)[1] for each in targets):
         return
-    if not all(as_sentences([], children(each, "target"))[1] for each in translated):
-        return
-    exported_as, shown, id_, context_hex = ours.groups()
     source, text = as_sentences(
         [source for each in segments for source in children(each, "source")], _targets(segments)
     )
-    done = (*_APPROVED, "translated") if exported_as in "nr" else _APPROVED
-    approved = exported_as != "s" and all(_states_of(each) & {*done} for each in translated)
-    if digest(text) == shown and not approved:
+    if digest(text) != shown:
+        text = _spaced(text, targets[0][0])
+    # Someone who edits the file by hand leaves our marks as they were, or asks for a review.
+    harmless = {_STATES[letter], _STATES["r"], "mt-suggestion" * (shown != digest(""))}
+    stage, mark = min(_stage(each, harmless) for each in translated)
+    approves = letter != "s" and stage >= (Stage.TRANSLATED if letter in "nr" else Stage.APPROVED)
+    if digest(text) == shown and not approves:
         return
     context = bytes.fromhex(context_hex).decode(errors="replace")
-    if sentence_id(source, context) != int(id_, 16):
-        raise InputError("its source is not as it was exported")
-    yield IncomingUnit(line, language, source, context, text, shown)
+    if stage is Stage.UNFINISHED:
+        yield _not_finished(mark)
+    elif sentence_id(source, context) != int(id_, 16):
+        yield "its source is not as it was exported"
+    else:
+        yield _incoming(unit, source, context, text, shown, False)
+
+
+def languages_of(unit: Element) -> tuple[str, str]:
+    """Version 1.2 names the source and the target language on the file, and 2 on the root."""
+    for each in unit.iterancestors():
+        if source := each.get("source-language") or each.get("srcLang"):
+            return source, each.get("target-language") or each.get("trgLang", "")
+    return "", ""
+
+
+def _incoming(
+    unit: Element, source: str, context: str | None, text: str, shown: str, by_machine: bool
+) -> IncomingUnit:
+    line, language = unit.sourceline, languages_of(unit)[1]
+    return IncomingUnit(line, language, source, context, text, shown, by_machine, _written_at(unit))
 
 
 def _targets(segments: list[Element]) -> list[Element]:
@@ -115,8 +176,50 @@ def _targets(segments: list[Element]) -> list[Element]:
     return [target for _, target in sorted(zip(ranks, targets, strict=True), key=lambda e: e[0])]
 
 
-def _states_of(segment: Element) -> set[str]:
-    """Version 1.2 has the state on the target and approval on the unit; 2 has it on the segment."""
-    marked = [segment, *children(segment, "target")]
-    states = {each.get(name, "") for each in marked for name in ("state", "state-qualifier")}
-    return states | ({"signed-off"} if segment.get("approved") == "yes" else set())
+def _spaced(text: str, target: Element) -> str:
+    """Line breaks and indentation are layout, unless the nearest `xml:space` preserves them."""
+    if (collapsed := _SPACES.sub(" ", text)) == text:
+        return text
+    rules = (each.get(_SPACE) for each in (target, *target.iterancestors()))
+    return text if next(filter(None, rules), "") == "preserve" else collapsed
+
+
+def _stage(segment: Element, harmless: Collection[str] = ()) -> tuple[Stage, str]:
+    """Return the stage, and the mark that tells of it. A tool's own status outranks XLIFF's.
+
+    Version 1.2 has the state on the target and approval on the unit; 2 has it on the segment.
+    """
+    if confirmed := segment.get(f"{_PHRASE}confirmed"):
+        return Stage.UNFINISHED if confirmed in ("0", "false") else Stage.TRANSLATED, "unconfirmed"
+    statuses = [each.get("conf", "NotTranslated") for each in segment.iter(f"{_TRADOS}seg")]
+    if statuses := statuses or list(filter(None, [segment.get(f"{_MEMOQ}status")])):
+        return min((_STAGES.get(each, Stage.UNFINISHED), each) for each in statuses)
+    target = next(iter(children(segment, "target")), segment)
+    state = segment.get("state") or target.get("state", "")
+    qualifier, approved = target.get("state-qualifier", ""), segment.get("approved")
+    if qualifier.startswith("rejected"):
+        return Stage.UNFINISHED, qualifier
+    if approved == "yes" or state in _STAGES:
+        return Stage.APPROVED if approved == "yes" else _STAGES[state], qualifier
+    is_open = state.startswith(("new", "initial", "needs"))
+    if is_open and state not in harmless:
+        return Stage.UNFINISHED, state
+    is_unread_match = qualifier and qualifier not in harmless and (is_open or "fuzzy" in qualifier)
+    if is_unread_match or approved == "no":
+        return Stage.UNFINISHED, qualifier if is_unread_match else "not approved"
+    return Stage.UNSAID, qualifier
+
+
+def _not_finished(mark: str) -> str:
+    return f"the translator's tool marks it as not finished ({mark[:40]})"
+
+
+def _written_at(unit: Element) -> datetime | None:
+    """Return when a translator's tool last changed the unit, or else the date of its file."""
+    times = [
+        unit.get(f"{_PHRASE}modified-at"),
+        unit.get(f"{_MEMOQ}lastchangedtimestamp"),
+        *(each.text for each in unit.iter(f"{_TRADOS}value") if each.get("key") == "modified_on"),
+    ]
+    dates = (moment(each.get("date")) for each in unit.iterancestors("{*}file"))
+    return max(filter(None, map(moment, times)), default=None) or next(dates, None)
