@@ -1,7 +1,9 @@
-"""What a release stored opens, whole, in every later one. `released/write.py` tells each story."""
+"""What a release stored opens, whole, in every later one. `released/` tells each story."""
 
 import json
+import lzma
 import shutil
+import time
 from contextlib import closing
 
 import psycopg
@@ -10,8 +12,17 @@ import pytest
 from domain.translation.lines import sentence_id
 from tests.servers import eventually, free_port
 from tests.sweep_world import World
-from tests.trueup.ledger.released.reading import Shop, edit_sheet, readings, texts
-from tests.trueup.ledger.released.write import CATALOG, FOLDER
+from tests.trueup.ledger.released.reading import (
+    JOURNAL,
+    Shop,
+    edit_sheet,
+    edit_xliff,
+    readings,
+    reviewed_readings,
+    texts,
+)
+from tests.trueup.ledger.released.reviewed import answer
+from tests.trueup.ledger.released.write import CATALOG, FOLDER, paid
 from trueup.app.translation import selection, sentences
 from trueup.ledger.database import Database
 from trueup.ledger.translation import sentence_index
@@ -27,19 +38,32 @@ def stored(pattern):
 @pytest.fixture
 def upgraded(sample, install, deepl, request):
     install.variables |= deepl.variables
-    if (sample / "trueup.sql").exists():
+    install.environment.home.mkdir()
+    (path,) = sample.glob("trueup.*")
+    ledger = lzma.decompress(path.read_bytes()) if path.suffix == ".xz" else path.read_bytes()
+    if ".sql" in path.suffixes:
         url = request.getfixturevalue("postgres").new_database()
         with psycopg.connect(url) as connection:
-            connection.execute((sample / "trueup.sql").read_text())
+            connection.execute(ledger.decode())
         install.variables["TRUEUP_DATABASE_URL"] = url
     else:
-        install.environment.home.mkdir()
-        shutil.copy(sample / "trueup.db", install.environment.home)
+        (install.environment.home / "trueup.db").write_bytes(ledger)
     if (sample / "shop.sql").exists():
-        files = (sample / "shop.sql", sample / "catalog.toml")
-        install.shop = Shop(install, *(path.read_text() for path in files))
+        open_shop(install, sample, sample / "catalog.toml")
     install.run("migrate")
     return install
+
+
+def open_shop(install, folder, config):
+    """The shop in that folder, and the home's journal of the writes to it."""
+    (install.folder / "shop.db").unlink(missing_ok=True)
+    install.shop = Shop(install, (folder / "shop.sql").read_text(), config.read_text())
+    count, journal = JOURNAL
+    if (folder / count).exists():
+        shutil.copy(folder / journal, install.environment.home)
+        # trueup distrusts a count whose file is younger than the time in it.
+        saved = json.loads((folder / count).read_text()) | {"saved_at": time.time()}
+        (install.environment.home / count).write_text(json.dumps(saved))
 
 
 @pytest.fixture
@@ -48,9 +72,12 @@ def expected(sample):
 
 
 def assert_reads_as_before(install, expected):
+    assert_same_rows(readings(install, expected["days"]), expected["readings"])
+
+
+def assert_same_rows(found, expected):
     """The same rows, in any order. A row may have gained keys."""
-    found = readings(install, expected["days"])
-    for subject, rows in expected["readings"].items():
+    for subject, rows in expected.items():
         keys = sorted({key for row in rows for key in row})
         now, before = (
             sorted(({key: row.get(key) for key in keys} for row in each), key=repr)
@@ -161,3 +188,126 @@ def test_only_the_edit_in_an_old_review_sheet_is_imported(upgraded, sample):
     assert upgraded.json("import", sheet)["edits"] == 1
     edit = {("product", "2", "title", "fr"): "Le tabouret en chêne"}
     assert by_place(texts(upgraded), "translation") == before | edit
+
+
+HOLDS = (
+    "changed a number",
+    "came back unchanged",
+    "no longer fits its changed source",
+    "The source changed after a person",
+    "A draft by local (Helsinki-NLP",
+    "A draft by local (google-t5/t5-small)",
+    "An edited draft",
+    "The review setting is 'always'",
+    "an untranslated copy",
+)
+FILE_HOLDS = ("an app's setting", "Shopify takes at most 255", "could not tell two variants apart")
+SHOP_HOLDS = ("may not hold", "After a restore", "The shop has other text")
+
+
+@stored("reviewed-*")
+def test_a_reviewed_catalog_reads_as_it_did(upgraded, expected):
+    before = expected["readings"]
+    notes = " ".join(row["note"] for row in before["text"])
+    holds = HOLDS + (FILE_HOLDS if expected["month"] else SHOP_HOLDS)
+    assert [hold for hold in holds if hold not in notes] == []
+    found = reviewed_readings(upgraded, expected["month"])
+    assert_same_rows(found, before)
+    assert found["history"] == before["history"]
+
+
+def finish_the_work(install, deepl):
+    """Run the service until the sweep has nothing left, and return each field's row."""
+
+    def is_finished():
+        rows = texts(install)
+        drafts = any("A draft" in row["note"] for row in rows)
+        left = [row for row in rows if row["state"] in ("missing", "stale")]
+        return not drafts and {row["key"] for row in left} <= {"parka"} and rows  # a draft product
+
+    deepl.answer = answer
+    install.run("settings", "interval_minutes=0.02", "publish=true")
+    install.start("trueup", "run", "--port", free_port())
+    return eventually(is_finished)
+
+
+def assert_nothing_is_paid_for_again(deepl, before):
+    again = {language: {*asked} & {*before[language]} for language, asked in paid(deepl).items()}
+    assert not any(again.values()), again
+
+
+@stored("reviewed-*")
+def test_finishing_the_work_keeps_peoples_words_and_pays_for_nothing_twice(
+    upgraded, expected, deepl
+):
+    rows = finish_the_work(upgraded, deepl)
+    assert "Dry it in the shade." in deepl.texts
+    assert_nothing_is_paid_for_again(deepl, expected["paid"])
+    now = by_place(rows, "translation")
+    assert now["product", "1", "description", "de"] == (
+        "<p>Warm und <b>leicht</b>. DE: Wash it cold. DE: Dry it in the shade.</p>"
+        "<p>Gemacht, um zu bleiben.</p>"
+    )
+    assert now["product", "26", "description", "de"] == (
+        "<p>Trocken lagern. Aufrecht lagern. DE: Roll it up.</p>"
+    )
+    assert now["product", "25", "description", "fr"] == (
+        "<p>Le flacon est vert. FR: It is easy to clean.</p>"
+    )
+    assert now["product", "24", "title", "de"] == "DE: Large box"  # it was approved unread
+    settled = [
+        row
+        for row in expected["readings"]["text"]
+        if row["state"] not in ("missing", "stale") and row["key"] not in ("23", "24", "25")
+    ]
+    for column in ("translation", "state"):
+        assert by_place(settled, column).items() <= by_place(rows, column).items()
+    if not expected["month"]:
+        fresh = by_place([row for row in rows if row["state"] == "fresh"], "translation")
+        eventually(lambda: fresh.items() <= upgraded.shop.shown().items())
+        held = [upgraded.shop.title(key) for key in (4, 12, 13, 16)]
+        assert held == ["Blechbecher", "Matte aus Kork", "Kupferkessel", "Steinschale"]
+
+
+@stored("reviewed-shop-*")
+def test_a_backup_takes_back_later_text_from_the_journal_of_a_release(upgraded, sample, deepl):
+    open_shop(upgraded, sample / "later", sample / "catalog.toml")
+    in_shop = upgraded.shop.shown()
+    upgraded.run("sweep")  # which reads the shop before it starts a job
+    rows = finish_the_work(upgraded, deepl)
+    assert deepl.texts == []
+    place = ("product", "27", "description", "de")
+    assert by_place(rows, "translation")[place] == "<p>DE: It seats eight. Feucht abwischen.</p>"
+    assert by_place(rows, "state")[place] == "fresh"
+    assert upgraded.shop.shown() == in_shop
+
+
+@stored("reviewed-*")
+def test_a_deleted_product_returns_with_its_corrections(upgraded, expected, deepl):
+    vase = ("Clay vase", "<p>Fired in a kiln. Wash it cold.</p>")
+    if expected["month"]:
+        (upgraded.folder / "vase.csv").write_text("id,title,description\n5,{},{}\n".format(*vase))
+        upgraded.run("import", "vase.csv")
+    else:
+        upgraded.shop.change(f"INSERT INTO products VALUES {(5, *vase, 1000)}")
+    finish_the_work(upgraded, deepl)
+    returned = {
+        ("product", "5", "title", "de"): "Tonvase",
+        ("product", "5", "description", "de"): "<p>Im Ofen gebrannt. DE: Wash it cold.</p>",
+    }
+    eventually(lambda: returned.items() <= by_place(texts(upgraded), "translation").items())
+    assert_nothing_is_paid_for_again(deepl, expected["paid"])
+
+
+@stored("reviewed-*")
+def test_only_the_edit_in_an_outstanding_xliff_is_imported(upgraded, sample):
+    before = by_place(texts(upgraded), "translation")
+    xliff = shutil.copy(sample / "outstanding.xlf", upgraded.folder)
+    upgraded.run("import", xliff)
+    assert by_place(texts(upgraded), "translation") == before
+    edit_xliff(xliff, "Oiled by hand.", "Huilé à la main.")
+    upgraded.run("import", xliff)
+    assert by_place(texts(upgraded), "translation") == before | {
+        ("product", "2", "description", "fr"): "<p>FR: Three legs. Huilé à la main.</p>",
+        ("product", "15", "description", "fr"): "<p>Huilé à la main.</p>",
+    }

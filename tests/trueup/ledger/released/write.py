@@ -2,15 +2,18 @@
 
     python -m tests.trueup.ledger.released.write [the folder of that release's `trueup` program]
 
-The translations and the spend in them are simulated.
+The translations and the spend in them are simulated. Release 0.1.0 has the two short stories here,
+and each later one those of `reviewed.py`, which need the t5-small model.
 """
 
 import json
+import lzma
 import re
 import sqlite3
+import subprocess
 import sys
 import tempfile
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -18,8 +21,17 @@ from tests.install import PROGRAMS, Install
 from tests.monitoring import run
 from tests.servers import PostgresServer, eventually, free_port
 from tests.simulated.ads.amazon.server import SimulatedAmazon
+from tests.simulated.ads.networks import SIMULATORS
 from tests.simulated.deepl import SimulatedDeepL
-from tests.trueup.ledger.released.reading import Shop, edit_sheet, readings, texts
+from tests.simulated.ecb import SimulatedEcb
+from tests.trueup.ledger.released.reading import (
+    Shop,
+    edit_sheet,
+    readings,
+    reviewed_readings,
+    texts,
+)
+from tests.trueup.ledger.released.reviewed import FromAFile, FromAShop
 
 FOLDER = Path(__file__).parent
 CATALOG = """id,title,description,category,vendor,status,title_de
@@ -143,19 +155,75 @@ def new_install(programs, **variables):
 def store(name, story, programs, **variables):
     days = [str(datetime.now(UTC).date() - timedelta(days=back)) for back in (4, 3)]
     with new_install(programs, **variables) as (install, amazon):
-        target = FOLDER / install.run("--version").stdout.split()[-1] / name
-        target.mkdir(parents=True)
-        (install.folder / "terms.csv").write_text("term,language,translation\nstool,fr,tabouret\n")
-        install.run("settings", "languages=de,fr", "formality=de:formal", "batch=7")
-        install.run("glossary", "terms.csv")
+        target = set_up(install, name)
         story(install, target)
         install.run("spend", "backfill", *days, **amazon.variables)
         install.run("export", "sheet.csv")
         (target / "sheet.csv").write_bytes((install.folder / "sheet.csv").read_bytes())
-        expected = {"days": days, "readings": readings(install, days)}
-        text = json.dumps(expected, ensure_ascii=False).replace("}, {", "},\n{")
-        (target / "expected.json").write_text(text + "\n")
+        expect(target, days=days, readings=readings(install, days))
         dump(install.environment, target)
+
+
+def store_reviewed(name, story, programs, **variables):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        SimulatedDeepL() as deepl,
+        closing(Install(folder, **deepl.variables, **variables)) as install,
+    ):
+        install.programs = programs
+        target = set_up(install, name)
+        story = story(install, deepl, target)
+        story.tell()
+        story.page.stop()
+        month = None if "TRUEUP_CATALOG_URL" in install.variables else close_a_month(install)
+        expect(target, month=month, readings=reviewed_readings(install, month), paid=paid(deepl))
+        ledger = dump(install.environment, target)
+        ledger.with_name(f"{ledger.name}.xz").write_bytes(lzma.compress(ledger.read_bytes()))
+        ledger.unlink()
+        if not month:
+            story.go_on()
+
+
+def paid(deepl):
+    """The sentences that it was asked for, by language."""
+    asked = {}
+    for request in deepl.requests:
+        asked.setdefault(request["target_lang"], set()).update(request["text"])
+    return {language: sorted(sentences) for language, sentences in asked.items()}
+
+
+def close_a_month(install):
+    """Close last month for every network, which then restate a day. Return its first and last."""
+    last = datetime.now(UTC).date().replace(day=1) - timedelta(days=1)
+    with ExitStack() as stack:
+        networks = [stack.enter_context(each(campaigns=1)) for each in SIMULATORS]
+        servers = [*networks, stack.enter_context(SimulatedEcb())]
+        variables = {name: value for each in servers for name, value in each.variables.items()}
+        install.run("settings", "spend_currency=EUR")
+        install.run("spend", "close", f"{last:%Y-%m}", **variables)
+        for network in networks:
+            network.advertiser.refresh(last)
+        install.run("spend", "backfill", last, last, **variables)
+    return str(last.replace(day=1)), str(last)
+
+
+def set_up(install, name):
+    """Return the folder that the sample goes into."""
+    (install.folder / "terms.csv").write_text("term,language,translation\nstool,fr,tabouret\n")
+    install.run("settings", "languages=de,fr", "formality=de:formal", "batch=7")
+    install.run("glossary", "terms.csv")
+    target = FOLDER / version_of(install.programs) / name
+    target.mkdir(parents=True)
+    return target
+
+
+def version_of(programs):
+    return subprocess.check_output([programs / "trueup", "--version"], text=True).split()[-1]
+
+
+def expect(target, **expected):
+    text = json.dumps(expected, ensure_ascii=False).replace("}, {", "},\n{")
+    (target / "expected.json").write_text(text + "\n")
 
 
 def dump(environment, target):
@@ -163,18 +231,26 @@ def dump(environment, target):
         script = run("pg_dump", "--inserts", "--no-owner", "--no-privileges", url)
         # Without psql's own commands and the settings that only some servers know.
         (target / "trueup.sql").write_text(re.sub(r"(?m)^(--.*|\\.*|SET .*|)\n", "", script))
-        return
+        return target / "trueup.sql"
     with closing(sqlite3.connect(environment.home / "trueup.db")) as database:
         database.execute("PRAGMA page_size = 1024")
         database.execute("VACUUM INTO ?", [str(target / "trueup.db")])
+    return target / "trueup.db"
 
 
 def main(programs=PROGRAMS):
     programs, postgres = Path(programs).resolve(), PostgresServer()
     try:
-        store("file-sqlite", from_a_file, programs)
-        store("shop-sqlite", from_a_shop, programs)
-        store("shop-postgresql", from_a_shop, programs, TRUEUP_DATABASE_URL=postgres.new_database())
+        if version_of(programs) == "0.1.0":
+            store("file-sqlite", from_a_file, programs)
+            store("shop-sqlite", from_a_shop, programs)
+            url = postgres.new_database()
+            store("shop-postgresql", from_a_shop, programs, TRUEUP_DATABASE_URL=url)
+            return
+        for name, story in (("reviewed-file", FromAFile), ("reviewed-shop", FromAShop)):
+            store_reviewed(f"{name}-sqlite", story, programs)
+            url = postgres.new_database()
+            store_reviewed(f"{name}-postgresql", story, programs, TRUEUP_DATABASE_URL=url)
     finally:
         postgres.remove()
 
