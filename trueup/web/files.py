@@ -13,7 +13,7 @@ from domain.translation.states import typed_states
 from trueup.app.files import (
     CatalogFile,
     ColumnChoice,
-    Outline,
+    FileOutline,
     ReadOptions,
     Unreadable,
     exporting,
@@ -84,7 +84,7 @@ def _read(token: str, name: str, options: ReadOptions, *, confirmed: bool) -> Pa
     try:
         file = read_file(services(), path, name, options)
     except InputError as refusal:
-        outline = refusal.outline if isinstance(refusal, Unreadable) else Outline()
+        outline = refusal.outline if isinstance(refusal, Unreadable) else FileOutline()
         return page(refusal=refusal, outline=outline, choice=options.columns or ColumnChoice()), 422
     problem = None
     if confirmed or not isinstance(file, CatalogFile):

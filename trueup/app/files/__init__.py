@@ -3,7 +3,7 @@
 from trueup.providers.files import (
     CatalogFile,
     ColumnChoice,
-    Outline,
+    FileOutline,
     ReadOptions,
     Unreadable,
     using_temporary_folder,
@@ -12,7 +12,7 @@ from trueup.providers.files import (
 __all__ = [
     "CatalogFile",
     "ColumnChoice",
-    "Outline",
+    "FileOutline",
     "ReadOptions",
     "Unreadable",
     "using_temporary_folder",

@@ -4,8 +4,8 @@ from trueup.providers.files.catalog import CatalogFile, read_catalog
 from trueup.providers.files.export import ExportFormat, digest_of, write_export, write_sentences
 from trueup.providers.files.glossary import read_glossary
 from trueup.providers.files.language import other_language
-from trueup.providers.files.opening import Outline, Unreadable, is_xml
-from trueup.providers.files.options import ColumnChoice, ReadOptions
+from trueup.providers.files.layout import ColumnChoice
+from trueup.providers.files.opening import FileOutline, ReadOptions, Unreadable, is_xml
 from trueup.providers.files.review_sheet import ReviewSheet
 from trueup.providers.files.spool import using_temporary_folder
 from trueup.providers.files.units import IncomingUnit, OutgoingUnit, SentenceFile
@@ -14,9 +14,9 @@ __all__ = [
     "CatalogFile",
     "ColumnChoice",
     "ExportFormat",
+    "FileOutline",
     "IncomingUnit",
     "OutgoingUnit",
-    "Outline",
     "ReadOptions",
     "ReviewSheet",
     "SentenceFile",

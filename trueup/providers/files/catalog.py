@@ -9,34 +9,32 @@ from typing import Self
 from domain.catalog.item import FieldFilter
 from domain.catalog.resources import MAX_KEY_CHARACTERS, Kind, Origin, Resource
 from domain.errors import InputError
-from trueup.providers.files import (
-    bigcommerce,
-    magento,
-    plain_csv,
-    prestashop,
-    review_sheet,
-    shopify_products,
-    shopify_translations,
-    woocommerce,
-)
-from trueup.providers.files.layout import Layout, ProductColumns
-from trueup.providers.files.opening import Outline, open_table
-from trueup.providers.files.options import ColumnChoice, ReadOptions
-from trueup.providers.files.products import Found
+from trueup.providers.files import review_sheet, shopify_translations
+from trueup.providers.files.bigcommerce import BigCommerceReader
+from trueup.providers.files.layout import ColumnChoice, Numbered, ProductReader
+from trueup.providers.files.magento import MagentoReader
+from trueup.providers.files.opening import FileOutline, ReadOptions, open_table
+from trueup.providers.files.plain_csv import PlainReader
+from trueup.providers.files.prestashop import PrestaShopReader
 from trueup.providers.files.review_sheet import ReviewSheet
+from trueup.providers.files.shopify_products import ShopifyReader
 from trueup.providers.files.spool import Spool
-from trueup.providers.files.table import Table, column_name
+from trueup.providers.files.table import FileTable, column_name
+from trueup.providers.files.woocommerce import WooCommerceReader
 
 # The first that recognises a file, and finds a key and text in it, reads it.
-# The last recognises any.
-LAYOUTS: list[Layout] = [
-    reader.LAYOUT
-    for reader in (shopify_products, magento, prestashop, bigcommerce, woocommerce, plain_csv)
+READERS: list[type[ProductReader]] = [
+    ShopifyReader,
+    MagentoReader,
+    PrestaShopReader,
+    BigCommerceReader,
+    WooCommerceReader,
+    PlainReader,  # recognises any
 ]
 _HEADINGS = [
     *review_sheet.HEADINGS,
     *shopify_translations.HEADINGS,
-    *(heading for layout in LAYOUTS for heading in layout.headings),
+    *(heading for it in READERS for heading in chain(it.KEY, it.OWN, *it.TEXTS.values())),
 ]
 
 
@@ -47,7 +45,7 @@ class CatalogFile:
     title: str  # of its format
     count: int  # of resources, categories included
     resources: Iterable[Resource]  # categories first; repeatable, even once the file has gone
-    outline: Outline
+    outline: FileOutline
     notices: tuple[str, ...] = ()
     languages: tuple[str, ...] = ()  # the locales of a translation CSV
     choice: ColumnChoice = field(default_factory=ColumnChoice)  # the user's, now or earlier
@@ -57,7 +55,7 @@ class CatalogFile:
 
     def replacing(self) -> Self:
         """Return the file as the whole of each product: a stored field that it lacks is gone."""
-        return replace(self, resources=_Replacing(self.resources))
+        return replace(self, resources=_Resources([self.resources], replacing=True))
 
     def field_filter(self) -> FieldFilter:
         """Tell the file's own fields from those that earlier files gave the same products."""
@@ -67,18 +65,12 @@ class CatalogFile:
 
 @dataclass(frozen=True, slots=True)
 class _Resources:
-    spools: list[Spool[Resource]]
+    parts: list[Iterable[Resource]]
+    replacing: bool = False
 
     def __iter__(self) -> Iterator[Resource]:
-        return chain(*self.spools)
-
-
-@dataclass(frozen=True, slots=True)
-class _Replacing:
-    resources: Iterable[Resource]
-
-    def __iter__(self) -> Iterator[Resource]:
-        return (replace(each, replaces=("",)) for each in self.resources)
+        found = chain(*self.parts)
+        return (replace(each, replaces=("",)) for each in found) if self.replacing else found
 
 
 def read_catalog(
@@ -89,10 +81,10 @@ def read_catalog(
     choices = [options.columns] if options.columns else options.remembered
     named = [heading for choice in choices for heading in choice.headings]
 
-    def fits(table: Table) -> bool:
+    def fits(table: FileTable) -> bool:
         is_ours = shopify_translations.recognises(table) or review_sheet.recognises(table)
         choice = _choice_for(table, options)
-        return is_ours or _layout_of(table, choice).fits(table, choice)
+        return is_ours or _reader_for(table, choice).fits(table, choice)
 
     with open_table(path, name, options, [*_HEADINGS, *named], fits) as (table, outline):
         if shopify_translations.recognises(table):
@@ -104,10 +96,12 @@ def read_catalog(
             return review_sheet.read(table, options.edited_rows())
         else:
             choice = _choice_for(table, options)
-            layout = _layout_of(table, choice)
-            found = _gather(table, layout.read(ProductColumns(table, layout, choice)))
-            file = CatalogFile(name, layout.origin, layout.title, *found, outline, choice=choice)
-            left_out = _prose_left_out(table, layout)
+            reader = _reader_for(table, choice)(table, choice)
+            found = _gather(table, reader.read())
+            file = CatalogFile(name, reader.ORIGIN, reader.TITLE, *found, outline, choice=choice)
+            settings = set(map(column_name, reader.SETTINGS))
+            with_prose = (column.heading for column in table.columns() if column.has_prose)
+            left_out = tuple(each for each in with_prose if column_name(each) not in settings)
             file = replace(file, left_out=left_out, fitting_choices=_fitting(table, options))
     file = replace(file, notices=(*_remarks(file, options), *table.notices))
     if not file.count:
@@ -115,21 +109,21 @@ def read_catalog(
     return file
 
 
-def _layout_of(table: Table, choice: ColumnChoice) -> Layout:
+def _reader_for(table: FileTable, choice: ColumnChoice) -> type[ProductReader]:
     """A table of the user's own may have one of a platform's headings, and lack the rest."""
-    recognised = [layout for layout in LAYOUTS if layout.recognises(table)]
-    return next((layout for layout in recognised if layout.fits(table, choice)), recognised[0])
+    recognised = [reader for reader in READERS if reader.recognises(table)]
+    return next((reader for reader in recognised if reader.fits(table, choice)), recognised[0])
 
 
-def _choice_for(table: Table, options: ReadOptions) -> ColumnChoice:
+def _choice_for(table: FileTable, options: ReadOptions) -> ColumnChoice:
     return options.columns or next(iter(_fitting(table, options)), ColumnChoice())
 
 
-def _fitting(table: Table, options: ReadOptions) -> tuple[ColumnChoice, ...]:
+def _fitting(table: FileTable, options: ReadOptions) -> tuple[ColumnChoice, ...]:
     return tuple(each for each in options.remembered if all(map(table.has, each.headings)))
 
 
-def _gather(table: Table, found: Iterable[Found]) -> tuple[int, _Resources]:
+def _gather(table: FileTable, found: Iterable[Numbered]) -> tuple[int, _Resources]:
     categories, others = Spool(Resource), Spool(Resource)
     seen: set[str] = set()
     count = 0
@@ -145,12 +139,6 @@ def _gather(table: Table, found: Iterable[Found]) -> tuple[int, _Resources]:
         (categories if resource.kind is Kind.CATEGORY else others).append(resource)
         count += 1
     return count, _Resources([categories, others])
-
-
-def _prose_left_out(table: Table, layout: Layout) -> tuple[str, ...]:
-    settings = set(map(column_name, layout.settings))
-    with_prose = (column.heading for column in table.columns() if column.has_prose)
-    return tuple(heading for heading in with_prose if column_name(heading) not in settings)
 
 
 def _remarks(file: CatalogFile, options: ReadOptions) -> Iterator[str]:

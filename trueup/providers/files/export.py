@@ -22,6 +22,7 @@ from trueup.providers.files.units import OutgoingUnit
 _ABANDONED_AFTER = timedelta(minutes=10)
 _BUFFER_BYTES = 1 << 16
 _STREAM_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
+_KEYS = ("kind", "key", "field", "language", "source", "translation", "state")
 # Legal inside a JSON string, but some readers end a line at them.
 _LINE_SEPARATORS = {"\x85": r"\u0085", "\u2028": r"\u2028", "\u2029": r"\u2029"}
 
@@ -78,15 +79,7 @@ def _is_stream(path: Path) -> bool:
 def _write_jsonl(entries: Iterable[Entry], file: TextIO) -> int:
     count = 0
     for entry in entries:
-        record = {
-            "kind": entry.kind,
-            "key": entry.key,
-            "field": entry.field,
-            "language": entry.language,
-            "source": entry.source,
-            "translation": entry.translation,
-            "state": entry.state,
-        }
+        record = {name: getattr(entry, name) for name in _KEYS}
         if entry.state is State.REVIEW:
             record["note"] = entry.note
         if entry.suggestion:

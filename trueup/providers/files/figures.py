@@ -18,7 +18,7 @@ NAMES = ("profile_id", "account", "campaign_id", "campaign_name")
 ROWS_A_CHUNK = 2_000
 WIDTHS = {"campaign_name": 40, "account": 24, "note": 140, "at": 26, "quoted": 40}
 
-Table = tuple[Sequence[str], Iterable[Sequence[Any]]]  # its columns and its rows
+FigureSheet = tuple[Sequence[str], Iterable[Sequence[Any]]]  # its columns and its rows
 
 
 def csv_chunks(
@@ -36,7 +36,7 @@ def csv_chunks(
         yield text.getvalue()
 
 
-def write_workbook(file: IO[bytes], tables: Mapping[str, Table]) -> None:
+def write_workbook(file: IO[bytes], tables: Mapping[str, FigureSheet]) -> None:
     """A figure or a date may be given as its text, as it is in a recorded statement."""
     from xlsxwriter import Workbook
 

@@ -6,10 +6,8 @@ from pathlib import Path
 from domain.catalog.resources import MAX_KEY_CHARACTERS
 from domain.translation.glossary import Term
 from trueup.providers.files.formulas import unescaped
-from trueup.providers.files.opening import open_table
-from trueup.providers.files.options import ReadOptions
-from trueup.providers.files.table import Row, Table, column_name
-from trueup.providers.files.translated_columns import column_language
+from trueup.providers.files.opening import ReadOptions, open_table
+from trueup.providers.files.table import FileRow, FileTable, column_name
 
 MAX_TERMS = 100_000
 
@@ -42,7 +40,7 @@ def read_glossary(
     return [term for _, term in terms.values()]
 
 
-def _terms_by_row(table: Table) -> Iterator[tuple[Row, Term]]:
+def _terms_by_row(table: FileTable) -> Iterator[tuple[FileRow, Term]]:
     term, language = table.require(*_TERM), table.column(*_LANGUAGE)
     # Under a heading that we do not know, translations would pass for terms to keep.
     all_known = all(column_name(heading) in {"", *_HEADINGS} for heading in table.headings)
@@ -55,10 +53,10 @@ def _terms_by_row(table: Table) -> Iterator[tuple[Row, Term]]:
             yield row, Term(unescaped(row[term]), code, unescaped(row[translation]) or None)
 
 
-def _terms_by_column(table: Table) -> Iterator[tuple[Row, Term]]:
+def _terms_by_column(table: FileTable) -> Iterator[tuple[FileRow, Term]]:
     term = table.require(*_TERM)
     languages = {
-        column: column_language(table, heading, heading)
+        column: table.column_language(heading, heading)
         for column, heading in enumerate(table.headings)
         if heading.strip() and column_name(heading) not in _HEADINGS
     }

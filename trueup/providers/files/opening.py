@@ -8,26 +8,37 @@ from typing import BinaryIO
 
 from domain.errors import InputError
 from trueup.providers.files import workbook
-from trueup.providers.files.csv_rows import SEPARATORS, CsvRows
-from trueup.providers.files.options import ReadOptions
-from trueup.providers.files.table import Column, Table, column_name
-from trueup.providers.files.text_file import NAME_THE_ENCODING, TextFile, decode
+from trueup.providers.files.csv_rows import NAME_THE_ENCODING, SEPARATORS, CsvRows, TextFile, decode
+from trueup.providers.files.layout import ColumnChoice
+from trueup.providers.files.table import ColumnSummary, FileTable, column_name
 
 MAX_FILE_BYTES = 1_000_000_000  # about 500,000 products as Shopify exports them
 
 
+@dataclass(frozen=True, slots=True)
+class ReadOptions:
+    """What the user can say about a file that trueup cannot tell by itself."""
+
+    language: str = ""  # of the text, if it is known
+    encoding: str = ""
+    sheet: str = ""
+    columns: ColumnChoice | None = None  # None takes an earlier choice that fits the file
+    remembered: tuple[ColumnChoice, ...] = ()  # earlier choices, the latest first
+    edited_rows: Callable[[], Collection[str]] = frozenset  # see `review_sheet.read`
+
+
 @dataclass
-class Outline:
+class FileOutline:
     """What a file was seen to have, for the user to choose from."""
 
     sheets: tuple[str, ...] = ()  # of a workbook, those that hold anything
     sheet: str = ""  # the one that was read
     code_page: str = ""  # the one that was guessed, if the file is not Unicode
-    columns: tuple[Column, ...] = ()
+    columns: tuple[ColumnSummary, ...] = ()
 
 
 class Unreadable(InputError):
-    def __init__(self, messages: list[str], outline: Outline) -> None:
+    def __init__(self, messages: list[str], outline: FileOutline) -> None:
         super().__init__("\n".join(messages))
         self.outline = outline
 
@@ -38,17 +49,17 @@ def open_table(
     name: str | None,
     options: ReadOptions,
     headings: Collection[str],
-    fits: Callable[[Table], bool],
-) -> Iterator[tuple[Table, Outline]]:
+    fits: Callable[[FileTable], bool],
+) -> Iterator[tuple[FileTable, FileOutline]]:
     """Find the header by its `headings`, and a workbook's sheet by whether it `fits`.
 
     Leaving the block raises Unreadable if there was any problem.
     """
     name, known = name or str(path), set(map(column_name, headings))
-    table, outline, last_problem = None, Outline(), []
+    table, outline, last_problem = None, FileOutline(), []
 
-    def table_of(file: TextFile, called: str, separators: str) -> Table:
-        return Table(CsvRows(file, called, lambda text: column_name(text) in known, separators))
+    def table_of(file: TextFile, called: str, separators: str) -> FileTable:
+        return FileTable(CsvRows(file, called, lambda text: column_name(text) in known, separators))
 
     try:
         with ExitStack() as stack:
@@ -62,7 +73,7 @@ def open_table(
                 outline.sheet = _choose_sheet(name, tables, options.sheet, fits)
                 table = tables[outline.sheet]
             else:
-                text = decode(file, name, options)
+                text = decode(file, name, options.encoding, options.language)
                 outline.code_page = text.guessed_code_page
                 table = table_of(text, name, SEPARATORS)
             yield table, outline
@@ -71,7 +82,8 @@ def open_table(
     except InputError as error:
         last_problem = [str(error)]
     outline.columns = table.columns() if table else ()
-    if messages := (table.problems.messages() if table else []) + last_problem:
+    problems = sorted(table.problems.found if table else (), key=lambda error: error.number)
+    if messages := [*map(str, problems), *last_problem]:
         raise Unreadable(messages, outline)
 
 
@@ -93,7 +105,7 @@ def open_file(path: Path, name: str) -> BinaryIO:
 
 
 def _choose_sheet(
-    name: str, tables: dict[str, Table], asked: str, fits: Callable[[Table], bool]
+    name: str, tables: dict[str, FileTable], asked: str, fits: Callable[[FileTable], bool]
 ) -> str:
     if not tables:
         raise InputError(f"{name} is empty")

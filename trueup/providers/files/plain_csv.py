@@ -1,14 +1,13 @@
 """Any table with a key column: one product a row."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from domain.catalog.resources import Origin
 from trueup.providers.files import products
 from trueup.providers.files.csv_rows import LETTER_OR_DIGIT
-from trueup.providers.files.layout import Layout, ProductColumns
-from trueup.providers.files.products import Found
+from trueup.providers.files.layout import Numbered, ProductReader
+from trueup.providers.files.table import FileRow, FileTable
 
-_KEY = ("id", "product id", "sku", "product sku", "handle", "key")
 _TEXTS = {
     "title": ("title", "name", "product name", "product title"),
     "description": ("description", "product description", "body html", "body", "long description"),
@@ -18,35 +17,24 @@ _TEXTS = {
 }
 
 
-def _read(columns: ProductColumns) -> Iterator[Found]:
-    table = columns.table
-    status = table.column("status", "published", role="status")
-    vendor = table.column("vendor", "brand", role="vendor")
-    category = table.column("category", "categories", "product type", role="categories")
-    picture = table.column("picture", "image", "image url", "images")
-    keys, key_and_texts = products.UniqueKeys(table), [columns.key, *columns.fields.values()]
-    for row in columns.rows():
-        if not any(LETTER_OR_DIGIT.search(row.cells[column]) for column in key_and_texts):
-            continue  # such as a variant's price, below its product
-        with table.problems:
-            yield from products.with_categories(
-                row,
-                keys.add(products.key_in(table, row, columns.key), row),
-                columns.texts(row),
-                row[category].split(">"),
-                status=products.status_named(row[status]),
-                vendor=row[vendor],
-                picture=row[picture],
-                translations=columns.translated.texts(row),
-            )
+class PlainReader(ProductReader):
+    ORIGIN, TITLE, TEXTS = Origin.PLAIN_CSV, "Table of products", _TEXTS
+    KEY = ("id", "product id", "sku", "product sku", "handle", "key")
+    OWN = ("status", "category")
+    STATUS, VENDOR = ("status", "published"), ("vendor", "brand")
+    CATEGORIES = ("category", "categories", "product type")
+    PICTURE = ("picture", "image", "image url", "images")
 
+    @classmethod
+    def recognises(cls, table: FileTable) -> bool:
+        return True
 
-LAYOUT = Layout(
-    Origin.PLAIN_CSV,
-    "Table of products",
-    lambda table: True,
-    _read,
-    _KEY,
-    _TEXTS,
-    ("status", "category"),
-)
+    def find_columns(self, column: Callable[..., int | None]) -> tuple[bool, bool]:
+        return False, False
+
+    def resources(self, rows: list[FileRow]) -> Iterator[Numbered]:
+        (row,) = rows
+        # A row with neither key nor text is, say, a variant's price below its product.
+        if any(LETTER_OR_DIGIT.search(row.cells[at]) for at in (self.key, *self.fields.values())):
+            path, status = row[self.categories].split(">"), products.status_named(row[self.status])
+            yield from self.product(row, self.key_of(row), self.texts(row), path, status=status)

@@ -1,12 +1,12 @@
 """PrestaShop's product file, as its importer and its export modules write it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from domain.catalog.resources import Origin
 from trueup.providers.files import products
-from trueup.providers.files.layout import Layout, ProductColumns
-from trueup.providers.files.products import Found
+from trueup.providers.files.layout import Numbered, ProductReader
+from trueup.providers.files.table import FileRow
 
 _TEXTS = {
     "title": ("Name *",),
@@ -19,51 +19,33 @@ _TEXTS = {
     "delivery_time": ("Delivery time of in-stock products",),
     "backorder_delivery_time": ("Delivery time of out-of-stock products with allowed orders",),
 }
-_OWN = ("Active (0/1)", "Categories (x,y,z...)", "Price (tax excl.)", "Image URLs (x,y,z...)")
 _FEATURES = ("Feature(Name:Value:Position)", "Feature (Name:Value:Position:Customized)")
 _FEATURE = re.compile(r"(?:^|(?<=,))([^:,]+):(.*?)(?:(?::\d+){1,2}(?:,|$)|$|,(?=[^,:]+:\D))")
 
 
-def _read(columns: ProductColumns) -> Iterator[Found]:
-    table = columns.table
-    reference = table.column("Reference #")
-    active = table.column("Active (0/1)", "Status", role="status")
-    category = table.column("Categories (x,y,z...)", "Category", role="categories")
-    vendor = table.column("Manufacturer", "Brand", role="vendor")
-    images = table.column("Image URLs (x,y,z...)")
-    alts = table.column("Image alt texts (x,y,z...)", role="image text")
-    features = table.column(*_FEATURES, role="options")
-    keys = products.UniqueKeys(table)
-    for row in columns.rows():
-        with table.problems:
-            if row[reference] and not row[columns.key]:  # the shop has yet to give it an id
-                key = f"reference:{row[reference]}"
-            else:
-                key = products.key_in(table, row, columns.key)
-            yield from products.with_categories(
-                row,
-                keys.add(key, row),
-                [
-                    *columns.texts(row),
-                    *products.options(_FEATURE.findall(row[features])),
-                    *products.alt_texts(products.paired(row[images], row[alts])),
-                ],
-                products.without_ids(row[category].split(",")),
-                status=products.published_status(table, row, active),
-                vendor="" if row[vendor].isdigit() else row[vendor],
-                picture=row[images],
-                translations=columns.translated.texts(row),
-                replaces=products.replaced(features is not None, alts is not None),
-            )
+class PrestaShopReader(ProductReader):
+    ORIGIN, TITLE, TEXTS = Origin.PRESTASHOP, "PrestaShop product file", _TEXTS
+    KEY, SETTINGS = ("Product ID", "ID", "Reference #"), ("Supplier",)
+    OWN = ("Active (0/1)", "Categories (x,y,z...)", "Price (tax excl.)", "Image URLs (x,y,z...)")
+    STATUS, VENDOR = ("Active (0/1)", "Status"), ("Manufacturer", "Brand")
+    CATEGORIES, PICTURE = ("Categories (x,y,z...)", "Category"), ("Image URLs (x,y,z...)",)
 
+    def find_columns(self, column: Callable[..., int | None]) -> tuple[bool, bool]:
+        self.reference = column("Reference #")
+        self.alts = column("Image alt texts (x,y,z...)", role="image text")
+        self.features = column(*_FEATURES, role="options")
+        return self.features is not None, self.alts is not None
 
-LAYOUT = Layout(
-    Origin.PRESTASHOP,
-    "PrestaShop product file",
-    lambda table: table.has(*_OWN),
-    _read,
-    ("Product ID", "ID", "Reference #"),
-    _TEXTS,
-    _OWN,
-    ("Supplier",),
-)
+    def resources(self, rows: list[FileRow]) -> Iterator[Numbered]:
+        (row,) = rows
+        is_new = row[self.reference] and not row[self.key]  # the shop has yet to give it an id
+        options = products.options(_FEATURE.findall(row[self.features]))
+        alts = products.alt_texts(products.paired(row[self.picture], row[self.alts]))
+        return self.product(
+            row,
+            f"reference:{row[self.reference]}" if is_new else self.key_of(row),
+            [*self.texts(row), *options, *alts],
+            products.without_ids(row[self.categories].split(",")),
+            status=self.flag(row, self.status),
+            vendor="" if row[self.vendor].isdigit() else row[self.vendor],
+        )

@@ -1,18 +1,12 @@
-"""What the readers of product files share: keys, statuses, categories, options and images."""
+"""What the readers of product files and live shops share: statuses, options and images."""
 
 import re
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
-from typing import Any
 from unicodedata import normalize
 from urllib.parse import unquote
 
-from domain.catalog.resources import MAX_KEY_CHARACTERS, Kind, Resource, SourceText, fingerprint
-from trueup.providers.files.problems import RowError
-from trueup.providers.files.table import Row, Table
-
-# A resource, after the number of the row that it starts on.
-Found = tuple[int, Resource]
+from domain.catalog.resources import MAX_KEY_CHARACTERS, SourceText, fingerprint
 
 CATEGORY_CONTEXT = "product category"
 OPTION_CONTEXT = "product option"
@@ -32,45 +26,9 @@ _STATUSES = {
 }
 
 
-def bare_id(cell: str) -> str:
-    """Strip the apostrophe that keeps a spreadsheet from reading digits as a number."""
-    return cell[1:] if cell.startswith("'") and cell[1:].isdigit() else cell
-
-
 def is_rounded(identifier: str) -> bool:
     """Whether a spreadsheet has made a long id into something like 8.00000E+12."""
     return _ROUNDED.fullmatch(identifier) is not None
-
-
-def key_in(table: Table, row: Row, column: int) -> str:
-    key = bare_id(row[column])
-    if not key:
-        raise table.error(row.number, f"{table.headings[column].strip()!r} is empty")
-    if is_rounded(key):
-        raise table.error(row.number, f"a spreadsheet has rounded the id to {key}: export it again")
-    return key
-
-
-def keyed(table: Table, rows: Iterable[Row], column: int) -> Iterator[tuple[str, Row]]:
-    for row in rows:
-        with table.problems:
-            yield key_in(table, row, column), row
-
-
-def duplicate(table: Table, what: str, key: str, row: Row, first: int) -> RowError:
-    return table.error(row.number, f"duplicate {what} {key[:80]!r}, first on row {first}")
-
-
-class UniqueKeys:
-    def __init__(self, table: Table) -> None:
-        self._table = table
-        self._rows: dict[str, int] = {}
-
-    def add(self, key: str, row: Row) -> str:
-        first = self._rows.setdefault(key, row.number)
-        if first != row.number:
-            raise duplicate(self._table, "id", key, row, first)
-        return key
 
 
 def status_named(cell: str) -> str | None:
@@ -78,34 +36,8 @@ def status_named(cell: str) -> str | None:
     return _STATUSES.get(word, word) or None
 
 
-def published_status(table: Table, row: Row, column: int | None) -> str | None:
-    """Read true or false. Any other word would become a status that no sweep takes."""
-    status = status_named(row[column])
-    if column is not None and status not in (None, "active", "draft"):
-        heading = table.headings[column].strip()
-        raise table.error(row.number, f"{heading!r} is {row[column][:30]!r}, not true or false")
-    return status
-
-
 def has_markup(text: str) -> bool:
     return _MARKUP.search(text) is not None
-
-
-def with_categories(
-    row: Row, key: str, texts: Iterable[SourceText], categories: Iterable[str], **more: Any
-) -> Iterator[Found]:
-    """Yield a product's categories, then the product. `more` are the rest of Resource's fields."""
-    names = list(dict.fromkeys(filter(None, map(str.strip, categories))))
-    for name in names:
-        title = SourceText("title", name, context=CATEGORY_CONTEXT)
-        yield row.number, Resource(Kind.CATEGORY, name, (title,))
-    once_each = tuple({text.field: text for text in texts}.values())
-    yield row.number, Resource(Kind.PRODUCT, key, once_each, category=", ".join(names[:3]), **more)
-
-
-def replaced(has_options: bool, has_images: bool) -> tuple[str, ...]:
-    """List the kinds of field that a file has all of, so that any it lacks is gone."""
-    return (OPTION,) * has_options + (IMAGE_ALT,) * has_images
 
 
 def split(cell: str, separator: str) -> list[str]:

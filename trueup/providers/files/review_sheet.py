@@ -21,7 +21,7 @@ from trueup.providers.files.review_mark import (
     mark_of,
     trimmed,
 )
-from trueup.providers.files.table import Row, Table
+from trueup.providers.files.table import FileRow, FileTable
 
 HEADINGS = (
     "kind",
@@ -118,11 +118,11 @@ def _escaped(cell: str | None) -> str:
     return escaped_throughout(cell or "").replace('"', '""')
 
 
-def recognises(table: Table) -> bool:
+def recognises(table: FileTable) -> bool:
     return table.has("translation") and table.has("field", "language", "mark")
 
 
-def read(table: Table, edited_rows: Collection[str]) -> ReviewSheet:
+def read(table: FileTable, edited_rows: Collection[str]) -> ReviewSheet:
     """`edited_rows` has the `Edit.sheet_row` of each row whose edit was imported earlier."""
     sheet = _Sheet(table, edited_rows)
     edits: dict[tuple[str, ...], tuple[int, Edit]] = {}
@@ -141,7 +141,7 @@ def read(table: Table, edited_rows: Collection[str]) -> ReviewSheet:
     )
 
 
-def _has_comment(row: Row) -> bool:
+def _has_comment(row: FileRow) -> bool:
     """Whether a cell that the export left empty has text. Only a row in review has a note."""
     mark = Mark.parse(row[HEADINGS.index("mark")])
     in_review = mark and mark.state is State.REVIEW
@@ -150,14 +150,14 @@ def _has_comment(row: Row) -> bool:
 
 
 class _Sheet:
-    def __init__(self, table: Table, edited_rows: Collection[str]) -> None:
+    def __init__(self, table: FileTable, edited_rows: Collection[str]) -> None:
         self.as_exported: list[Edit] = []
         self._table, self._edited_rows = table, edited_rows
         self._address = [table.require(heading) for heading in HEADINGS[:4]]
         self._translation, self._mark = table.require("translation"), table.require("mark")
         self._state = table.column("state")
 
-    def edit_in(self, row: Row) -> Edit | None:
+    def edit_in(self, row: FileRow) -> Edit | None:
         mark = Mark.parse(row[self._mark])
         if mark is None:
             self._table.notice(row.number, "skipped: its 'mark' is missing or damaged")
@@ -171,7 +171,7 @@ class _Sheet:
             self.as_exported.append(self._edit(row, mark, text))
         return None
 
-    def _edit(self, row: Row, mark: Mark, text: str) -> Edit:
+    def _edit(self, row: FileRow, mark: Mark, text: str) -> Edit:
         kind, key, field, language = (unescaped_throughout(row[column]) for column in self._address)
         if mark.key_copy and _could_be_rewritten(key, mark.key_copy):
             key = mark.key_copy
@@ -194,14 +194,14 @@ class _Sheet:
             of_draft=mark.must_be_read,
         )
 
-    def _as_exported(self, row: Row, mark: Mark) -> str | None:
+    def _as_exported(self, row: FileRow, mark: Mark) -> str | None:
         """Return the translation if its cell is as it was exported."""
         cell = with_line_feeds(row.raw(self._translation))
         text = unescaped_throughout(cell)
         # Some spreadsheets drop a leading apostrophe, whether it was ours or the text's own.
         return next(filter(mark.has_translation, (text, cell, f"'{cell}", f"'{text}")), None)
 
-    def _text_to_keep(self, row: Row, mark: Mark) -> str | None:
+    def _text_to_keep(self, row: FileRow, mark: Mark) -> str | None:
         """Return the text that the person typed or approved, or None if they did neither."""
         untouched = self._as_exported(row, mark)
         if untouched is not None:
@@ -215,7 +215,7 @@ class _Sheet:
             return mark.translation_copy
         return None
 
-    def _is_approved(self, row: Row, mark: Mark) -> bool:
+    def _is_approved(self, row: FileRow, mark: Mark) -> bool:
         state = row[self._state].lower()
         if state and state != mark.state and state not in _APPROVALS:
             problem = f"the state {state[:30]!r} is ignored: to approve, write 'approved'"

@@ -19,7 +19,7 @@ from domain.catalog.resources import (
 from domain.errors import InputError
 from domain.translation.states import Entry, State
 from trueup.providers.files import products
-from trueup.providers.files.products import Found
+from trueup.providers.files.layout import Numbered
 from trueup.providers.files.shopify_values import (
     CONTEXTS,
     FEED_VALUES,
@@ -28,7 +28,7 @@ from trueup.providers.files.shopify_values import (
     kind_of,
 )
 from trueup.providers.files.spool import grouped
-from trueup.providers.files.table import Row, Table
+from trueup.providers.files.table import FileRow, FileTable
 
 HEADINGS = (
     "Type",
@@ -54,14 +54,14 @@ class _Original(msgspec.Struct, array_like=True):
 _REFERENCE = msgspec.json.Decoder(dict[str, _Original])
 
 
-def recognises(table: Table) -> bool:
+def recognises(table: FileTable) -> bool:
     return table.has("Default content", "Translated content") or (
         table.has("Identification") and table.has("Locale")
     )
 
 
 class TranslationFile:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: FileTable) -> None:
         self._table = table
         self._columns = [
             table.column(heading) if heading in ("Market", "Status") else table.require(heading)
@@ -71,19 +71,13 @@ class TranslationFile:
         self._status, self._default, self._translated = self._columns[5:]
         self.languages: dict[str, None] = {}  # in the file's order; filled in by `read`
 
-    def read(self) -> Iterator[Found]:
-        for key, rows in grouped(self._keyed_rows()):
+    def read(self) -> Iterator[Numbered]:
+        for key, rows in grouped(self._table, self._table.rows(), self._key):
             with self._table.problems:
                 if (resource := self._resource(key, rows)).texts:
                     yield rows[0].number, resource
 
-    def _keyed_rows(self) -> Iterator[tuple[str, Row]]:
-        for row in self._table.rows():
-            with self._table.problems:
-                if key := self._key(row):
-                    yield key, row
-
-    def _key(self, row: Row) -> str | None:
+    def _key(self, row: FileRow) -> str | None:
         """Return the key of the row's resource, or None if the row is to be skipped."""
         if row[self._market]:
             return None
@@ -103,7 +97,7 @@ class TranslationFile:
             return f"{row[self._type].upper()}/{identifier}"
         return None
 
-    def _resource(self, key: str, rows: list[Row]) -> Resource:
+    def _resource(self, key: str, rows: list[FileRow]) -> Resource:
         resource_type = rows[0][self._type].upper()
         fields = self._by_field_and_language(key, rows)
         texts, translations = [], []
@@ -127,8 +121,10 @@ class TranslationFile:
         kind = kind_of(resource_type)
         return Resource(kind, key, tuple(texts), "active", translations=tuple(translations))
 
-    def _by_field_and_language(self, key: str, rows: list[Row]) -> dict[str, dict[str, Row]]:
-        fields: dict[str, dict[str, Row]] = {}
+    def _by_field_and_language(
+        self, key: str, rows: list[FileRow]
+    ) -> dict[str, dict[str, FileRow]]:
+        fields: dict[str, dict[str, FileRow]] = {}
         for row in rows:
             by_language = fields.setdefault(row[self._field], {})
             twin = by_language.setdefault(self._table.language(row, self._locale), row)
@@ -141,7 +137,7 @@ class TranslationFile:
                 raise self._table.error(row.number, problem)
         return fields
 
-    def _original(self, row: Row, text: str) -> _Original:
+    def _original(self, row: FileRow, text: str) -> _Original:
         default = row.raw(self._default)
         return _Original(
             [row.raw(column) for column in self._columns[:6]],

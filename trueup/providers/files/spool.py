@@ -3,32 +3,26 @@
 import os
 import tempfile
 import weakref
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, suppress
 from itertools import groupby
 from operator import itemgetter
-from types import TracebackType
 from typing import IO, Generic, TypeVar
 
 import msgspec
 
 from domain.errors import InputError
-from trueup.providers.files.table import Row
+from trueup.providers.files.table import FileRow, FileTable
 
 T = TypeVar("T")
 
 _LENGTH_BYTES = 4
 
 
-class TemporaryFolderErrors:
+class TemporaryFolderErrors(AbstractContextManager["TemporaryFolderErrors", None]):
     """Turns a failure to write a temporary file, inside its block, into a message."""
 
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(
-        self, kind: object, error: BaseException | None, traceback: TracebackType | None
-    ) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if isinstance(error, OSError):
             raise InputError(
                 f"cannot write to the temporary folder {tempfile.tempdir or ''}: {error.strerror}. "
@@ -78,17 +72,26 @@ class Spool(Generic[T]):
         return os.pread(self._file.fileno(), length, offset + _LENGTH_BYTES)
 
 
-def grouped(keyed_rows: Iterable[tuple[str, Row]]) -> Iterator[tuple[str, list[Row]]]:
+def grouped(
+    table: FileTable, rows: Iterable[FileRow], key_of: Callable[[FileRow], str | None]
+) -> Iterator[tuple[str, list[FileRow]]]:
     """Yield each key with all of its rows, even if they are scattered through the file."""
+
+    def keyed_rows() -> Iterator[tuple[str, FileRow]]:
+        for row in rows:
+            with table.problems:
+                if key := key_of(row):
+                    yield key, row
+
     # Each run of rows points at the key's run before it, so memory holds one number a key.
-    runs: Spool[tuple[int | None, list[Row]]] = Spool(tuple[int | None, list[Row]])
+    runs: Spool[tuple[int | None, list[FileRow]]] = Spool(tuple[int | None, list[FileRow]])
     last_runs: dict[str, int] = {}
-    for key, run in groupby(keyed_rows, itemgetter(0)):
+    for key, run in groupby(keyed_rows(), itemgetter(0)):
         last_runs[key] = runs.append((last_runs.get(key), [row for _, row in run]))
     for key, last_run in last_runs.items():
-        rows: list[Row] = []
+        found: list[FileRow] = []
         offset: int | None = last_run
         while offset is not None:
             offset, earlier = runs.read(offset)
-            rows += reversed(earlier)
-        yield key, rows[::-1]
+            found += reversed(earlier)
+        yield key, found[::-1]

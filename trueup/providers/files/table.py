@@ -1,7 +1,8 @@
 """A CSV file or a sheet as a table: its columns, its rows, and what is wrong with them."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from msgspec import Struct
@@ -10,10 +11,10 @@ from domain.catalog.resources import with_line_feeds
 from domain.errors import InputError
 from domain.languages import language_code
 from domain.notices import Notices
-from trueup.providers.files.csv_rows import CsvRows
-from trueup.providers.files.problems import Problems, RowError
+from trueup.providers.files.csv_rows import CsvRows, RowError
 
 MAX_NOTICES = 20
+MAX_PROBLEMS = 50
 
 # Two words in a row, or a few characters of a script that writes no spaces.
 PROSE = re.compile(
@@ -26,7 +27,7 @@ def column_name(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.casefold())
 
 
-class Row(Struct, frozen=True, array_like=True):
+class FileRow(Struct, frozen=True, array_like=True):
     number: int  # as a spreadsheet counts, so a cell of many lines is still one row
     cells: list[str]
 
@@ -39,7 +40,7 @@ class Row(Struct, frozen=True, array_like=True):
 
 
 @dataclass(frozen=True, slots=True)
-class Column:
+class ColumnSummary:
     heading: str
     example: str
     role: str | None  # what it is read as, such as "key" or a field's name; None if it is not read
@@ -50,7 +51,25 @@ class Column:
         return bool(self.role) or self.has_prose
 
 
-class Table:
+class Problems(AbstractContextManager["Problems", bool]):
+    """`with problems:` notes a RowError and goes on, so that the user can mend them all at once."""
+
+    def __init__(self, file_name: str) -> None:
+        self._file_name = file_name
+        self.found: list[RowError] = []
+
+    def add(self, error: RowError) -> None:
+        if len(self.found) == MAX_PROBLEMS:
+            raise InputError(f"{self._file_name} has more problems than these {MAX_PROBLEMS}")
+        self.found.append(error)
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if isinstance(error, RowError):
+            self.add(error)
+        return isinstance(error, RowError)
+
+
+class FileTable:
     def __init__(self, rows: CsvRows) -> None:
         self.name, self.headings = rows.name, rows.headings
         self.is_unicode = rows.file.is_unicode
@@ -62,10 +81,6 @@ class Table:
         self._notices = Notices(
             MAX_NOTICES, lambda count: f"{rows.name}: {count:,} more rows have notices like these"
         )
-
-    def translate_headings(self, english: Callable[[str], str]) -> None:
-        """Let each column also be found by its heading in English."""
-        self.names = [column_name(english(heading)) for heading in self.headings]
 
     def has(self, *headings: str) -> bool:
         return any(map(self._named, headings))
@@ -90,9 +105,9 @@ class Table:
         found = ", ".join(repr(heading[:30]) for heading in self.headings[:12])
         return InputError(f"{self.name} has no {wanted} column: its header starts {found}{remedy}")
 
-    def columns(self) -> tuple[Column, ...]:
+    def columns(self) -> tuple[ColumnSummary, ...]:
         return tuple(
-            Column(heading, self._example(at), self.roles.get(at), at in self._with_prose)
+            ColumnSummary(heading, self._example(at), self.roles.get(at), at in self._with_prose)
             for at, heading in enumerate(heading.strip("\ufeff \t") for heading in self.headings)
             if heading or at in self._with_prose
         )
@@ -106,11 +121,17 @@ class Table:
         problem = f"more cells than the header has: put quotes around text with {separator!r}"
         return self.error(number, problem)
 
-    def language(self, row: Row, column: int | None) -> str:
+    def language(self, row: FileRow, column: int | None) -> str:
         try:
             return language_code(row[column])
         except InputError as error:
             raise self.error(row.number, str(error)) from None
+
+    def column_language(self, heading: str, code: str) -> str:
+        try:
+            return language_code(code)
+        except InputError as error:
+            raise InputError(f"{self.name}, column {heading[:40]!r}: {error}") from None
 
     def notice(self, number: int, message: str) -> None:
         self._notices.add(f"{self.name}, row {number}: {message}")
@@ -119,7 +140,7 @@ class Table:
     def notices(self) -> tuple[str, ...]:
         return tuple(self._notices)
 
-    def rows(self, *, allow_surplus: bool = False) -> Iterator[Row]:
+    def rows(self, *, allow_surplus: bool = False) -> Iterator[FileRow]:
         """Yield the rows that hold anything, each at least as wide as the header."""
         width, number = len(self.headings), 0
         first_rows: dict[int, int] = {}  # by number of cells
@@ -133,7 +154,7 @@ class Table:
             if prose := [at for at in unread if cells[at] and _has_prose(cells[at])]:
                 self._with_prose.update(prose)
                 unread.difference_update(prose)
-            yield Row(number, cells)
+            yield FileRow(number, cells)
         short_rows = [first for length, first in first_rows.items() if length < width]
         if self._rows.ends_in_mid_line and short_rows == [number]:
             raise self.error(number, "the file is cut off in the middle of this row")

@@ -15,8 +15,8 @@ from tempfile import TemporaryFile
 from typing import IO, BinaryIO
 
 from domain.errors import InputError
+from trueup.providers.files.csv_rows import SAVE_AS_CSV, TextFile
 from trueup.providers.files.spool import discard, using_temporary_folder
-from trueup.providers.files.text_file import SAVE_AS_CSV, TextFile
 
 MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_SHEETS = 200

@@ -38,7 +38,7 @@ _TRADOS, _MEMOQ = "{http://sdl.com/FileTypes/SdlXliff/1.0}", "{MQXliff}"
 _PHRASE = "{http://www.memsource.com/mxlf/2.0}"
 
 
-class Stage(IntEnum):
+class Readiness(IntEnum):
     """How far a translator has come with a segment."""
 
     UNFINISHED = 0
@@ -49,12 +49,12 @@ class Stage(IntEnum):
 
 # XLIFF's own states, then Trados's and memoQ's. Any other status of theirs is unfinished.
 _STAGES = {
-    "translated": Stage.TRANSLATED,
-    **dict.fromkeys(("signed-off", "final", "reviewed"), Stage.APPROVED),
-    "Translated": Stage.TRANSLATED,
-    **dict.fromkeys(("ApprovedTranslation", "ApprovedSignOff"), Stage.APPROVED),
-    "ManuallyConfirmed": Stage.TRANSLATED,
-    **dict.fromkeys(("Reviewer1Confirmed", "Proofread"), Stage.APPROVED),
+    "translated": Readiness.TRANSLATED,
+    **dict.fromkeys(("signed-off", "final", "reviewed"), Readiness.APPROVED),
+    "Translated": Readiness.TRANSLATED,
+    **dict.fromkeys(("ApprovedTranslation", "ApprovedSignOff"), Readiness.APPROVED),
+    "ManuallyConfirmed": Readiness.TRANSLATED,
+    **dict.fromkeys(("Reviewer1Confirmed", "Proofread"), Readiness.APPROVED),
 }
 
 _FILE = """\
@@ -118,10 +118,10 @@ def read(unit: Element) -> Iterator[IncomingUnit | str]:
             targets = children(segment, "target")
             source, text = as_sentences(children(segment, "source"), targets)
             stage, mark = _stage(segment)
-            if text and stage is Stage.UNFINISHED:
+            if text and stage is Readiness.UNFINISHED:
                 yield _not_finished(mark)
             elif text:
-                unread = mark == "mt-suggestion" and stage is not Stage.APPROVED
+                unread = mark == "mt-suggestion" and stage is not Readiness.APPROVED
                 yield _incoming(unit, source, None, _spaced(text, targets[0]), "", unread)
 
 
@@ -140,11 +140,13 @@ def _read_ours(
     # Someone who edits the file by hand leaves our marks as they were, or asks for a review.
     harmless = {_STATES[letter], _STATES["r"], "mt-suggestion" * (shown != digest(""))}
     stage, mark = min(_stage(each, harmless) for each in translated)
-    approves = letter != "s" and stage >= (Stage.TRANSLATED if letter in "nr" else Stage.APPROVED)
+    approves = letter != "s" and stage >= (
+        Readiness.TRANSLATED if letter in "nr" else Readiness.APPROVED
+    )
     if digest(text) == shown and not approves:
         return
     context = bytes.fromhex(context_hex).decode(errors="replace")
-    if stage is Stage.UNFINISHED:
+    if stage is Readiness.UNFINISHED:
         yield _not_finished(mark)
     elif sentence_id(source, context) != int(id_, 16):
         yield "its source is not as it was exported"
@@ -184,30 +186,33 @@ def _spaced(text: str, target: Element) -> str:
     return text if next(filter(None, rules), "") == "preserve" else collapsed
 
 
-def _stage(segment: Element, harmless: Collection[str] = ()) -> tuple[Stage, str]:
+def _stage(segment: Element, harmless: Collection[str] = ()) -> tuple[Readiness, str]:
     """Return the stage, and the mark that tells of it. A tool's own status outranks XLIFF's.
 
     Version 1.2 has the state on the target and approval on the unit; 2 has it on the segment.
     """
     if confirmed := segment.get(f"{_PHRASE}confirmed"):
-        return Stage.UNFINISHED if confirmed in ("0", "false") else Stage.TRANSLATED, "unconfirmed"
+        return Readiness.UNFINISHED if confirmed in (
+            "0",
+            "false",
+        ) else Readiness.TRANSLATED, "unconfirmed"
     statuses = [each.get("conf", "NotTranslated") for each in segment.iter(f"{_TRADOS}seg")]
     if statuses := statuses or list(filter(None, [segment.get(f"{_MEMOQ}status")])):
-        return min((_STAGES.get(each, Stage.UNFINISHED), each) for each in statuses)
+        return min((_STAGES.get(each, Readiness.UNFINISHED), each) for each in statuses)
     target = next(iter(children(segment, "target")), segment)
     state = segment.get("state") or target.get("state", "")
     qualifier, approved = target.get("state-qualifier", ""), segment.get("approved")
     if qualifier.startswith("rejected"):
-        return Stage.UNFINISHED, qualifier
+        return Readiness.UNFINISHED, qualifier
     if approved == "yes" or state in _STAGES:
-        return Stage.APPROVED if approved == "yes" else _STAGES[state], qualifier
+        return Readiness.APPROVED if approved == "yes" else _STAGES[state], qualifier
     is_open = state.startswith(("new", "initial", "needs"))
     if is_open and state not in harmless:
-        return Stage.UNFINISHED, state
+        return Readiness.UNFINISHED, state
     is_unread_match = qualifier and qualifier not in harmless and (is_open or "fuzzy" in qualifier)
     if is_unread_match or approved == "no":
-        return Stage.UNFINISHED, qualifier if is_unread_match else "not approved"
-    return Stage.UNSAID, qualifier
+        return Readiness.UNFINISHED, qualifier if is_unread_match else "not approved"
+    return Readiness.UNSAID, qualifier
 
 
 def _not_finished(mark: str) -> str:

@@ -159,7 +159,7 @@ def test_resources_can_be_read_again_and_side_by_side_after_the_file_has_gone(sa
 
 
 def test_a_catalogs_text_is_not_held_in_memory(saved, monkeypatch):
-    monkeypatch.setattr("trueup.providers.files.text_file.EXAMINED_BYTES", 100_000)
+    monkeypatch.setattr("trueup.providers.files.csv_rows.EXAMINED_BYTES", 100_000)
     read_catalog(saved(table()))  # loads the libraries
     rows = "".join(f"hat-{n},Hat,{'warm wool ' * 1000}\n" for n in range(1000))
     path = saved(f"Handle,Title,Body (HTML)\n{rows}")
@@ -256,14 +256,14 @@ def test_an_encoding_that_is_named_is_believed(saved):
 
 
 def test_an_encoding_is_told_by_an_accent_however_late_it_comes(read, monkeypatch):
-    monkeypatch.setattr("trueup.providers.files.text_file.EXAMINED_BYTES", 10_000)
+    monkeypatch.setattr("trueup.providers.files.csv_rows.EXAMINED_BYTES", 10_000)
     plain = "id,title\n" + "".join(f"{number},A plain wool hat\n" for number in range(2_000))
     for encoding in ("utf-8", "cp1252", "utf-16"):
         assert read(f"{plain}last,Café crème\n", encoding)["last"].texts[0].text == "Café crème"
 
 
 def test_another_encoding_past_what_is_examined_is_refused(saved, monkeypatch):
-    monkeypatch.setattr("trueup.providers.files.text_file.EXAMINED_BYTES", 10_000)
+    monkeypatch.setattr("trueup.providers.files.csv_rows.EXAMINED_BYTES", 10_000)
     rows = "".join(f"{number},Größe\n" for number in range(2_000))
     with pytest.raises(InputError, match="--encoding"):
         read_catalog(saved(f"id,title\n{rows}".encode() + "last,Café\n".encode("cp1252")))
