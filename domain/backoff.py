@@ -18,6 +18,7 @@ MAX_ATTEMPTS = 3
 # Only a person can fix a key or a quota. One call this often finds out when they have.
 PAUSE = timedelta(minutes=15)
 LONGEST_RETRY_AFTER = timedelta(hours=24)
+NEXT_TRY = " Trying again "
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class Cooldown:
         until = self.until.astimezone(UTC)
         day = "" if until.date() == now.astimezone(UTC).date() else f" on {until.date()}"
         when = f"at {until:%H:%M} UTC{day}" if self.active(now) else "with the next piece of work"
-        return f"{self.detail.rstrip('.')}. Trying again {when}."
+        return f"{self.detail.rstrip('.')}.{NEXT_TRY}{when}."
 
 
 def cool_down(

@@ -1,13 +1,15 @@
 """The operating settings: their defaults, their limits, and how people type them."""
 
 import json
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import timedelta
-from typing import Annotated, Any, Literal, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
+from babel import Locale
 from msgspec import Meta, inspect
 
 from domain.catalog.kinds import READ_BY_VISITORS, Kind, swept_groups
@@ -18,12 +20,14 @@ from domain.spend.rates import NO_CURRENCY, typed_currency, typed_rate
 from domain.translation.engine import Target
 
 Formality = Literal["formal", "informal"]
+Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+WEEKDAYS = get_args(Weekday)
 
 
 class InvalidSetting(InputError):
     def __init__(self, key: str, problem: str) -> None:
         super().__init__(f"{key}: {problem}")
-        self.key = key
+        self.key, self.reason = key, problem
 
 
 class SweepSettings(msgspec.Struct, frozen=True, kw_only=True):
@@ -82,8 +86,17 @@ class SpendSettings(msgspec.Struct, frozen=True, kw_only=True):
     spend_rates: dict[str, Annotated[str, Meta(max_length=40)]] = {}
 
 
+class NotifySettings(msgspec.Struct, frozen=True, kw_only=True):
+    notify_after_minutes: Annotated[float, Meta(ge=0, le=10_080)] = 3
+    digest: Literal[Weekday, "off"] = "monday"
+
+    @property
+    def delay(self) -> timedelta:
+        return timedelta(minutes=self.notify_after_minutes)
+
+
 # Each loop reads only its own keys, so a typo in one loop's settings cannot stop the other.
-GROUPS = (SweepSettings, SpendSettings)
+GROUPS = (SweepSettings, SpendSettings, NotifySettings)
 FIELDS = {field.name: field for group in GROUPS for field in msgspec.structs.fields(group)}
 
 
@@ -97,9 +110,8 @@ def checked(key: str, value: object) -> Any:
             problem += "; an agency profile has no sponsored reports"
     except InputError as error:
         raise InvalidSetting(key, str(error)) from None
-    raise InvalidSetting(
-        key, f"{json.dumps(value, ensure_ascii=False)[:80]} is not valid: {problem}"
-    )
+    shown = value if isinstance(value, int | float) else f"“{as_typed(value)[:80]}”"
+    raise InvalidSetting(key, f"{shown} is not valid: {problem}")
 
 
 def from_stored(key: str, stored: str | None) -> Any:
@@ -119,21 +131,23 @@ def from_typed(key: str, typed: str) -> Any:
     if isinstance(field.default, tuple):
         value = [item.strip() for item in typed.split(",") if item.strip()]
     elif get_origin(field.type) is dict:
-        pairs = (item.partition(":") for item in typed.split(";") if item.strip())
-        value = {language.strip(): text.strip() for language, _, text in pairs}
+        value = typed if typed.startswith("{") else _table(key, typed)
+    elif get_origin(field.type) is Literal:
+        value = typed.lower()
     elif field.default is None and not typed:
         value = None
     if isinstance(field.default, int | float) or typed.startswith(("[", "{")):
         with suppress(ValueError):
             value = json.loads(typed.lower() if field.type is bool else typed)
-    return checked(key, value)
+    value = checked(key, value)
+    return tuple(dict.fromkeys(map(_country, value))) if key == "spend_countries" else value
 
 
 def as_typed(value: object) -> str:
     """The inverse of `from_typed`."""
     match value:
-        case tuple():
-            return ",".join(value)
+        case tuple() | list():
+            return ",".join(map(str, value))
         case Mapping():
             return "; ".join(f"{language}:{text}" for language, text in value.items())
         case None:
@@ -141,6 +155,35 @@ def as_typed(value: object) -> str:
         case str():
             return value
     return json.dumps(value)
+
+
+def _table(key: str, typed: str) -> dict[str, str]:
+    """A comma parts two pairs too, if a language or a currency follows it."""
+
+    def parted(comma: re.Match[str]) -> str:
+        with suppress(InputError):
+            (typed_currency if key == "spend_rates" else typed_language)(comma[1].strip())
+            return ";"
+        return ","
+
+    items = re.sub(r",(?=([^,;:]+):)", parted, typed).split(";")
+    pairs = [item.partition(":") for item in items if item.strip()]
+    if bare := [name.strip() for name, colon, _ in pairs if not colon]:
+        expected = _expected(inspect.type_info(FIELDS[key].type))
+        raise InvalidSetting(key, f"“{bare[0][:80]}” has no colon: use {expected}")
+    return {name.strip(): text.strip() for name, _, text in pairs}
+
+
+def _country(typed: str) -> str:
+    """Read a code, or an English name such as Germany."""
+    names = {code: name for code, name in Locale("en").territories.items() if code.isalpha()}
+    codes = {name.upper(): code for code, name in names.items()} | {"UK": "GB", "USA": "US"}
+    if typed not in names and typed not in codes:
+        problem = (
+            f"unknown country “{typed[:80]}”: use a code such as DE, or a name such as Germany"
+        )
+        raise InvalidSetting("spend_countries", problem)
+    return codes.get(typed, typed)
 
 
 def _spelled(key: str, value: Any) -> Any:
@@ -161,7 +204,7 @@ def _spelled(key: str, value: Any) -> Any:
             return None if value.lower() == NO_CURRENCY else typed_currency(value)
         case "spend_rates":
             return {typed_currency(code): typed_rate(rate) for code, rate in value.items()}
-        case "interval_minutes":
+        case "interval_minutes" | "notify_after_minutes":
             return int(value) if value.is_integer() else value
         case "spend_timezone" if value is not None:
             try:

@@ -1,12 +1,15 @@
 """Connections and secrets, from the process's environment and a `.env` file."""
 
 import os
+import re
 from pathlib import Path
 from typing import Self
 
 from dotenv import dotenv_values
 
 from domain.errors import InputError
+
+NEXT_URL = re.compile(r"[\s,]+(?=[\w+.-]+://)")
 
 
 class Environment:
@@ -21,6 +24,8 @@ class Environment:
     trueup_engine: str = "local"
     trueup_password: str = ""
     trueup_public_url: str = ""
+    trueup_notify_urls: str = ""
+    trueup_heartbeat_url: str = ""
     trueup_log_format: str = ""
     trueup_rates_url: str = ""
 
@@ -49,3 +54,8 @@ class Environment:
     @property
     def database_url(self) -> str:
         return self.trueup_database_url or f"sqlite:///{self.home / 'trueup.db'}"
+
+    @property
+    def notify_urls(self) -> dict[int, str]:
+        """Each address by its place, from 1, which is how messages name it."""
+        return dict(enumerate(NEXT_URL.sub(" ", self.trueup_notify_urls).split(), 1))

@@ -56,7 +56,9 @@ def test_the_result_of_saving_a_setting_is_in_sight(settings_tab):
     expect(settings_tab.locator(".problem")).to_be_in_viewport()
     settings_tab.goto(f"{settings_tab.url.partition('#')[0]}#lookback_days")
     save(settings_tab, "Warn at", "4")
-    expect(settings_tab.get_by_text("Saved backlog_warning_days")).to_be_in_viewport()
+    expect(
+        settings_tab.get_by_text(re.compile("^Saved.*(warning_days|Warn at)"))
+    ).to_be_in_viewport()
 
 
 def test_the_form_takes_half_a_minute_as_the_command_does(install, settings_tab):

@@ -20,6 +20,12 @@ from domain.settings import FIELDS, GROUPS, InvalidSetting, as_typed, from_store
         ("interval_minutes", "0.5", 0.5),
         ("formality", "DE:formal; fr:informal", {"de": "formal", "fr": "informal"}),
         ("tone", "de:warm, never pushy", {"de": "warm, never pushy"}),
+        ("tone", "de:warm, fr:playful", {"de": "warm", "fr": "playful"}),
+        ("tone", "de:warm, style: plain", {"de": "warm, style: plain"}),
+        ("formality", "German:formal, French:informal", {"de": "formal", "fr": "informal"}),
+        ("spend_rates", "AED:3.6725/USD, SAR:3.75/USD", {"AED": "3.6725/USD", "SAR": "3.75/USD"}),
+        ("spend_countries", "Germany, us, UK, United Kingdom", ("DE", "US", "GB")),
+        ("digest", "Friday", "friday"),
         ("spend_timezone", "Europe/Berlin", "Europe/Berlin"),
     ],
 )
@@ -45,13 +51,16 @@ def test_what_a_person_types_is_read(key, typed, value):
         ("formality", "de:polite"),
         ("lookback_days", "60"),
         ("spend_timezone", "../Mars"),
+        ("tone", "de"),
+        ("spend_countries", "US,Narnia"),
+        ("notify_after_minutes", "-1"),
         ("bach", "1"),
     ],
 )
 def test_a_bad_value_is_refused_by_its_key(key, typed):
     with pytest.raises(InvalidSetting, match=f"^{key}: ") as refusal:
         from_typed(key, typed)
-    assert not re.search(r"Expected|Invalid enum|`|\$", str(refusal.value))
+    assert not re.search(r"Expected|Invalid enum|`|\$|[{\[]", str(refusal.value))
 
 
 @pytest.mark.parametrize("stored", ['"false"', "0", "flase", "null", "", None])

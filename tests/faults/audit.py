@@ -41,6 +41,27 @@ CREATE FUNCTION audit_pass() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
 END $$;
 CREATE TRIGGER passed AFTER UPDATE OF last_pass_at ON spend_networks
     FOR EACH ROW EXECUTE FUNCTION audit_pass();
+
+-- A claim that is replaced without having been released belonged to a sender that was cut off.
+CREATE FUNCTION audit_outbox() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+    IF TG_OP = 'INSERT' THEN
+        INSERT INTO audit VALUES ('queued', NEW.body);
+    ELSIF OLD.token IS NOT NULL AND current_query() NOT LIKE '%%attempts%%' THEN
+        INSERT INTO audit VALUES ('sending cut short', NEW.body);
+    END IF;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER queued AFTER INSERT ON outbox FOR EACH ROW EXECUTE FUNCTION audit_outbox();
+CREATE TRIGGER taken_over AFTER UPDATE OF token ON outbox
+    FOR EACH ROW WHEN (NEW.token IS NULL)
+    EXECUTE FUNCTION audit_outbox();
+
+CREATE FUNCTION audit_telling() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+    INSERT INTO audit VALUES ('told', NEW.id || '|' || extract(epoch FROM NEW.told_at));
+    RETURN NULL;
+END $$;
+CREATE TRIGGER told AFTER UPDATE ON incidents
+    FOR EACH ROW WHEN (NEW.told_at IS DISTINCT FROM OLD.told_at) EXECUTE FUNCTION audit_telling();
 """
 
 

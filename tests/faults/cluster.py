@@ -12,6 +12,7 @@ import periodiq
 from dramatiq import Actor
 
 from tests.faults import worker
+from tests.receivers import Webhook
 from tests.servers import PostgresServer, RedisServer
 from tests.simulated.ads.networks import SIMULATORS
 from tests.simulated.deepl import SimulatedDeepL
@@ -22,7 +23,7 @@ WORKERS = 3
 V3_CLOSES = datetime(2027, 6, 30, tzinfo=UTC)
 # Forked with the libraries already imported, a worker is back in a fraction of a second.
 LIBRARIES = [
-    *("dramatiq.brokers.redis", "periodiq", "structlog", "psycopg", "httpx", "babel"),
+    *("dramatiq.brokers.redis", "periodiq", "structlog", "psycopg", "httpx", "babel", "apprise"),
     *("sqlalchemy.dialects.postgresql.psycopg", "httpcore", "tests.faults.worker", "trueup.logs"),
     *("trueup.app.watchdog", "trueup.app.spend.passes", "trueup.app.translation.jobs"),
     *(
@@ -47,10 +48,12 @@ class Cluster(ExitStack):
         self.redis = RedisServer()
         self.callback(self.redis.stop)
         self.deepl = self.enter_context(SimulatedDeepL())
+        self.hook = self.enter_context(Webhook())
         self.ad_networks = [self.enter_context(simulator(self.clock)) for simulator in SIMULATORS]
         self.variables = {
             "TRUEUP_DATABASE_URL": self.postgres.new_database(),
             "TRUEUP_REDIS_URL": self.redis.url,
+            "TRUEUP_NOTIFY_URLS": self.hook.address,
             **self.deepl.variables,
             **{name: value for each in self.ad_networks for name, value in each.variables.items()},
         }
@@ -88,6 +91,12 @@ class Cluster(ExitStack):
 
     def stall_redis(self, random):
         _freeze(self.redis.process.pid, random.choice([0.3, 0.3, 1, 7]))
+
+    def take_the_webhook_down(self, random):
+        self.hook.status = 503
+        self.start_an_hour_with_two_schedulers(random)
+        time.sleep(1)
+        self.hook.status = 200
 
     def crash_postgresql(self, _random):
         self.postgres.stop()

@@ -8,6 +8,7 @@ from sqlalchemy import select
 
 from tests.faults import audit
 from tests.faults.cluster import Cluster
+from tests.faults.messages import Messages
 from tests.faults.spend import AD_FAULTS, AdSpend
 from tests.faults.worker import GAPS
 from tests.servers import eventually
@@ -28,6 +29,7 @@ FAULTS = {
     "stall_redis": 3,
     "freeze_a_worker_past_its_lease": 3,
     "crash_postgresql": 3,
+    "take_the_webhook_down": 3,
     "set_the_clock_a_year_ahead": 3,
     "set_the_clock_a_year_back": 3,
 }
@@ -44,6 +46,7 @@ class Storm:
         self.shop = World.on(cluster.clock, cluster.deepl, cluster.variables)
         self.shop.set(batch=5, max_in_flight=CEILING, daily_characters=BUDGET, lookback_days=4)
         self.spend = AdSpend(cluster, self.shop.services, self.random)
+        self.messages = Messages(cluster, self.shop)
         cluster.deepl.latency = 0.03
         with self.shop.write() as connection:
             audit.install(connection)
@@ -93,6 +96,7 @@ class Storm:
             self.spend.is_exact(),
             self._one_pass_an_hour(),
             self._one_chain(),
+            self.messages.were_told_once(),
             f"true each time that it said so: text {clear['text']} times, spend {clear['spend']}",
         ]
 
@@ -108,12 +112,14 @@ class Storm:
             self._text_is_whole()
         if spend:
             self.spend.is_exact()
+        self.messages.wait_for_what_lasted(found.attention)
         self.all_clears.update(text=int(text), spend=int(spend))
         return text and spend
 
     def _strike(self, name):
         if name in GAPS:
             make_work = self.spend.restate_and_backfill if "report" in name else self._change
+            make_work = self.messages.send_one if "notification" in name else make_work
             return self.cluster.kill_at(name, make_work)
         if name in ENGINE_FAULTS:
             return self.cluster.break_the_engine(ENGINE_FAULTS[name], self._change)

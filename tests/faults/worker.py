@@ -20,6 +20,7 @@ GAPS = (
     "between the call and the commit",
     "between a report's claim and its call",
     "between a report's call and its commit",
+    "between a notification and its record",
 )
 NO_GAP = -1
 DEADLINE = timedelta(seconds=1.5)
@@ -75,6 +76,8 @@ def _hurry():
         "trueup.providers.ads.amazon.unified_api": ("SECONDS_BETWEEN_CALLS",),
         "trueup.app.spend.report": ("QUEUE_WAIT",),
         "domain.spend.pacing": ("FIRST_POLL",),
+        "trueup.app.notifications.lookout": ("LOOK_EVERY",),
+        "trueup.app.notifications.delivery": ("EVERY",),
         "trueup.app.watchdog": ("AFTER_A_FAILURE",),
     }.items():
         for name in names:
@@ -85,6 +88,7 @@ def _hurry():
 
 def _open_gaps(services, gap):
     from trueup.app.spend.sources import source
+    from trueup.ledger import notifications
     from trueup.ledger.translation import sweep_record
 
     def around(owner, name, before, after=None):
@@ -107,6 +111,7 @@ def _open_gaps(services, gap):
 
     services.messages.broker.enqueue = enqueue_twice
     around(sweep_record, "schedule_successor", 1)
+    around(notifications, "delivered", 7)
     around(services.engine, "translate", 3, 4)
     for network in services.ad_networks:
         around(source(services, network), "start", 5, 6)

@@ -5,7 +5,7 @@ import pytest
 
 from domain.backoff import Backoff
 from domain.errors import BadCredentials, Throttled
-from domain.settings import FIELDS
+from domain.settings import FIELDS, NotifySettings
 from domain.spend.values import Span
 from metrics.exposition import scrape
 from tests.monitoring import fetched, run, scraped
@@ -109,7 +109,7 @@ def test_malformed_settings_are_named_and_break_nothing(services):
     write(services, settings.write, {key: {"not": ["valid"]} for key in FIELDS})
     changed = {name: value for name, value in scraped(services).items() if before[name] != value}
     assert changed.pop('trueup_attention{code="invalid_setting"}') == 1
-    assert len(changed) == len(FIELDS)
+    assert len(changed) == len(FIELDS) - len(NotifySettings.__struct_fields__)  # they stop no loop
     assert changed['trueup_setting_invalid{key="lookback_days",loop="spend"}'] == 1
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from domain.backoff import Cooldown
 from domain.catalog.resources import Origin
-from domain.settings import SpendSettings, SweepSettings
+from domain.settings import SweepSettings
 from trueup.app.services import Services
 from trueup.app.status import Standing, status
 from trueup.ledger import cooldowns, counters
@@ -35,8 +35,7 @@ class Readings:
 def read(services: Services) -> Readings:
     now, found = services.now(), status(services)
     with services.database.read() as connection:
-        settings, problems = settings_table.read_for_display(connection, SweepSettings)
-        problems += settings_table.read_for_display(connection, SpendSettings)[1]
+        settings, _ = settings_table.read_for_display(connection, SweepSettings)
         models = sweep_record.read(connection).engines  # each as `engine (model)`
         engines = {models[code].split()[0] for code in settings.targets if code in models}
         in_use = engines or {services.environment.trueup_engine.lower()}
@@ -45,7 +44,7 @@ def read(services: Services) -> Readings:
             now,
             found,
             settings,
-            {problem.key for problem in problems},
+            {problem.key for problem in settings_table.malformed(connection)},
             overview.oldest_due(connection, settings),
             {name: cooldowns.latest(connection, name) for name in PROVIDERS},
             in_use | {name for name, its in found.spend.networks.items() if its.configured},

@@ -43,6 +43,7 @@ class Services:
             machine_uptime if now is utc_now else lambda: None
         )
         self.messages = messages or Messages()
+        self.page_url = environment.trueup_public_url or "http://127.0.0.1:8420"  # for links
         self.stopping = Event()
         self.characters_sent = 0  # to the engine, by this process
         self.marking = Lock()  # held by the thread that works off what changes owe

@@ -5,8 +5,16 @@ from collections.abc import Mapping
 from msgspec.structs import asdict, replace
 
 from domain.errors import InputError
+from domain.languages import language_name
 from domain.people.users import COMMAND_LINE
-from domain.settings import InvalidSetting, SpendSettings, SweepSettings, as_typed, from_typed
+from domain.settings import (
+    InvalidSetting,
+    NotifySettings,
+    SpendSettings,
+    SweepSettings,
+    as_typed,
+    from_typed,
+)
 from domain.translation.sweep import stall
 from trueup.app.services import Services
 from trueup.app.translation import chain, marking
@@ -19,9 +27,10 @@ from trueup.ledger.translation import sweep_record, tracking
 def current(services: Services) -> tuple[dict[str, object], list[InvalidSetting]]:
     """Return every setting, with the default in place of each that is malformed, and the faults."""
     with services.database.read() as connection:
-        sweep, sweep_problems = settings_table.read_for_display(connection, SweepSettings)
-        spend, spend_problems = settings_table.read_for_display(connection, SpendSettings)
-    return asdict(sweep) | asdict(spend), sweep_problems + spend_problems
+        values = asdict(settings_table.read_for_display(connection, SweepSettings)[0])
+        values |= asdict(settings_table.read_for_display(connection, SpendSettings)[0])
+        values |= asdict(settings_table.read_for_display(connection, NotifySettings)[0])
+        return values, settings_table.malformed(connection)
 
 
 def for_display(services: Services) -> SweepSettings:
@@ -40,6 +49,10 @@ def save(services: Services, typed: Mapping[str, str], by: str = COMMAND_LINE) -
             audit_log.add(connection, now, by, f"Set {key}={as_typed(value)}")
         settings, problems = settings_table.read_for_display(connection, SweepSettings)
         refuse_if_stalled(settings)
+        if values.get("languages") and not settings.targets:
+            written_in = language_name(settings.source_language)
+            problem = f"the catalog is written in {written_in}: name another language"
+            raise InvalidSetting("languages", problem)
         if not any(problem.key in ("languages", "source_language") for problem in problems):
             tracking.track_settings(connection, settings, now)
         sweep_record.reschedule(connection, now + settings.interval, now)

@@ -4,6 +4,7 @@ It reads the ledger alone, and no read grows with the catalog.
 """
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from domain.settings import SweepSettings
 from trueup.app import attention
@@ -32,6 +33,7 @@ class Standing:
     workers: int
     engine: str
     downloading: tuple[str, ...]  # the models that workers are fetching or loading
+    at: datetime
 
 
 def status(services: Services) -> Standing:
@@ -48,4 +50,4 @@ def status(services: Services) -> Standing:
             connection, now, environment, settings, sweep, spend, backlogs, shop, workers, engine
         )
         entries, downloading = attention.entries(facts), engine.downloading if engine else ()
-    return Standing(entries, sweep, spend, shop, workers, facts.engine_name, downloading)
+    return Standing(entries, sweep, spend, shop, workers, facts.engine_name, downloading, now)

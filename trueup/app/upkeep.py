@@ -2,12 +2,13 @@
 
 from sqlalchemy import exc
 
+from domain.backoff import Cause
 from domain.settings import SweepSettings
 from trueup.app.messages import ActorName
 from trueup.app.progress import Progress
 from trueup.app.services import Services
 from trueup.app.translation import chain, marking
-from trueup.ledger import cooldowns, settings
+from trueup.ledger import cooldowns, notifications, settings
 from trueup.ledger.database import Topic
 from trueup.ledger.translation import sweep_record
 
@@ -36,13 +37,15 @@ def driver_error(error: Exception) -> BaseException | None:
 
 
 def retry(services: Services) -> None:
-    """End the pauses that wait for a person, and bring the next tick and heal pass forward.
+    """End every pause, and bring the next tick and heal pass forward.
 
     A provider that asked for fewer calls is still left alone.
     """
     now = services.now()
     with services.database.write(Topic.TRANSLATION) as connection:
-        cooldowns.lift_pauses(connection, now)
+        cooldowns.lift_pauses(connection, now, Cause.UNAVAILABLE)
         sweep_record.reschedule(connection, now, now)
+    with services.database.write(Topic.SERVICE) as connection:
+        notifications.try_again(connection, now)
     chain.ensure_scheduled(services)
     services.messages.send(ActorName.SPEND_PASS)

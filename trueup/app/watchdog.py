@@ -6,12 +6,14 @@ service takes up the work that a command left in the ledger.
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from functools import partial, wraps
 from threading import Event, Thread
 
 import structlog
 from sqlalchemy.exc import SQLAlchemyError
 
 from trueup.app.heartbeat import Heartbeat
+from trueup.app.notifications import delivery, lookout
 from trueup.app.services import Services
 from trueup.app.shop import watch as shop_watch
 from trueup.app.spend import closing
@@ -35,8 +37,9 @@ class Watchdog:
     Most duties wait until the ledger changes or something falls due, which `_look` finds cheaply.
     """
 
-    def __init__(self, services: Services) -> None:
-        self._services, self._heartbeat = services, Heartbeat()
+    def __init__(self, services: Services, *, in_worker: bool = True) -> None:
+        """Outside a worker, its only duty is to tell people what is wrong."""
+        self._services, self._heartbeat, self._lookout = services, Heartbeat(), lookout.Lookout()
         services.watching = None
         self._version: object = None
         self._next_due: datetime | None = None
@@ -44,7 +47,7 @@ class Watchdog:
             chain.keep_going: WHILE_IDLE,
             dispatch.send_due: WHILE_IDLE,
             marking.finish: WHILE_IDLE,
-            self._recheck: WHILE_IDLE,
+            self._leading(recheck.watch): WHILE_IDLE,  # it reads the whole catalog
             spend_reports.watch: WHILE_IDLE,
             closing.finish_waiting: WHILE_IDLE,
             shop_watch.watch: EVERY if services.has_shop else WHILE_IDLE,
@@ -56,10 +59,18 @@ class Watchdog:
             self._heartbeat.beat: heartbeats.BEAT_EVERY,
             self._heartbeat.inspect_engine: heartbeats.BEAT_EVERY,
         }
+        telling: dict[Duty, timedelta | None] = {
+            delivery.on_start: None,
+            self._leading(self._lookout.look): lookout.LOOK_EVERY,
+            self._leading(self._lookout.ping): lookout.LOOK_EVERY,
+        }
+        for receiver in services.environment.notify_urls:
+            telling[partial(delivery.deliver, receiver)] = delivery.EVERY
+        duties = {**telling, **timed, **woken} if in_worker else telling
         self._wakers = {duty: Event() for duty in woken}
         self._threads = [
             Thread(target=self._do, args=duty, name="watchdog", daemon=True)
-            for duty in (*timed.items(), *woken.items())
+            for duty in duties.items()
         ]
 
     def start(self) -> None:
@@ -93,7 +104,7 @@ class Watchdog:
         except SQLAlchemyError as error:
             log.warning("database.unreachable", error=str(error).splitlines()[0])
         except Exception:
-            log.exception("watchdog.crashed", duty=duty.__name__)
+            log.exception("watchdog.crashed", duty=getattr(duty, "func", duty).__name__)
         else:
             return True
         return False
@@ -106,9 +117,9 @@ class Watchdog:
             self._version = version
             self._wake()
 
-    def _recheck(self, services: Services) -> None:
-        if self._heartbeat.leads(services):  # it reads the whole catalog
-            recheck.watch(services)
+    def _leading(self, duty: Duty) -> Duty:
+        """Leave a duty to one process."""
+        return wraps(duty)(lambda it: duty(it) if self._heartbeat.leads(it) else None)
 
     def _wake(self) -> None:
         for waker in self._wakers.values():

@@ -27,6 +27,7 @@ COMMANDS = {
     "settings": "Show the settings, or validate and save some.",
     "user": "Add, invite and remove the people who sign in to the page.",
     "doctor": "Check every connection, and say how to mend it.",
+    "notify": "Send a test message, or the weekly digest, to each receiver.",
     "retry": "Try a refused key, a spent quota or a failing language again now.",
     "migrate": "Bring the database's schema up to date and exit.",
 }

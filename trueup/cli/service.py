@@ -2,6 +2,7 @@
 
 import logging
 import signal
+import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -25,6 +26,7 @@ from trueup.app.files.importing import import_file
 from trueup.app.files.reading import read_file
 from trueup.app.services import Services
 from trueup.app.translation import chain
+from trueup.app.watchdog import Watchdog
 from trueup.cli import wiring
 from trueup.cli.file_options import catalog_options
 from trueup.cli.terminal import address_options, print_lines, progress
@@ -75,6 +77,9 @@ def page(services: Services, host: str, port: int) -> Iterator[None]:
         )
     except (OSError, ValueError) as error:
         raise InputError(f"cannot listen on {host}:{port} ({error}): try another --port") from None
+    if not services.environment.trueup_public_url:
+        name = socket.gethostname() if host in ("0.0.0.0", "::") else host
+        services.page_url = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
     Thread(target=server.run, name="page", daemon=True).start()
     click.echo(f"trueup is at http://{host}:{port} (Ctrl-C stops it)", err=True)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -126,6 +131,7 @@ def run(
 @address_options
 def serve(host: str, port: int) -> None:
     """Start the workers with `dramatiq actors`, and the scheduler with `periodiq actors`."""
-    with page(wiring.services(), host, port):
+    with page(services := wiring.services(), host, port):
+        Watchdog(services, in_worker=False).start()  # so that it can say that no worker is running
         while True:
             signal.pause()

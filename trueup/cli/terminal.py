@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from domain.wording import printable, utc_minute
 from trueup.app.progress import Progress, unwatched
 
 if TYPE_CHECKING:  # importing it would load both loops for every command
@@ -29,11 +30,6 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value, default=_plain, ensure_ascii=False))
 
 
-def printable(text: object) -> str:
-    """Catalog text on one line, with nothing that a terminal would obey."""
-    return "".join(each if each.isprintable() else " " for each in str(text))
-
-
 def print_lines(lines: Iterable[str], *, err: bool = False) -> None:
     for line in lines:
         click.echo(printable(line), err=err)
@@ -42,7 +38,10 @@ def print_lines(lines: Iterable[str], *, err: bool = False) -> None:
 def print_attention(entries: Sequence["Alert"]) -> None:
     print_lines(["Needs attention:" if entries else "Nothing needs attention."])
     for entry in entries:
-        print_lines([f"  {entry.code}: {entry.message}", f"    {entry.remedy}"])
+        first, *effects = entry.lines
+        since = [f"Since {utc_minute(entry.since)}."] if entry.since else []
+        more = (f"    {line}" for line in (*effects, entry.advice, *since))
+        print_lines([f"  {entry.code}: {first}", *more])
 
 
 def print_table(rows: Iterable[Sequence[object]], align: str = "") -> None:

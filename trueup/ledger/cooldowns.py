@@ -66,9 +66,9 @@ def end(connection: Connection, provider: str) -> None:
     connection.execute(cooldowns.delete().where(cooldowns.c.provider == provider))
 
 
-def lift_pauses(connection: Connection, now: datetime) -> None:
+def lift_pauses(connection: Connection, now: datetime, *also: Cause) -> None:
     """Allow one more try of keys, quotas and broken engines: someone may have fixed them."""
-    causes = [Cause.PROBE_FAILED, *(cause for cause in Cause if cause.needs_person)]
+    causes = [Cause.PROBE_FAILED, *also, *(cause for cause in Cause if cause.needs_person)]
     connection.execute(cooldowns.update().where(cooldowns.c.cause.in_(causes)).values(until=now))
 
 

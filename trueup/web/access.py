@@ -31,6 +31,7 @@ RULES: dict[str, frozenset[Role] | None] = {
     "POST sign_in.account": EVERY_ROLE,
     # The service
     "GET overview.show": SEES_ALL,
+    "GET overview.history": SEES_ALL,
     "POST overview.sweep": ADMIN,
     "POST overview.stop": ADMIN,
     "POST overview.resume": ADMIN,

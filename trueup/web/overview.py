@@ -9,15 +9,18 @@ from domain.errors import InputError
 from domain.plurals import count
 from domain.translation.sweep import Reason
 from trueup.app import settings as settings_operations
+from trueup.app.attention import history as incidents
 from trueup.app.status import status
 from trueup.app.translation import browsing, chain, cost, outlook, selection
 from trueup.app.translation import sweep as translation_sweep
 from trueup.app.translation.pace import Pace
-from trueup.app.translation.reasons import explain
+from trueup.app.translation.reasons import EXPLANATIONS, explain
 from trueup.app.translation.sweep import read_settings
 from trueup.app.upkeep import retry
-from trueup.web.context import services, shown_settings, user
+from trueup.web.context import number, services, shown_settings, user
 from trueup.web.notices import Notice, Tone, go_to
+
+HISTORY_PAGE = 100
 
 blueprint = Blueprint("overview", __name__)
 blueprint.record_once(lambda state: state.app.extensions.update(pace=Pace()))
@@ -31,10 +34,20 @@ def show() -> str:
         "overview.html",
         settings=settings,
         has_shop=services().has_shop,
+        tells=bool(services().environment.notify_urls),
+        has_heartbeat=bool(services().environment.trueup_heartbeat_url),
+        meanings={reason: meaning for reason, (meaning, _) in EXPLANATIONS.items()},
         has_catalog=not browsing.catalog(services()).is_empty,
         **vars(found),
         **vars(outlook.forecast(services(), settings, found, current_app.extensions["pace"])),
     )
+
+
+@blueprint.get("/history")
+def history() -> str:
+    before = number("before")
+    past = [each for each in incidents.past(services()) if not before or (each.id or 0) < before]
+    return render_template("history.html", past=past[:HISTORY_PAGE], more=past[HISTORY_PAGE:])
 
 
 @blueprint.post("/sweep")
@@ -73,7 +86,7 @@ def _back(text: str, tone: Tone = Tone.GOOD) -> Response:
 @blueprint.get("/cost")
 def backlog_cost() -> str:
     settings = read_settings(services())
-    found = cost.of_backlog(services(), settings, quick=True)
+    found = cost.of_backlog(services(), settings, quick="all" not in request.args)
     return render_template("backlog_cost.html", settings=settings, found=found)
 
 
@@ -87,6 +100,10 @@ def shop_cost() -> str | tuple[str, int]:
         typed=typed or ",".join(settings.targets),
     )
     try:
-        return page(found=cost.of_shop(services(), typed, quick=True) if typed else None)
+        return page(
+            found=cost.of_shop(services(), typed, quick="all" not in request.args)
+            if typed
+            else None
+        )
     except InputError as refusal:
         return page(refusal=refusal), 422

@@ -30,6 +30,19 @@ SECTIONS = {
     "The sweep": {
         "translations_enabled": ("Translate", "Off stops every sweep, manual ones too."),
         "sweep_enabled": ("Automatic sweep", "Off leaves only the sweeps that you run."),
+    },
+    "Ad spend": {
+        "spend_timezone": ("Time zone", "Such as America/Toronto. Empty: the ad profiles' own."),
+        "spend_countries": ("Countries", "Of Amazon's profiles, such as US, Germany. Empty: all."),
+        "spend_account_types": ("Account types", "Of Amazon's profiles: seller, vendor or both."),
+        "spend_currency": ("Show totals in", "Such as EUR, at the ECB's daily rates."),
+        "spend_rates": ("Fixed rates", "Where the ECB has none, such as AED:3.6725/USD."),
+    },
+    "Notifications": {
+        "notify_after_minutes": ("Minutes before you are told", "How long a problem must last."),
+        "digest": ("Weekly digest", "The day on which the summary is sent."),
+    },
+    "Advanced": {
         "catch_up": ("Catch up", "Bring the next tick forward while a backlog remains."),
         "interval_minutes": ("Minutes between ticks", "Saving moves the tick that is waiting."),
         "batch": ("Batch", "Products, pages and the like that one tick may select."),
@@ -37,16 +50,9 @@ SECTIONS = {
             "Ceiling",
             "Unfinished jobs. A job is one product or page in one language.",
         ),
-    },
-    "Ad spend": {
-        "lookback_days": ("Look back", "Days that the hourly heal watches over."),
-        "backlog_warning_days": ("Warn at", "Pending days that make a warning."),
-        "heal_span_days": ("Heal at once", "Days that one pass may cover."),
+        "lookback_days": ("Look back", "Days of ad spend that the hourly heal watches over."),
+        "backlog_warning_days": ("Warn at", "Pending days of ad spend that make a warning."),
+        "heal_span_days": ("Heal at once", "Days of ad spend that one pass may cover."),
         "restate_days": ("Fetch again", "The fewest days that each nightly sync corrects."),
-        "spend_timezone": ("Time zone", "Such as America/Toronto. Empty: the ad profiles' own."),
-        "spend_countries": ("Countries", "Of Amazon's profiles, such as US,GB. Empty: all."),
-        "spend_account_types": ("Account types", "Of Amazon's profiles: seller, vendor or both."),
-        "spend_currency": ("Show totals in", "Such as EUR, at the ECB's daily rates."),
-        "spend_rates": ("Fixed rates", "Where the ECB has none, such as AED:3.6725/USD."),
     },
 }

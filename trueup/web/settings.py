@@ -16,6 +16,7 @@ from trueup.web.setting_words import SECTIONS
 
 blueprint = Blueprint("settings", __name__)
 
+LABELS = {key: label for words in SECTIONS.values() for key, (label, _) in words.items()}
 SWITCH = ("true", "false")
 
 
@@ -24,7 +25,7 @@ class Control:
     value: str
     was: str  # when the form was opened
     choices: tuple[str, ...]
-    problem: InputError | None
+    problem: InvalidSetting | None
     is_whole: bool
 
     @property
@@ -44,7 +45,11 @@ def save() -> Response | tuple[str, int]:
         operations.save(services(), changed, user().name)
     except InputError as refusal:
         return _form(refusal), 422
-    outcome = f"Saved {', '.join(changed)}." if changed else "Nothing was changed."
+    outcome = (
+        f"Saved: {'; '.join(LABELS[key] for key in changed)}."
+        if changed
+        else "Nothing was changed."
+    )
     return go_to(url_for(".show"), Notice(outcome))
 
 
@@ -66,7 +71,15 @@ def _form(refusal: InputError | None = None) -> str:
         key: Control(changed.get(key, text), text, _choices(key), problems.get(key), _is_whole(key))
         for key, text in stored.items()
     }
-    return render_template("settings.html", sections=SECTIONS, controls=controls, refusal=refusal)
+    named = isinstance(refusal, InvalidSetting) and refusal.key
+    return render_template(
+        "settings.html",
+        sections=SECTIONS,
+        controls=controls,
+        refusal=f"{LABELS[named]}: {problems[named].reason}" if named else refusal,
+        open_advanced=(refusal and not named)
+        or SECTIONS["Advanced"].keys() & {*problems, *changed},
+    )
 
 
 def _choices(key: str) -> tuple[str, ...]:

@@ -6,13 +6,13 @@ from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
 from babel import Locale
-from babel.dates import format_timedelta
 from babel.numbers import format_compact_decimal
 from markupsafe import Markup
 
 from domain.languages import language_name
 from domain.plurals import count
 from domain.spend.totals import cents
+from domain.wording import duration
 from trueup.web.context import services
 
 FIELD_NAMES = {"seo_title": "SEO title", "seo_description": "SEO description"}
@@ -24,10 +24,6 @@ def money(amount: Decimal, sign: str = "") -> str:
 
 def compact(amount: Decimal) -> str:
     return format_compact_decimal(amount, locale="en", fraction_digits=1)
-
-
-def duration(length: timedelta) -> str:
-    return format_timedelta(length, threshold=1.5, locale="en")
 
 
 def day_name(day: date) -> str:

@@ -99,7 +99,10 @@ def test_only_an_outage_that_lasts_is_listed(world, clock):
     for _ in range(4):
         clock.advance(minutes=3)
         world.sweep()
-    assert "DeepL answered 429" in listed(world)["engine_failing"].message
+    entry = listed(world)["engine_failing"]
+    assert "DeepL answered 429" in entry.message
+    assert "rate limit" in entry.remedy
+    assert entry.button is None
     world.deepl.fail_next = []
     clock.advance(minutes=20)
     world.sweep()
@@ -151,6 +154,14 @@ def test_a_setting_that_holds_work_up_leaves_the_list_without_a_tick(world, chan
     assert list(listed(world)) == [code]
     world.set(**undo)
     assert not listed(world)
+
+
+@pytest.mark.parametrize(("budget", "tomorrow"), [(0, False), (3, False), (20, True)])
+def test_a_budget_promises_midnight_only_if_that_would_help(world, budget, tomorrow):
+    world.set(daily_characters=budget)
+    world.sweep()
+    world.tick()
+    assert ("midnight" in listed(world)["budget_spent"].remedy) == tomorrow
 
 
 def test_a_sweep_that_is_off_with_nothing_to_do_is_not_listed(world):

@@ -143,7 +143,7 @@ def test_status_and_doctor_show_one_list_and_a_user_by_hand_is_left_in_peace(ins
     install.run(*translate, status=1, DEEPL_AUTH_KEY="wrong")
     entries = install.json("status")["attention"]
     assert [each["code"] for each in entries] == ["no_worker", "engine_key_refused"]
-    assert all(list(each) == ["code", "message", "remedy"] for each in entries)
+    assert all(list(each) == ["code", "message", "remedy", "since"] for each in entries)
     assert entries[1]["message"] in install.run("status").stdout
     assert install.json("doctor", status=1)["attention"] == entries
 

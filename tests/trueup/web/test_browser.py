@@ -134,6 +134,7 @@ def test_a_catalog_is_uploaded_swept_reviewed_by_keyboard_and_exported(open_page
 
 def test_s19_stalled_settings_are_refused_and_others_saved_without_javascript(open_page, service):
     page = open_page("/settings", java_script_enabled=False)
+    page.get_by_text("Advanced").click()
     page.get_by_label("Batch").fill("0")
     page.get_by_label("Catch up").uncheck()
     page.get_by_role("button", name="Save settings").click()
@@ -143,7 +144,7 @@ def test_s19_stalled_settings_are_refused_and_others_saved_without_javascript(op
     expect(page.locator("#batch:invalid")).to_have_count(1)
     page.get_by_label("Batch").fill("7")
     page.get_by_role("button", name="Save settings").click()
-    expect(page.get_by_text("Saved batch, catch_up.")).to_be_visible()
+    expect(page.get_by_text("Saved: Batch; Catch up.")).to_be_visible()
     saved = service.json("settings")
     assert (saved["batch"], saved["catch_up"]) == (7, False)
 

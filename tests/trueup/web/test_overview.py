@@ -6,6 +6,8 @@ import pytest
 from domain.catalog.resources import Origin
 from tests.shop_world import SqlOwner
 from tests.sweep_world import category
+from trueup.app.attention import history
+from trueup.app.attention.alert import Alert, Trouble
 from trueup.app.shop import watch
 from trueup.app.translation import cost
 from trueup.ledger.database import Topic
@@ -227,3 +229,24 @@ def test_the_backlogs_cost_is_what_is_then_sent_or_is_labelled(either_site, monk
     site.translate()
     assert "Extrapolated" not in counted
     assert f"<dt>To send</dt><dd><b>{site.deepl.characters}</b>" in counted
+
+
+def test_the_overview_advises_while_nobody_would_be_told(site):
+    page = site.get("/")
+    assert "trueup would tell nobody" in page
+    assert "Needs attention" not in page
+    site.client = site.serve(trueup_notify_urls="json://127.0.0.1:1/secret")
+    page = site.get("/")
+    assert "tell nobody" not in page
+    assert "secret" not in page
+
+
+def test_the_history_page_keeps_what_has_been_mended_as_text(site, clock):
+    alert = Alert(Trouble.SHOP_WRITES_FAILING, "The shop refuses <b>socks</b>\0.", "Edit it.")
+    history.remember(site.services, [alert], clock())
+    assert "socks" not in site.get("/history")
+    clock.advance(hours=3)
+    history.remember(site.services, [], clock())
+    page = site.get("/history")
+    assert "&lt;b&gt;socks" in page
+    assert "for 3 hours" in page

@@ -41,3 +41,16 @@ def test_a_malformed_budget_is_named_and_never_saved_as_its_default(site):
         "daily_characters",
         "sweep_enabled",
     }
+
+
+def test_the_catalog_s_own_language_is_refused_as_the_only_target(site):
+    assert "Translate into: the catalog is written in English" in site.post(
+        "/settings", {"languages": "en"}, 422
+    )
+    site.post("/settings", {"languages": "en,de"})
+
+
+def test_tuning_is_folded_away_until_it_has_a_problem(site):
+    shown, advanced = site.get("/settings").split('<details class="card advanced">')
+    assert ('name="batch"' in shown, 'name="batch"' in advanced) == (False, True)
+    assert '<details class="card advanced" open>' in site.post("/settings", {"batch": "0"}, 422)

@@ -1,5 +1,6 @@
 """What an entry of the list is, and the facts that every subject starts from."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum, auto
@@ -20,6 +21,7 @@ from trueup.providers import shops
 
 # A provider that has been failing for less than this is expected to recover by itself.
 SHORT_OUTAGE = timedelta(minutes=5)
+SWEEP = "trueup sweep"  # the command for Button.SWEEP
 
 
 class Trouble(StrEnum):
@@ -28,6 +30,7 @@ class Trouble(StrEnum):
     NO_WORKER = auto()
     NO_SCHEDULER = auto()
     INVALID_SETTING = auto()
+    NOTIFY_FAILING = auto()
     ENGINE_UNUSABLE = auto()
     ENGINE_KEY_REFUSED = auto()
     ENGINE_QUOTA_SPENT = auto()
@@ -68,6 +71,7 @@ class Button(StrEnum):
     """What the page offers beside an entry. The value is its label."""
 
     RETRY = "Try again now"
+    SWEEP = "Run sweep"
     RESUME = "Switch on"
     SETTINGS = "Open the settings"
     REVIEW = "Review"
@@ -86,9 +90,28 @@ class Alert:
     remedy: str
     button: Button | None = None
     period: Span | None = None  # the days that Button.SPEND opens, or Button.FETCH fetches
+    command: str = ""  # does what the button does, for a reader who is not on the page
+    subject: str = ""  # which language, network or setting, if the code can be about several
+    # While this is listed, entries with these codes about its subject are shown as its effects.
+    explains: Collection[Trouble] = ()
+    effects: tuple["Alert", ...] = ()
+    since: datetime | None = None
 
-    def record(self) -> dict[str, str]:
-        return {"code": self.code, "message": self.message, "remedy": self.remedy}
+    @property
+    def cause(self) -> tuple[str, str]:
+        return self.code.value, self.subject
+
+    @property
+    def lines(self) -> list[str]:
+        return [self.message, *(f"As a result: {each.message}" for each in self.effects)]
+
+    @property
+    def advice(self) -> str:
+        return f"{self.remedy} The command is `{self.command}`." if self.command else self.remedy
+
+    def record(self) -> dict[str, object]:
+        message = " ".join(self.lines)
+        return {"code": self.code, "message": message, "remedy": self.advice, "since": self.since}
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from datetime import timedelta
 from domain.backoff import Cause, Cooldown
 from domain.languages import language_name
 from domain.translation.sweep import Reason
-from trueup.app.attention.alert import Alert, Button, Facts, Trouble
+from trueup.app.attention.alert import SWEEP, Alert, Button, Facts, Trouble
 from trueup.ledger import cooldowns
 from trueup.ledger.heartbeats import EngineReport
 from trueup.ledger.translation import sweep_record
@@ -15,15 +15,21 @@ MODEL_NOTICE = timedelta(days=30)
 CHECK_ENGINE = "Mend the variable and restart trueup. `trueup doctor engine` checks it."
 OTHER_ENGINE = "Take it out of the languages, or use another engine."
 
-
 TROUBLES = {
     Cause.CREDENTIALS: (Trouble.ENGINE_KEY_REFUSED, "Replace the key and restart trueup."),
-    Cause.QUOTA: (Trouble.ENGINE_QUOTA_SPENT, "Raise the quota, then run `trueup retry`."),
+    Cause.QUOTA: (Trouble.ENGINE_QUOTA_SPENT, "Raise the quota, then try again."),
+    Cause.THROTTLED: (
+        Trouble.ENGINE_FAILING,
+        "The engine is limiting how often it is called, and work goes on as fast as it allows."
+        " Raise your plan's rate limit, or stop any other program that uses the same key.",
+    ),
 }
 OUTAGE = (
     Trouble.ENGINE_FAILING,
     "Look at the provider's status page, and at any proxy on the way to it.",
 )
+# What follows from an engine that translates nothing.
+EFFECTS = (Trouble.LANGUAGE_FAILING, Trouble.ENGINE_RECHECKING, Trouble.JOBS_FAILING)
 
 
 def entries(facts: Facts) -> Iterator[Alert]:
@@ -39,20 +45,33 @@ def entries(facts: Facts) -> Iterator[Alert]:
     cooldown = cooldowns.latest(facts.connection, facts.engine_name)
     if cooldown and _matters(facts, cooldown, facts.sweep.backlog) and facts.is_lasting(cooldown):
         code, remedy = TROUBLES.get(cooldown.cause, OUTAGE)
-        can_retry = cooldown.cause.needs_person or cooldown.cause is Cause.PROBE_FAILED
-        yield Alert(code, _described(facts, cooldown), remedy, Button.RETRY if can_retry else None)
+        yield Alert(
+            code,
+            _described(facts, cooldown),
+            remedy,
+            None if cooldown.cause is Cause.THROTTLED else Button.RETRY,
+            command="trueup retry" if cooldown.cause is Cause.QUOTA else "",
+            explains=EFFECTS,
+        )
     for language, pause in paused.items():
         yield Alert(
             Trouble.LANGUAGE_FAILING,
             f"{language_name(language)} ({language}) is paused. {_described(facts, pause)}",
             "Check the engine's model and address. Its work is redone once it translates again.",
             Button.RETRY,
+            subject=language,
         )
     recheck = set(sweep_record.read(facts.connection).recheck) & set(facts.settings.targets)
     if facts.workers and facts.engine_name != "local" and (due := recheck - paused.keys()):
-        message = f"Text in {', '.join(sorted(due))} may be from a broken engine."
+        message = (
+            f"Text in {', '.join(map(language_name, sorted(due)))} may be from a broken engine."
+        )
         yield Alert(
-            Trouble.ENGINE_RECHECKING, message, "The next tick checks it. `trueup sweep` runs one."
+            Trouble.ENGINE_RECHECKING,
+            message,
+            "The next sweep checks it.",
+            Button.SWEEP,
+            command=SWEEP,
         )
 
 
@@ -69,12 +88,17 @@ def _reported(facts: Facts, report: EngineReport) -> Iterator[Alert]:
     """Yield what the running workers found when they last looked at the engine."""
     if report.problem and facts.settings.targets:
         yield Alert(
-            Trouble.ENGINE_UNUSABLE, f"The engine cannot be used: {report.problem}.", CHECK_ENGINE
+            Trouble.ENGINE_UNUSABLE,
+            f"The engine cannot be used: {report.problem}.",
+            CHECK_ENGINE,
+            explains=EFFECTS,
         )
     for code, why in report.unsupported.items():
         if code in facts.settings.targets and not report.problem:
             message = f"{language_name(code)} ({code}) is not being translated: {why}."
-            yield Alert(Trouble.LANGUAGE_UNSUPPORTED, message, OTHER_ENGINE, Button.SETTINGS)
+            yield Alert(
+                Trouble.LANGUAGE_UNSUPPORTED, message, OTHER_ENGINE, Button.SETTINGS, subject=code
+            )
     if report.shutdown and report.shutdown[1] - facts.now.date() <= MODEL_NOTICE:
         message = "The last day of {} is {}.".format(*report.shutdown)
         yield Alert(

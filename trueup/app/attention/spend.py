@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 
 from domain.spend.backlog import Backlog
@@ -15,20 +16,22 @@ CONCERNS = {
     "LEFT_OUT": Trouble.SPEND_ACCOUNTS_LEFT_OUT,
     "EXPIRING": Trouble.SPEND_EXPIRING,
 }
+# What follows from a network that cannot be called.
+EFFECTS = (Trouble.SPEND_FETCH_FAILED, Trouble.SPEND_DAYS_OVERDUE, Trouble.SPEND_NIGHTLY_MISSED)
 
 
 def entries(facts: Facts) -> Iterator[Alert]:
     for backlog in facts.backlogs:
         if facts.spend.networks[backlog.network].configured:
-            yield from _causes(facts, backlog)
-            yield from _failures(backlog)
-            yield from _days(backlog)
+            for each in (*_causes(facts, backlog), *_failures(backlog), *_days(backlog)):
+                yield replace(each, subject=f"{backlog.network} {each.subject}".strip())
         elif backlog.calendar.accounts and backlog.pending:
             first = backlog.calendar.accounts[0].id
             yield Alert(
                 Trouble.SPEND_BLOCKED,
                 f"{label(backlog.network)} was connected, but its variables are no longer set.",
                 f"Set them again, or give up each account, as with `trueup spend retire {first}`.",
+                subject=backlog.network,
             )
 
 
@@ -39,7 +42,9 @@ def _causes(facts: Facts, backlog: Backlog) -> Iterator[Alert]:
             f"`trueup doctor {network.removesuffix('_ads')}` checks the token and the accounts."
         )
         button = Button.RETRY if cooldown.cause.needs_person else None
-        yield Alert(Trouble.SPEND_BLOCKED, cooldown.described(facts.now), doctor, button)
+        yield Alert(
+            Trouble.SPEND_BLOCKED, cooldown.described(facts.now), doctor, button, explains=EFFECTS
+        )
     for concern in backlog.account_problems:
         if not (cooldown and facts.is_lasting(cooldown) and cooldown.detail in concern.message):
             yield Alert(CONCERNS[concern.kind.name], concern.message, concern.remedy)
@@ -68,13 +73,14 @@ def _failures(backlog: Backlog) -> Iterator[Alert]:
     for accounts, (_, report, again) in latest.items():
         dates = sorted(set(days[accounts]))
         what = "Fetching again" if again else f"The {report.trigger} of"
-        yield _about_days(
+        alert = _about_days(
             dates,
             Trouble.SPEND_FETCH_FAILED,
             f"{what} {_named(dates)} failed for {report.subject}: {report.error}.",
             f"`trueup spend backfill {dates[0]} {dates[-1]}` tries again now."
             f" {_way_out(backlog, report, dates)}",
         )
+        yield replace(alert, subject=" ".join(accounts))
 
 
 def _way_out(backlog: Backlog, report: SpendReport, days: Sequence[date]) -> str:

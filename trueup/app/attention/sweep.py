@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
-from trueup.app.attention.alert import Alert, Button, Facts, Trouble
+from domain.plurals import count
+from domain.wording import utc_minute
+from trueup.app.attention.alert import SWEEP, Alert, Button, Facts, Trouble
 from trueup.ledger.translation import overview, owed
 
 LATE_TICK = timedelta(minutes=5)
@@ -17,19 +19,22 @@ def entries(facts: Facts) -> Iterator[Alert]:
     ticks_soon = settings.catch_up and settings.sweep_enabled
     if facts.workers and not ticks_soon and facts.has_uncounted_language():
         message = "A new language is not counted in the backlog until the next tick."
-        yield Alert(Trouble.LANGUAGE_UNCOUNTED, message, "Run `trueup sweep`.")
+        yield Alert(
+            Trouble.LANGUAGE_UNCOUNTED, message, "Run a sweep.", Button.SWEEP, command=SWEEP
+        )
     if left := [each.resources for each in owed.read(facts.connection) if each.changes_states]:
         yield Alert(
             Trouble.CHANGE_UNFINISHED,
             "A correction, or a change of the glossary, the languages or the engine, has yet to"
-            f" reach up to {max(left):,} resource(s).",
+            f" reach up to {count(max(left), 'resource')}.",
             "A running service finishes it by itself. Without one, run `trueup migrate`.",
         )
     if failing := facts.sweep.failing:
         yield Alert(
             Trouble.JOBS_FAILING,
-            f"The engine could not translate {failing:,} job(s). Each is retried within a day.",
-            "Read the errors on the page. Change the source text, or translate it yourself.",
+            f"The engine could not translate {count(failing, 'job')}.",
+            "Each is tried again within a day. Read the errors on the page, then change the source"
+            " text or translate it yourself.",
             Button.FAILING,
         )
     # Someone who only translates files by hand reads the drafts in the file, and owes no approval.
@@ -38,10 +43,11 @@ def entries(facts: Facts) -> Iterator[Alert]:
         if (waited := facts.now - since) > LONG_REVIEW:
             yield Alert(
                 Trouble.REVIEW_WAITING,
-                f"{facts.sweep.review:,} field(s) wait in review, the oldest for {waited.days}"
-                " days. They are not published until someone approves them.",
-                "Review them on the page, or use `trueup approve`.",
+                f"{count(facts.sweep.review, 'field waits', 'fields wait')} in review, the oldest"
+                f" for {waited.days} days. Text in review is not published.",
+                "Read the text, and approve it.",
                 Button.REVIEW,
+                command="trueup approve",
             )
 
 
@@ -50,23 +56,21 @@ def _stopped(facts: Facts) -> Alert | None:
     settings, sweep, has_shop = facts.settings, facts.sweep, facts.shop.configured
     if not settings.targets:
         message = "A live shop is connected, but there is no language to translate it into."
-        remedy = "Choose some: `trueup settings languages=de,fr`."
-        return Alert(Trouble.NO_LANGUAGES, message, remedy, Button.SETTINGS) if has_shop else None
+        command = "trueup settings languages=de,fr"
+        alert = Alert(
+            Trouble.NO_LANGUAGES, message, "Choose some.", Button.SETTINGS, command=command
+        )
+        return alert if has_shop else None
     if not (settings.translations_enabled and settings.sweep_enabled):
         return _switched_off(facts)
     if facts.workers and sweep.next_tick_at and facts.now - sweep.next_tick_at > LATE_TICK:
         return Alert(
             Trouble.SWEEP_OVERDUE,
-            f"The sweep's tick has been due since {sweep.next_tick_at:%Y-%m-%d %H:%M} UTC.",
+            f"The sweep's tick has been due since {utc_minute(sweep.next_tick_at)}.",
             "Check Redis with `trueup doctor redis`, read the workers' log, and restart them.",
         )
     if sweep.budget_spent and sweep.backlog > sweep.failing:
-        return Alert(
-            Trouble.BUDGET_SPENT,
-            f"Today's character budget is spent, and {sweep.backlog:,} job(s) wait.",
-            "Work goes on after midnight UTC. To go on sooner, raise daily_characters.",
-            Button.SETTINGS,
-        )
+        return _out_of_budget(facts)
     return None
 
 
@@ -77,10 +81,32 @@ def _switched_off(facts: Facts) -> Alert | None:
     if facts.shop.configured:
         effect = "the shop's changes are not read"
     elif waiting > 0:
-        effect = f"{waiting:,} job(s) wait"
+        effect = count(waiting, "job waits", "jobs wait")
     else:
         return None
     what = "The automatic sweep" if translating else "Translation"
     key = "sweep_enabled" if translating else "translations_enabled"
-    message, remedy = f"{what} is switched off, so {effect}.", f"`trueup settings {key}=true`"
-    return Alert(Trouble.SWEEP_OFF, message, f"Switch it on: {remedy}.", Button.RESUME)
+    return Alert(
+        Trouble.SWEEP_OFF,
+        f"{what} is switched off, so {effect}.",
+        "Switch it on.",
+        Button.RESUME,
+        command=f"trueup settings {key}=true",
+        explains=(Trouble.SHOP_FIRST_READING, Trouble.SHOP_RESTORED, Trouble.LANGUAGE_UNCOUNTED),
+    )
+
+
+def _out_of_budget(facts: Facts) -> Alert:
+    budget = facts.settings.daily_characters
+    message = "Today's character budget is spent"
+    remedy = "Work goes on after midnight UTC. To go on sooner, raise the daily budget."
+    if not (budget and facts.sweep.characters_today):  # so tomorrow would be no different
+        message = f"The daily budget of {count(budget, 'character')} is too small for the next text"
+        remedy = "It waits until you raise the budget."
+    return Alert(
+        Trouble.BUDGET_SPENT,
+        f"{message}, and {count(facts.sweep.backlog, 'job waits', 'jobs wait')}.",
+        remedy,
+        Button.SETTINGS,
+        command="trueup settings daily_characters=NUMBER",
+    )

@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Connection
 
+from domain.errors import InputError
+from domain.plurals import count
 from domain.settings import SpendSettings, SweepSettings
 from domain.spend.accounts import left_out, relisted
 from domain.spend.backlog import account_problems
@@ -25,6 +27,7 @@ from trueup.ledger.shop import overview
 from trueup.ledger.spend import accounts
 from trueup.providers.ads import NETWORKS
 from trueup.providers.engines import engine_from
+from trueup.providers.receivers import Monitor, Receiver
 from trueup.providers.shops import shop_from
 
 Found = TypeVar("Found")
@@ -117,10 +120,9 @@ def _settings(install: Install) -> Finding:
 
 
 def _stored_settings(connection: Connection) -> Finding:
-    sweep, problems = settings_table.read_for_display(connection, SweepSettings)
-    problems += settings_table.read_for_display(connection, SpendSettings)[1]
+    sweep, _ = settings_table.read_for_display(connection, SweepSettings)
     failed = partial(Finding, Health.FAILED, same_as=(Trouble.INVALID_SETTING,))
-    if problems:
+    if problems := settings_table.malformed(connection):
         return failed("; ".join(map(str, problems)))
     if problem := stall(sweep.batch, sweep.max_in_flight, sweep.targets):
         return failed(f"the sweep is stalled: {problem}")
@@ -184,11 +186,31 @@ def _shop(install: Install) -> Finding:
         first = status.failures[0]
         return Finding(
             Health.FAILED,
-            f"writes fail for {status.failing_writes:,} resource(s), such as {first}",
+            f"writes fail for {count(status.failing_writes, 'resource')}, such as {first}",
             "Edit those translations, or change what the shop allows. They are tried again.",
             same_as=(Trouble.SHOP_WRITES_FAILING,),
         )
     return Finding(Health.OK, detail)
+
+
+def _notify(install: Install) -> Finding:
+    """Nothing is sent: a heartbeat from here would hide that the service is dead."""
+    environment, kinds = install.environment, []
+    for number, url in environment.notify_urls.items():
+        try:
+            kinds.append(Receiver(url).kind)
+        except InputError as error:
+            return Finding(Health.FAILED, f"address {number} in TRUEUP_NOTIFY_URLS: {error}")
+    if environment.trueup_heartbeat_url:
+        Monitor(environment.trueup_heartbeat_url)
+    if not kinds:
+        advice = "Set TRUEUP_NOTIFY_URLS, unless Alertmanager tells someone."
+        return Finding(Health.NOTE, "trueup would tell nobody if something broke", advice)
+    detail = f"by {', '.join(kinds)}; `trueup notify --test` tries each"
+    if not environment.trueup_heartbeat_url:
+        advice = "Set TRUEUP_HEARTBEAT_URL too, since a dead service cannot report itself."
+        return Finding(Health.NOTE, detail, advice)
+    return Finding(Health.OK, f"{detail}. A heartbeat is set")
 
 
 CHECKS = {
@@ -213,4 +235,5 @@ CHECKS = {
         "Check the SHOPIFY_* variables, or WOOCOMMERCE_* and TRANSLATEPRESS_DATABASE_URL, "
         "or TRUEUP_CATALOG_URL and TRUEUP_CATALOG_CONFIG.",
     ),
+    "notify": Check(_notify, "Correct the address, then restart trueup."),
 }

@@ -13,7 +13,7 @@ from trueup.app.attention.alert import Alert
 from trueup.app.doctor.checks import CHECKS, Check, Finding, Health, Install
 from trueup.app.messages import Messages
 from trueup.app.services import VARIABLES
-from trueup.config import Environment
+from trueup.config import NEXT_URL, Environment
 
 TIMEOUT_SECONDS = 20
 SECRET_NAME = re.compile(r"(KEY|SECRET|TOKEN|PASSWORD|URLS?)$")
@@ -36,7 +36,7 @@ def examine(
 
 def without_repeats(finding: Finding, entries: Sequence[Alert]) -> Finding:
     """Shorten a finding that the attention list below it repeats."""
-    listed = " ".join(f"{each.code} {each.message}" for each in entries)
+    listed = " ".join(f"{it.code} {it.message}" for each in entries for it in (each, *each.effects))
     is_repeated = finding.same_as and all(each in listed for each in finding.same_as)
     return replace(finding, detail="see below", remedy=None) if is_repeated else finding
 
@@ -66,8 +66,8 @@ def _secrets(environment: Environment) -> list[str]:
         ours = name.endswith(tuple(VARIABLES))
         if ours and SECRET_NAME.search(name) and not BARE_ADDRESS.fullmatch(value):
             found.add(value)
-            if password := URL_PASSWORD.search(value):
-                found |= {password[1], unquote(password[1]), *re.split(r"[@/:?#]", password[1])}
+            for each in filter(None, map(URL_PASSWORD.search, NEXT_URL.split(value))):
+                found |= {each[1], unquote(each[1]), *re.split(r"[@/:?#]", each[1])}
     return sorted(filter(None, found), key=len, reverse=True)
 
 

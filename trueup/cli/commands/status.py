@@ -6,22 +6,37 @@ import click
 
 from domain.plurals import count
 from domain.spend.values import label
+from trueup.app.attention import history
 from trueup.app.status import ShopStatus, SpendStatus, SweepStatus, status
 from trueup.cli.terminal import json_option, print_attention, print_json, print_lines, print_table
 from trueup.cli.wiring import ledger_services
 
 DAYS_SHOWN = 7
+HISTORY = ("code", "message", "since", "until")
 COLUMNS = ("due", "fresh", "review", "stale", "missing", "unknown")
 
 
 @click.command()
+@click.option("--history", "with_history", is_flag=True, help="List what needed attention before.")
 @json_option
-def command(as_json: bool) -> None:
-    found = status(ledger_services())
+def command(with_history: bool, as_json: bool) -> None:
+    found = status(services := ledger_services())
+    if not found.workers:
+        history.remember_if_possible(services, found.attention, found.at)
+    past = history.past(services) if with_history else []
     if as_json:
-        print_json(asdict(found) | {"attention": [entry.record() for entry in found.attention]})
+        record = asdict(found) | {"attention": [entry.record() for entry in found.attention]}
+        ended = [{name: getattr(each, name) for name in HISTORY} for each in past]
+        print_json(record | ({"history": ended} if with_history else {}))
         return
     print_attention(found.attention)
+    if with_history:
+        print_lines(["", "Before:" if past else "Nothing has needed attention before."])
+        print_table(
+            (f"  {_local(it.since)} to {_local(it.until or found.at)}", it.code, it.message)
+            for it in past
+        )
+        return
     print_lines(["", f"Workers: {found.workers or 'none'}", ""])
     print_lines(_sweep_lines(found.sweep))
     print_lines(f"  Downloading or loading {model}" for model in found.downloading)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, date, datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from domain.clock import SKEW, Uptime
 from domain.translation.engine import Segment
@@ -30,6 +30,11 @@ class _Usage(NamedTuple):
 def used(connection: Connection, now: datetime) -> int:
     today = _usage(connection, _day(now))
     return today.characters + today.moved
+
+
+def sent(connection: Connection, first: date, last: date) -> int:
+    total = select(func.sum(usage.c.characters)).where(usage.c.day.between(first, last))
+    return int(connection.scalar(total) or 0)
 
 
 def is_spent(connection: Connection, limit: int, now: datetime) -> bool:

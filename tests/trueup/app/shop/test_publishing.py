@@ -97,7 +97,7 @@ def test_the_shops_own_translations_are_not_replaced_while_they_are_reloaded(wor
         owner.translate(number, "de", None)
     world.settle()
     assert (world.deepl.texts, world.title(1).translation) == ([], "Von Hand")
-    assert "4 translation(s)" in world.attention()["shop_missing_resources"]
+    assert "4 translations" in world.attention()["shop_missing_resources"]
     owner.translate(1, "de", "Von Hand")
     world.watch(hours=25)
     world.settle()

@@ -148,7 +148,7 @@ def test_a_mass_absence_is_believed_only_once_it_has_lasted_and_an_empty_shop_ne
     owner.delete(2)
     world.watch()
     assert (world.numbers(), world.shop_status().missing) == ([1, 2, 3, 4], 2)
-    assert "2 resource(s)" in world.attention()["shop_missing_resources"]
+    assert "2 resources" in world.attention()["shop_missing_resources"]
     world.watch(hours=25)
     assert (world.numbers(), world.attention()) == ([3, 4], {})
     owner.delete(3)

@@ -1,0 +1,1 @@
+"""Telling people: what needs attention, the weekly digest, and a heartbeat."""
