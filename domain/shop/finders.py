@@ -103,11 +103,11 @@ class Scanning(Finder):
     name, longest_pause, pause_ratio = "scan", timedelta(hours=1), 50
     backoff = Backoff(longest_pause, longest_pause)  # meanwhile the comparison does its work
 
-    checksums: str | None = None
     whole_at: datetime | None = None  # every change before this is stored
     # Of the scan under way:
     began_at: datetime | None = None
     took: timedelta = timedelta()
+    pending: str = ""  # what the shop is preparing for it
     has_changes: bool = False
     has_fewer: bool = False
     after_id: int | None = None  # once the changes are read, how far ours have been looked for
@@ -143,9 +143,8 @@ class Comparing(Finder):
     def begin_at_full_speed(self) -> None:
         self.round, self.next_at, self.is_urgent = Round(), None, True
 
-    def is_hurried(self, now: datetime) -> bool:
-        is_late = now - (self.round.began_at or now) > LONGEST_ROUND
-        return self.is_urgent or is_late or not self.ended_at
+    def age(self, now: datetime) -> timedelta:
+        return abs(now - (self.round.began_at or now))
 
     def charge(self, cost: float, pace: float, now: datetime) -> None:
         """Put off the next step, so that steps cost `pace` a minute however long the list is."""

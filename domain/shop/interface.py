@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import NamedTuple
@@ -41,6 +41,8 @@ class ChangedKeys(NamedTuple):
     since: str  # to pass next time, once they are stored
     behind: bool = False  # there are more
     fewer: bool = False  # some may have been deleted
+    every_key: Container[str] | None = None  # of the list, if the shop has them at hand
+    pending: str | None = None  # the answer is not ready: ask again later, and pass this
 
 
 class Listed(NamedTuple):
@@ -96,13 +98,14 @@ class Shop(ABC):
     # Whether it says which translations are older than their source. If not, one that changed
     # together with its source waits for review.
     marks_outdated: bool = False
-    # Whether it holds a translation that equals its source. If not, the source just shows.
+    # Whether a translation that equals its source must be there. If not, the source just shows.
     holds_copies: bool = True
-
-    @property
-    def points(self) -> float:
-        """What the calls so far have cost, if the shop has a rate limit."""
-        return 0
+    # A comparison that has gone on for this long finishes at full speed, unless scans do its work.
+    hurry_after = timedelta(hours=24)
+    # If it has a rate limit: what our calls have cost, and when our share of the limit has paid
+    # for them, by `time.time`. Each sync hands that time on to the next, in whichever process.
+    points: float = 0
+    paid_until: float = 0
 
     @abstractmethod
     def check(self, settings: SweepSettings | None = None) -> str:
@@ -155,9 +158,12 @@ class Shop(ABC):
 
 
 class HasChecksums(Shop):
+    scan_every = timedelta(minutes=1)
+    scan_after = timedelta()  # a list is first scanned once a comparison of it takes this long
+
     @abstractmethod
     def changes(
-        self, listing: ShopList, since: str | None, languages: Sequence[str] = ()
+        self, listing: ShopList, since: str | None, languages: Sequence[str], pending: str = ""
     ) -> ChangedKeys:
         """Say whose source has changed, or text in these languages. At first, nothing has."""
 

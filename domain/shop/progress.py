@@ -8,7 +8,14 @@ import msgspec
 from domain.backoff import Backoff
 from domain.catalog.resources import Kind, Origin
 from domain.clock import is_recent, is_waiting
-from domain.shop.finders import RESOURCE_RETRY, Comparing, Polling, ReadFailure, Scanning
+from domain.shop.finders import (
+    LONGEST_ROUND,
+    RESOURCE_RETRY,
+    Comparing,
+    Polling,
+    ReadFailure,
+    Scanning,
+)
 from domain.shop.interface import Shop
 
 CHECK_EVERY = timedelta(minutes=1)
@@ -30,7 +37,16 @@ class ListProgress(msgspec.Struct):
     def whole_at(self) -> datetime | None:
         """Every change before this has been seen, even if no poll shows it."""
         compared = self.comparing.began_at or self.comparing.ended_at
-        return compared and max(compared, self.scanning.whole_at or compared)
+        # The first checksums vouch for nothing until the comparison that they began has ended.
+        scanned = None if self.comparing.is_urgent else self.scanning.whole_at
+        return compared and max(compared, scanned or compared)
+
+    def is_hurried(self, hurry_after: timedelta, now: datetime) -> bool:
+        """Say whether the comparison goes at full speed."""
+        comparing, scanned = self.comparing, self.scanning.whole_at
+        if scanned and is_recent(scanned, now, LONG_UNCOMPARED):
+            hurry_after = LONGEST_ROUND
+        return comparing.is_urgent or not comparing.ended_at or comparing.age(now) > hurry_after
 
     @property
     def is_read_again(self) -> bool:
@@ -51,6 +67,7 @@ class Progress(msgspec.Struct):
     checked_at: datetime | None = None
     read_at: datetime | None = None  # when a poll last worked
     writes: int = 0  # batches that were sent to the shop, or were about to be
+    paid_until: float = 0  # as `Shop.paid_until`
     restore: Restore | None = None
     kinds: list[Kind] = []  # all that the shop has, chosen or not
     leaves_out: list[str] = []

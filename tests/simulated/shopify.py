@@ -72,7 +72,14 @@ class SimulatedShopify(Loopback):
         self.before = {}  # a query's name -> what to call, once, before it is answered
         self.lose_answer = False  # carry out the next mutation, then answer 502
 
+        self.refuses_copies = False  # a translation that equals its source is a user error
+        self.bulk_refusal = None  # the code of the user error that starting an operation gives
+        self.bulk_status = "COMPLETED"
+        self.bulk_damage = lambda text: text  # what happens to a result on its way
+        self.bulk_results = []  # the lines of each operation, as they were when it began
+
         self.lock = RLock()
+        self.app.get("/bulk/<int:n>")(lambda n: self.bulk_damage("".join(self.bulk_results[n])))
         self._numbers, self._filled_at = count(1), time.monotonic()
         self.app.post("/admin/api/2026-10/graphql.json")(self._answer)
         self.app.post("/admin/oauth/access_token")(self._grant)
@@ -298,7 +305,7 @@ class SimulatedShopify(Loopback):
         if text["translatableContentDigest"] != node.digest(text["key"]):
             self.invalid_digests += 1
             return "INVALID_TRANSLATABLE_CONTENT", "Translatable content hash is invalid"
-        if text["value"] == node.content[text["key"]]:
+        if self.refuses_copies and text["value"] == node.content[text["key"]]:
             return "FAILS_RESOURCE_VALIDATION", "Value cannot match original content"
         if "Theme" in node.id and (text["locale"], text["key"]) not in node.held:
             themes = (each for each in self.nodes.values() if "Theme" in each.id)
@@ -308,6 +315,38 @@ class SimulatedShopify(Loopback):
         if any(trigger in text["value"] for trigger in tuple(self.refuse)):
             return "FAILS_RESOURCE_VALIDATION", "Value fails validation on resource"
         return None
+
+    def _startbulk(self, _, query):
+        self.queries.add(query)
+        if self.bulk_refusal:
+            error = {"code": self.bulk_refusal, "field": None, "message": "Not allowed"}
+            return {"call": {"bulkOperation": None, "userErrors": [error]}}
+        type = re.search(r"resourceType: (\w+)|$", query)[1]
+        name = ID_NAMES.get(type, type.title().replace("_", "")) if type else "Product"
+        locales, lines = re.findall(r'locale: "(.*?)"', query), []
+
+        def exported(node):
+            held = [
+                [locale, key, value, digest != node.digest(key)]
+                for (locale, key), (value, digest) in node.held.items()
+                if locale in locales
+            ]
+            own = {"updatedAt": node.updated_at} if "/Product/" in node.id else node.content
+            parts = list(map(exported, node.parts))
+            return {"resourceId" if type else "id": node.id, "held": held, "parts": parts} | own
+
+        for id, node in self.nodes.items():
+            if id.startswith(f"gid://shopify/{name}/") and id not in self.unlisted:
+                lines += [exported(node), *(exported(i) | {"__parentId": id} for i in node.images)]
+        self.bulk_results.append([json.dumps(line) + "\n" for line in lines])
+        operation = {"id": str(len(self.bulk_results) - 1), "status": "CREATED"}
+        return {"call": {"bulkOperation": operation, "userErrors": []}}
+
+    def _bulk(self, query, id):
+        count = len(self.bulk_results[int(id)])
+        url = f"{self.url}/bulk/{id}" if count and self.bulk_status == "COMPLETED" else None
+        own = {"id": id, "status": self.bulk_status, "url": url, "objectCount": str(count)}
+        return {"operation": own}
 
     def _remove(self, query, id, key, locale):
         self.nodes[id].held.pop((locale, key), None)
@@ -328,6 +367,7 @@ def _points(name, variables):
         "Texts": 2 + ids * len(variables),
         "Register": 12 * len(variables) // 2,
         "Remove": 11,
+        "StartBulk": 10,
     }.get(name, 2)
 
 

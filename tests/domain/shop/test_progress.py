@@ -84,9 +84,9 @@ def test_steps_keep_to_their_pace_and_save_up_no_more_than_a_minute():
 
 def test_a_round_is_late_after_a_day_though_checksums_show_nothing():
     its = ListProgress(Kind.PRODUCT, comparing=Comparing(ended_at=NOW - timedelta(days=2)))
-    assert not its.comparing.is_hurried(NOW)
+    assert not its.is_hurried(timedelta(minutes=15), NOW)
     its.comparing.round.began_at, its.scanning.whole_at = NOW - timedelta(hours=25), NOW
-    assert its.comparing.is_hurried(NOW)
+    assert its.is_hurried(timedelta(minutes=15), NOW)
 
 
 def test_a_finder_pauses_by_what_it_took_but_within_its_limits():
@@ -130,6 +130,6 @@ def test_a_comparison_and_a_restore_that_the_second_release_began_go_on():
     progress = msgspec.json.decode(stored, type=Progress)
     its = progress.lists["product"]
     assert (its.comparing.round.after, its.polling.cursor.after) == ("[250]", "a")
-    assert (its.scanning.checksums, its.scanning.after_id) == ("c", 9)
+    assert (its.scanning.has_fewer, its.scanning.after_id) == (True, 9)
     assert its.comparing.is_due(NOW)
     assert progress.may_have_forgotten(Kind.PRODUCT, "7")

@@ -1,6 +1,6 @@
 """Follows what has gone from the live shop, without mistaking a reload for a deletion."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import structlog
 
@@ -29,6 +29,17 @@ def look_for(sync: Sync, listing: ShopList, place: Round | Scanning, most: int) 
     missing = note_missing(sync, listing.kind, ours)
     place.after_id = ours[-1].id
     return [each.id not in missing for each in ours]
+
+
+def look_beyond(sync: Sync, listing: ShopList, scanning: Scanning, listed: Container[str]) -> None:
+    """Ask the shop for our resources that a scan did not list. Many are left to `look_for`."""
+    with sync.services.database.read() as connection:
+        ours = deletions.not_missing(connection, deletions.in_list(sync.shop, listing))
+    unlisted = [each for each in ours if each.key not in listed]
+    if len(unlisted) > LIST_LENGTH:
+        scanning.has_fewer = True
+    elif unlisted and note_missing(sync, listing.kind, unlisted):
+        scanning.has_changes = True
 
 
 def note_missing(sync: Sync, kind: Kind, ours: Sequence[Named]) -> list[int]:

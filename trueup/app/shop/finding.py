@@ -1,7 +1,7 @@
 """Polls, scans and compares the live shop's lists. Each only queues keys, which `_step` reads.
 
 A list's first comparison runs at full speed. Later ones go round at the list's own pace, so an
-idle minute costs the same in a large shop as in a small one, and hurry only after a day.
+idle minute costs the same in a large shop as in a small one, and hurry only once they are late.
 """
 
 import time
@@ -12,7 +12,7 @@ from functools import partial
 from domain.catalog.resources import Kind
 from domain.errors import Refused
 from domain.shop.finders import GLANCE, OVERLAP, Cursor, Finder, Round
-from domain.shop.interface import LIST_LENGTH, ChangedKeys, HasChecksums, HasMetafields, ShopList
+from domain.shop.interface import LIST_LENGTH, HasChecksums, HasMetafields, ShopList
 from trueup.app.shop import deletions, reading
 from trueup.app.shop.sync import Sync
 from trueup.ledger.chunks import chunks
@@ -21,7 +21,7 @@ from trueup.ledger.shop import parts, record
 PACED_STEP = 5  # resources
 LOOKUPS_PER_READ = 10  # asking whether this many exist costs about as much as reading one
 QUICK = timedelta(seconds=1)  # a manual tick can wait for a comparison that takes no longer
-SCAN_EVERY = timedelta(minutes=1)
+ASK_AGAIN = timedelta(seconds=10)  # for checksums that the shop is preparing
 WRITTEN = "write"  # in place of a finder's name, for keys that the next scan takes over
 
 
@@ -29,8 +29,8 @@ def poll(sync: Sync, allowance: timedelta | None, *, manual: bool = False) -> No
     """Poll each list that is due, or every list if a person asked, until none is behind."""
     due = [(each, sync.progress.lists[each.name]) for each in sync.lists]
     for shop_list, its in due:
-        if shop_list.is_scanned and its.scanning.checksums is None:
-            _scan(sync, shop_list, timedelta())  # before any read, so no later change is missed
+        if shop_list.is_scanned and not its.scanning.whole_at:
+            _scan(sync, shop_list, timedelta())  # the first checksums come before any read
         if manual:
             its.polling.next_at = its.polling.failure = None
     for _ in sync.steps(allowance):
@@ -67,7 +67,9 @@ def compare(sync: Sync, allowance: timedelta | None, *, manual: bool = False) ->
         if not (due := [each for each in lists if each in asked_for or lists[each].is_due(now)]):
             return
         shop_list = min(due, key=lambda each: lists[each].took)
-        hurry = shop_list in asked_for or lists[shop_list].is_hurried(now)
+        hurry = shop_list in asked_for or sync.progress.lists[shop_list.name].is_hurried(
+            sync.shop.hurry_after, now
+        )
         _compare(sync, shop_list, None if hurry else shop_list.pace)
         if lists[shop_list].failure or not lists[shop_list].round.began_at:
             asked_for.discard(shop_list)
@@ -76,7 +78,8 @@ def compare(sync: Sync, allowance: timedelta | None, *, manual: bool = False) ->
 def before_writing(sync: Sync, kind: Kind, keys: Sequence[str]) -> None:
     """Have the next scan read these. A write that is undone by then would change no checksum."""
     for shop_list, its in sync.shop.by_list(kind, keys).items():
-        if shop_list.is_scanned:
+        scanning = sync.progress.lists[shop_list.name].scanning
+        if scanning.whole_at or scanning.pending:
             with sync.writing() as connection:
                 record.queue(connection, shop_list, WRITTEN, its)
 
@@ -128,7 +131,10 @@ def _poll(sync: Sync, shop_list: ShopList) -> None:
     polling, every = sync.progress.lists[shop_list.name].polling, shop_list.poll_every
     assert every
     if shop_list.by_checksum:
-        changed, took = _changed(sync, shop_list, polling.checksums, ())
+        assert isinstance(sync.shop, HasChecksums)
+        began = time.monotonic()
+        changed = sync.shop.changes(shop_list, polling.checksums, ())
+        took = timedelta(seconds=time.monotonic() - began)
         _queue(sync, shop_list, polling, changed.keys)
         polling.checksums, behind = changed.since, changed.behind
     else:
@@ -165,48 +171,58 @@ def _poll_updates(sync: Sync, shop_list: ShopList, every: timedelta) -> bool:
 
 
 def _scan(sync: Sync, shop_list: ShopList, allowance: timedelta | None) -> None:
-    scanning = sync.progress.lists[shop_list.name].scanning
-    if scanning.is_due(sync.services.now()):
+    its, now = sync.progress.lists[shop_list.name], sync.services.now()
+    assert isinstance(sync.shop, HasChecksums)
+    has_begun = its.scanning.whole_at or its.scanning.began_at
+    if its.scanning.is_due(now) and (has_begun or its.comparing.age(now) >= sync.shop.scan_after):
         for _ in sync.steps(allowance):
-            if not _step(sync, shop_list, scanning, _scan_next):
+            if not _step(sync, shop_list, its.scanning, partial(_scan_next, sync.shop)):
                 return
 
 
-def _scan_next(sync: Sync, shop_list: ShopList) -> None:
+def _scan_next(shop: HasChecksums, sync: Sync, shop_list: ShopList) -> None:
     """Queue what the checksums show. Once that is read, follow what has gone, and end."""
-    its = sync.progress.lists[shop_list.name]
-    scanning, comparing = its.scanning, its.comparing
-    scanning.began_at = scanning.began_at or sync.services.now()
+    scanning = sync.progress.lists[shop_list.name].scanning
     if scanning.after_id is None:
-        with sync.services.database.read() as connection:
-            written = record.queued(connection, shop_list, WRITTEN)
-        changed, took = _changed(sync, shop_list, scanning.checksums, sync.settings.targets)
-        _queue(sync, shop_list, scanning, [*changed.keys, *written])
-        for chunk in chunks(written):
-            with sync.writing() as connection:
-                record.unqueue(connection, shop_list, WRITTEN, chunk)
-        if scanning.checksums is None and (comparing.ended_at or comparing.round.began_at):
-            comparing.begin_at_full_speed()  # the first checksums hide what changed before them
-        scanning.checksums, scanning.took = changed.since, took
-        scanning.has_changes |= scanning.has_queued
-        scanning.has_fewer |= changed.fewer
-        scanning.after_id = None if changed.behind else 0
-        if changed.behind or scanning.has_queued:
-            return
+        _compare_checksums(shop, sync, shop_list)
+    if scanning.after_id is None or scanning.has_queued:
+        return
     if scanning.has_fewer and deletions.look_for(sync, shop_list, scanning, LIST_LENGTH):
         return
     if scanning.has_changes or scanning.has_fewer:
         deletions.follow(sync, shop_list)
-    scanning.end(SCAN_EVERY, sync.services.now())
+    scanning.end(shop.scan_every, sync.services.now())
 
 
-def _changed(
-    sync: Sync, shop_list: ShopList, since: str | None, languages: Sequence[str]
-) -> tuple[ChangedKeys, timedelta]:
-    assert isinstance(sync.shop, HasChecksums)
-    began = time.monotonic()
-    changed = sync.shop.changes(shop_list, since, languages)
-    return changed, timedelta(seconds=time.monotonic() - began)
+def _compare_checksums(shop: HasChecksums, sync: Sync, shop_list: ShopList) -> None:
+    its, now = sync.progress.lists[shop_list.name], sync.services.now()
+    scanning, comparing = its.scanning, its.comparing
+    with sync.writing() as connection:
+        since = record.checksums(connection, shop_list) if scanning.whole_at else None
+        if not scanning.pending:
+            record.hand_over(connection, shop_list, WRITTEN, scanning.name)
+    scanning.began_at, began = scanning.began_at or now, time.monotonic()
+    try:
+        changed = shop.changes(shop_list, since, sync.settings.targets, scanning.pending)
+    except Refused:
+        scanning.pending, scanning.began_at = "", None
+        raise
+    if changed.pending is not None:
+        scanning.pending, scanning.next_at = changed.pending, now + ASK_AGAIN
+        return
+    scanning.took = timedelta(seconds=0 if scanning.pending else time.monotonic() - began)
+    _queue(sync, shop_list, scanning, changed.keys)
+    if since is None and (comparing.ended_at or comparing.round.began_at):
+        comparing.begin_at_full_speed()  # the first checksums hide what changed before them
+    if changed.every_key is not None:
+        deletions.look_beyond(sync, shop_list, scanning, changed.every_key)
+    with sync.writing() as connection:
+        scanning.has_queued = bool(record.queued(connection, shop_list, scanning.name, 1))
+        scanning.has_changes |= scanning.has_queued
+        scanning.has_fewer |= changed.fewer
+        scanning.pending, scanning.after_id = "", None if changed.behind else 0
+        record.save_checksums(connection, shop_list, changed.since)
+        record.save(connection, sync.progress)
 
 
 def _compare(sync: Sync, shop_list: ShopList, pace: float | None) -> None:

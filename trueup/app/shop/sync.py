@@ -54,7 +54,8 @@ class Sync:
                 return False
             self.progress = progress_on(connection, self.shop, self.settings)
             if self.progress.scope != record.progress(connection).scope:
-                record.clear_queue(connection)
+                record.clear(connection)
+            self.shop.paid_until = self.progress.paid_until
             publish = self.settings.publish
             self.home.notice_restore(self.progress, self.services.now(), publish=publish)
             record.save(connection, self.progress)  # so a first reading shows before the first call
@@ -74,6 +75,7 @@ class Sync:
         finally:
             with suppress(LeaseLost), self.writing() as connection:
                 self._record(connection, failure)
+                self.progress.paid_until = self.shop.paid_until
                 record.save(connection, self.progress)
                 record.release(connection)
 

@@ -50,6 +50,10 @@ def after(connection: Connection, among: Among, id_: int, most: int) -> Sequence
     return connection.execute(following.limit(most)).all()
 
 
+def not_missing(connection: Connection, among: Among) -> Sequence[Named]:
+    return connection.execute(NAMED.join(shop_resources).where(among, ~MISSING)).all()
+
+
 def note_missing(connection: Connection, ids: Collection[int], now: datetime) -> None:
     """Mark these as missing. Without a digest, one that returns is stored, which unmarks it."""
     its = shop_resources.c

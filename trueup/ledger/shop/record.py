@@ -10,7 +10,7 @@ from domain.clock import is_waiting
 from domain.shop.interface import ShopList
 from domain.shop.progress import Progress
 from trueup.ledger import claims
-from trueup.ledger.shop.tables import shop, shop_changes
+from trueup.ledger.shop.tables import shop, shop_changes, shop_checksums
 from trueup.ledger.upsert import upsert
 
 ROW = (1,)
@@ -50,9 +50,7 @@ def queue(connection: Connection, shop_list: ShopList, finder: str, keys: Sequen
     upsert(connection, shop_changes, rows)
 
 
-def queued(
-    connection: Connection, shop_list: ShopList, finder: str, most: int | None = None
-) -> Sequence[str]:
+def queued(connection: Connection, shop_list: ShopList, finder: str, most: int) -> Sequence[str]:
     keys = select(shop_changes.c.key).filter_by(list=shop_list.name, finder=finder)
     return connection.scalars(keys.order_by(shop_changes.c.position).limit(most)).all()
 
@@ -62,5 +60,22 @@ def unqueue(connection: Connection, shop_list: ShopList, finder: str, keys: Sequ
     connection.execute(its.where(shop_changes.c.key.in_(keys)))
 
 
-def clear_queue(connection: Connection) -> None:
+def hand_over(connection: Connection, shop_list: ShopList, giver: str, taker: str) -> None:
+    given = shop_changes.delete().filter_by(list=shop_list.name, finder=giver)
+    queue(
+        connection, shop_list, taker, connection.scalars(given.returning(shop_changes.c.key)).all()
+    )
+
+
+def checksums(connection: Connection, shop_list: ShopList) -> str | None:
+    sums = select(shop_checksums.c.sums).filter_by(list=shop_list.name)
+    return connection.execute(sums).scalar_one_or_none()
+
+
+def save_checksums(connection: Connection, shop_list: ShopList, sums: str) -> None:
+    upsert(connection, shop_checksums, [{"list": shop_list.name, "sums": sums}])
+
+
+def clear(connection: Connection) -> None:
     connection.execute(shop_changes.delete())
+    connection.execute(shop_checksums.delete())

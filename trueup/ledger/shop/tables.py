@@ -24,6 +24,13 @@ shop_changes = Table(
     Index("shop_changes_order_idx", "list", "finder", "position"),
 )
 
+shop_checksums = Table(
+    "shop_checksums",
+    metadata,
+    Column("list", Text, primary_key=True),
+    Column("sums", Text, nullable=False),  # of its last scan, in the shop's own form
+)
+
 shop_resources = Table(
     "shop_resources",
     metadata,

@@ -129,7 +129,7 @@ def test_a_translation_that_equals_its_source_is_finished(world, owner, deepl):
     owner.rename(1, "Parka")
     owner.add(5, "Poncho")
     world.settle()
-    assert (owner.shown(1), owner.shown(5), world.status()["unpublished"]) == (None, None, 0)
+    assert (owner.shown(1), owner.shown(5), world.status()["unpublished"]) == ("Parka", "Poncho", 0)
     paid, _ = deepl.characters, owner.shopify.requests.clear()
     world.settle()
     assert "Register" not in owner.shopify.requests

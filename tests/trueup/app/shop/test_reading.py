@@ -82,6 +82,7 @@ def test_what_changed_before_the_first_checksums_is_found_too(world, owner, monk
 
 @on_shopify
 def test_a_comparison_that_has_taken_a_day_finishes_at_full_speed(world, owner):
+    world.services.shop.hurry_after = world.services.shop.scan_after = timedelta(hours=24)
     for number in range(5, 100):
         owner.add(number, f"Cup {number}")
     world.set(publish=False)
@@ -395,6 +396,7 @@ def test_coverage_says_since_when_a_slow_comparison_may_have_missed_changes(
     world, owner, monkeypatch
 ):
     monkeypatch.setattr(finding, "QUICK", timedelta(hours=1))  # the manual tick compares it all
+    world.services.shop.hurry_after = world.services.shop.scan_after = timedelta(hours=24)
 
     def unseen():
         return [each for each in status(world.services).sweep.left_out if "deletions" in each]

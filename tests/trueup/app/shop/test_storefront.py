@@ -225,6 +225,9 @@ def test_every_query_is_valid_by_the_published_schema(world, shopify):
     shopify.update("gid://shopify/Page/901", body_html="")
     shopify.nodes["gid://shopify/Page/901"].updated_at = "2999"
     settle(world)
+    shop = world.services.shop
+    for listing in shop.listings:
+        shop.changes(listing, None, ["de", "fr"], shop.changes(listing, None, ["de", "fr"]).pending)
     written = re.findall(r"(?:query|mutation) (\w+)[ ]?[({]", getsource(queries) + client.ACCESS)
     assert set(shopify.requests) == set(written)
     assert [error for query in shopify.queries for error in validate(schema, parse(query))] == []

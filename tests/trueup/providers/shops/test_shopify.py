@@ -162,3 +162,17 @@ def test_a_prefix_is_read_and_named(shopify):
     assert connected(shopify.url, shopify.token, prefix="EU_").check()
     with pytest.raises(BadCredentials, match="EU_SHOPIFY_ACCESS_TOKEN"):
         connected(shopify.url, "wrong", prefix="EU_").check()
+
+
+@pytest.mark.parametrize("is_refused", [False, True])
+def test_a_translation_that_equals_its_source_is_written_or_else_the_source_shows(
+    shopify, shop, is_refused
+):
+    node, shopify.refuses_copies = shopify.add("Product", 1, title="Jeans"), is_refused
+    shopify.translate(node.id, "de", "title", "Hose")
+    (product,) = shop.read(Kind.PRODUCT, ["PRODUCT/1"], ["de"])
+    (written,) = shop.write(
+        [Write(Kind.PRODUCT, product.key, "de", product.texts[0], "Hose", "Jeans")]
+    )
+    held = [value for value, _ in node.held.values()]
+    assert (written.stored, held) == ("Jeans", [] if is_refused else ["Jeans"])

@@ -2,7 +2,6 @@
 
 import ipaddress
 import time
-from collections import Counter
 from contextlib import suppress
 from datetime import timedelta
 from typing import Any, TypeVar
@@ -11,7 +10,7 @@ import httpx
 import msgspec
 
 from domain.errors import InputError, NeedsPerson, ProviderError, Refused, Throttled, Unavailable
-from domain.shop.interface import Denied
+from domain.shop.interface import Denied, Shop
 from trueup.providers.account import Account
 from trueup.providers.http import Reply
 from trueup.providers.oauth import Grant, OAuthClient
@@ -21,7 +20,9 @@ API_VERSION = "2026-10"
 TOKEN_PATH = "/admin/oauth/access_token"
 ACCESS = "query Access { currentAppInstallation { accessScopes { handle } } }"
 THROTTLED_TRIES = 4
-LONGEST_WAIT_SECONDS = 20
+LONGEST_WAIT_SECONDS = 25
+SHARE = 0.48  # of the rate limit, which leaves room for `SAVED_SECONDS` within a half
+SAVED_SECONDS = 10  # how much of an unused share may be spent at once
 
 T = TypeVar("T")
 
@@ -68,7 +69,7 @@ class _Installation(Fragment):
 class ShopifyClient(OAuthClient):
     deadline = timedelta(seconds=30)
 
-    def __init__(self, variables: Variables, calls: Counter[str]) -> None:
+    def __init__(self, variables: Variables, shop: Shop) -> None:
         names = ["SHOPIFY_" + name for name in ("ACCESS_TOKEN", "CLIENT_ID", "CLIENT_SECRET")]
         token, client_id, secret = (variables[name] for name in names)
         token_name, id_name, secret_name = map(variables.spelled, names)
@@ -89,8 +90,7 @@ class ShopifyClient(OAuthClient):
         grant = Grant(token_url, account.url_variable, form, remedy)
         super().__init__(account, None if token else grant)
         self.use_proxy = self.endpoint.scheme == "https"  # a proxy must not see the token
-        self.points = 0.0  # what the calls so far have cost
-        self._calls = calls
+        self._shop = shop
         self._scopes: set[str] | None = None
         self._last: tuple[_Bucket, float] | None = None
         self._costs: dict[int, float] = {}
@@ -140,17 +140,24 @@ class ShopifyClient(OAuthClient):
             if cost := answer.extensions.cost:
                 self._last = (cost.throttle_status, time.monotonic())
                 self._costs[hash(query)] = cost.requested_query_cost
-                self.points += cost.actual_query_cost or 0
+                self._charge(cost.actual_query_cost or 0, cost.throttle_status)
             if not answer.errors:
-                self._calls["ok"] += 1
+                self._shop.calls["ok"] += 1
             if not answer.errors or answer.errors[0].extensions.code != "THROTTLED":
                 return answer
             if not cost:
                 break
-            self._calls["throttled"] += 1
+            self._shop.calls["throttled"] += 1
         raise Throttled("Shopify is throttling requests")
 
+    def _charge(self, points: float, bucket: _Bucket) -> None:
+        shop, now = self._shop, time.time()
+        start = min(max(shop.paid_until, now - SAVED_SECONDS), now)
+        shop.points += points
+        shop.paid_until = start + points / (max(bucket.restore_rate, 1) * SHARE)
+
     def _wait_for(self, points: float) -> None:
+        time.sleep(min(max(self._shop.paid_until - time.time(), 0), LONGEST_WAIT_SECONDS))
         if self._last:
             bucket, at = self._last
             ready = at + (points - bucket.currently_available) / max(bucket.restore_rate, 1)

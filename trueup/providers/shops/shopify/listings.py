@@ -19,7 +19,9 @@ CONNECTIONS = {
 
 def _listing(name: str, points: int, seconds: int = 0, kind: Kind | None = None) -> ShopList:
     poll_every = timedelta(seconds=seconds) if seconds else None
-    return ShopList(name, kind or kind_of(name), f"{name}/", poll_every, points)
+    # A bulk operation shows neither whether a metaobject is published nor a theme's files.
+    is_scanned = name not in ("METAOBJECT", THEME_STRINGS)
+    return ShopList(name, kind or kind_of(name), f"{name}/", poll_every, points, False, is_scanned)
 
 
 # With each one's points a minute, and the seconds between its polls. Together they stay under a

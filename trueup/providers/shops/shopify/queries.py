@@ -3,6 +3,7 @@
 The sizes keep a query under the 1,000-point limit even if each object in it costs a point.
 """
 
+from collections.abc import Sequence
 from typing import Generic, TypeVar
 
 import msgspec
@@ -225,6 +226,37 @@ REMOVE = """mutation Remove($id: ID!, $key: String!, $locale: String!) {
 }"""
 
 
+def exported(resource_type: str, languages: Sequence[str]) -> str:
+    """Return the query that a bulk operation runs, for all that shows a change in a list."""
+    held = " ".join(
+        f'held{n}: translations(locale: "{language}") {{ key value outdated updatedAt }}'
+        for n, language in enumerate(languages)
+    )
+    if resource_type != "PRODUCT":
+        return f"""{{ translatableResources(resourceType: {resource_type}) {{
+          edges {{ node {{ resourceId translatableContent {{ key digest }} {held} }} }}
+        }} }}"""
+    return f"""{{ products {{ edges {{ node {{
+      id updatedAt {held} options {{ id name {held} optionValues {{ id name {held} }} }}
+      media {{ edges {{ node {{ id alt ... on MediaImage {{ {held} }} }} }} }}
+    }} }} }} }}"""
+
+
+START_BULK = """mutation StartBulk($query: String!) {
+  call: bulkOperationRunQuery(query: $query, groupObjects: false) {
+    bulkOperation { id status } userErrors { code field message }
+  }
+}"""
+BULK = "query Bulk($id: ID!) { operation: bulkOperation(id: $id) { id status url objectCount } }"
+
+
+class BulkOperation(Fragment):
+    id: str
+    status: str
+    url: str | None = None
+    object_count: str | int = 0
+
+
 class Registered(Fragment):
     key: str
     locale: str
@@ -240,3 +272,7 @@ class UserError(Fragment):
 class Payload(Fragment):
     user_errors: list[UserError]
     translations: list[Registered] | None = None
+
+
+class BulkStart(Payload):
+    bulk_operation: BulkOperation | None = None

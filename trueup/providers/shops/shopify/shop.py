@@ -2,13 +2,22 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from datetime import timedelta
 
 from domain.catalog.resources import Kind, Origin, Resource, fingerprint
 from domain.errors import InputError
 from domain.settings import SweepSettings
-from domain.shop.interface import HasMetafields, Listed, ShopList, Write, Written
+from domain.shop.interface import (
+    ChangedKeys,
+    HasChecksums,
+    HasMetafields,
+    Listed,
+    ShopList,
+    Write,
+    Written,
+)
 from trueup.providers.registry import Variables
-from trueup.providers.shops.shopify import queries, resources, writer
+from trueup.providers.shops.shopify import bulk, queries, resources, writer
 from trueup.providers.shops.shopify.client import API_VERSION, ShopifyClient
 from trueup.providers.shops.shopify.listings import CONNECTIONS, LISTINGS, gid_of, key_of, type_of
 from trueup.providers.shops.shopify.queries import Edges, Nodes, ShopLocale, Stamp
@@ -18,24 +27,21 @@ MORE_SCOPES = ("read_content", "read_themes", "read_metaobjects")  # each for on
 ALWAYS_READABLE = (Kind.PRODUCT, Kind.CATEGORY)
 
 
-class Shopify(HasMetafields):
+class Shopify(HasChecksums, HasMetafields):
     origin = Origin.SHOPIFY
     listings = LISTINGS
     batch = queries.AT_ONCE
     marks_outdated = True
     holds_copies = False
+    hurry_after = scan_after = scan_every = timedelta(minutes=15)
 
     def __init__(self, variables: Variables) -> None:
         self.calls: Counter[str] = Counter()
-        self._client = ShopifyClient(variables, self.calls)
+        self._client = ShopifyClient(variables, self)
         namespaces = variables["SHOPIFY_METAFIELD_NAMESPACES"]
         self._namespaces = sorted(set(namespaces.replace(",", " ").split()))
         self.leaves_out = [f"metafields outside {' and '.join(self._namespaces)}"]
         self.identity = fingerprint(f"{self._client.endpoint} {self._namespaces}")
-
-    @property
-    def points(self) -> float:
-        return self._client.points
 
     def check(self, settings: SweepSettings | None = None) -> str:
         lacking = self._client.lacks(*MORE_SCOPES, afresh=True)
@@ -70,6 +76,13 @@ class Shopify(HasMetafields):
 
     def write(self, writes: Sequence[Write]) -> list[Written]:
         return list(writer.write(self._client, writes))
+
+    def changes(
+        self, listing: ShopList, since: str | None, languages: Sequence[str], pending: str = ""
+    ) -> ChangedKeys:
+        if pending:
+            return bulk.collect(self._client, listing.name, pending, since)
+        return bulk.start(self._client, listing.name, languages)
 
     def metafields_of(self, keys: Sequence[str]) -> list[str]:
         return resources.metafields_of(self._client, keys, self._namespaces)

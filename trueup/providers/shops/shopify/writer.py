@@ -19,9 +19,8 @@ THEME_IS_FULL = (
 
 
 def write(client: ShopifyClient, writes: Sequence[Write]) -> Iterator[Written]:
-    for each in filter(_shows_source, writes):
-        yield _remove(client, each) if each.old else Written(each, each.new)
-    waiting = deque(_by_resource([each for each in writes if not _shows_source(each)]))
+    yield from (_remove(client, each) for each in writes if not each.new)
+    waiting = deque(_by_resource([each for each in writes if each.new]))
     while waiting:
         calls = [waiting.popleft() for _ in range(min(len(waiting), queries.MUTATIONS_AT_ONCE))]
         variables: dict[str, object] = {}
@@ -65,21 +64,24 @@ def _outcomes(
     return outcomes
 
 
-def _shows_source(write: Write) -> bool:
-    """With no translation the shop shows the source, and it may refuse a copy of that."""
-    return write.new.strip() in ("", write.source.text.strip())
-
-
 def _remove(client: ShopifyClient, write: Write) -> Written:
+    if not write.old:
+        return Written(write, write.new)
     gid, key, _ = address(write.source)
     answer = client.ask(queries.REMOVE, dict[str, Payload], id=gid, key=key, locale=write.language)
     errors = answer["call"].user_errors
-    return _failed(client, write, errors[0]) if errors else Written(write, write.new)
+    return _refused(client, write, errors[0]) if errors else Written(write, write.new)
 
 
 def _failed(client: ShopifyClient, write: Write, error: UserError) -> Written:
     if error.code == INVALID_DIGEST:
         return Written(write, error=CHANGED_MEANWHILE)
+    if write.new.strip() == write.source.text.strip():  # with no translation, the source shows
+        return _remove(client, write)
+    return _refused(client, write, error)
+
+
+def _refused(client: ShopifyClient, write: Write, error: UserError) -> Written:
     said = f"Shopify said: {client.account.quoted(error.message)}"
     return Written(
         write, error=f"{said}. {THEME_IS_FULL}" if TOO_MANY_KEYS in said.lower() else said

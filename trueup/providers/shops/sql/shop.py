@@ -59,7 +59,7 @@ class SqlShop(HasChecksums):
         )
 
     def changes(
-        self, listing: ShopList, since: str | None, languages: Sequence[str] = ()
+        self, listing: ShopList, since: str | None, languages: Sequence[str], pending: str = ""
     ) -> ChangedKeys:
         with self._open(listing.name) as (connection, content):
             mark = self._database.write_mark(connection)
