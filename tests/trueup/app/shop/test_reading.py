@@ -5,6 +5,7 @@ import pytest
 from domain.catalog.resources import MAX_FIELD_CHARACTERS, Kind
 from domain.errors import InputError
 from tests.shop_world import ShopWorld, owning
+from tests.sweep_world import beat
 from trueup.app.files.importing import import_file
 from trueup.app.leases import LeaseLost
 from trueup.app.shop import finding, watch
@@ -386,6 +387,7 @@ def test_a_first_reading_is_listed_from_its_claim_to_its_end(world, owner, monke
     monkeypatch.setattr(watch, "TIME_SLICE", timedelta())
     assert not world.shop_status().last_compared_at
     while not world.shop_status().last_compared_at:
+        beat(world.database, world.clock())
         assert list(world.attention()) == ["shop_first_reading"]
         world.watch()
     assert world.attention() == {}
@@ -422,6 +424,7 @@ def test_coverage_says_since_when_a_slow_comparison_may_have_missed_changes(
 @on_shopify
 def test_a_first_reading_that_ends_while_the_status_is_read_is_still_listed(world, monkeypatch):
     assert Sync(world.services, world.services.shop, world.settings).claim()
+    beat(world.database, world.clock())
     shop_status = overview.status
     monkeypatch.setattr(overview, "status", lambda reader: world.watch() or shop_status(reader))
     assert list(world.attention()) == ["shop_first_reading"]  # beside a backlog that is still 0
