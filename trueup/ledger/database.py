@@ -33,6 +33,12 @@ LOCK = (
     .where(locks.c.topic == bindparam("topic"))
     .with_for_update()
 )
+# A locked row names the last transaction that held it. The server's own count of transactions
+# would not do: it also moves with the writes to every other database.
+LAST_WRITERS = """
+    SELECT xmax::text, xmax IN (SELECT transactionid FROM pg_locks WHERE locktype = 'transactionid')
+    FROM locks UNION ALL SELECT xmin::text, false FROM settings
+"""
 MIGRATIONS = Path(__file__).parent / "migrations"
 MIGRATION_LOCK = 0x7472_7565_7570
 
@@ -84,10 +90,10 @@ class Database:
             yield connection
 
     def version(self) -> object:
-        """Return a value that changes with every commit by any process. For one thread only."""
+        """Return a value that changes when any process ends a `write`. For one thread only."""
         if not self._sqlite:
             with self.read() as connection:
-                return connection.exec_driver_sql("SELECT txid_current_snapshot()::text").scalar()
+                return connection.exec_driver_sql(LAST_WRITERS).all()
         # SQLite counts the other connections' commits, so it must be asked on the same one.
         self._watching = self._watching or self.engine.connect()
         return self._watching.exec_driver_sql("PRAGMA data_version").scalar()

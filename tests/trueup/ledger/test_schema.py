@@ -8,7 +8,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from domain.errors import InputError
+from tests.databases import postgres_ledger
 from trueup import ledger
+from trueup.ledger import counters
 from trueup.ledger.database import Database, Topic
 from trueup.ledger.tables import metadata
 
@@ -41,3 +43,18 @@ def test_an_unusable_url_is_refused_without_being_shown(url):
     with pytest.raises(InputError, match="TRUEUP_DATABASE_URL") as refusal:
         Database(url)
     assert "secret" not in str(refusal.value)
+
+
+def test_the_version_moves_once_a_write_is_committed(database):
+    with database.write(Topic.SPEND) as connection:
+        counters.add(connection, "writes")
+        before = database.version()
+    assert database.version() != before
+
+
+def test_the_version_ignores_other_databases_on_the_server(postgres):
+    ours, theirs = (Database(postgres_ledger(postgres)) for _ in range(2))
+    before = ours.version()
+    with theirs.write(Topic.SPEND) as connection:
+        counters.add(connection, "writes")
+    assert ours.version() == before
