@@ -7,6 +7,7 @@ import json
 import re
 import shlex
 import shutil
+from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -18,15 +19,15 @@ from tests.install import OUR_VARIABLES
 from tests.layouts import Astrotomic
 from tests.servers import eventually, free_port
 from tests.shop_world import ShopifyOwner
-from tests.simulated.ads.amazon.server import SimulatedAmazon
 from tests.simulated.ads.google.server import SimulatedGoogle
-from tests.simulated.ads.meta.server import SimulatedMeta
+from tests.simulated.ads.networks import SIMULATORS
 from tests.simulated.ecb import SimulatedEcb
 from tests.simulated.shopify import SimulatedShopify
 from tests.trueup.cli.test_spend_connect import connecting
 from tests.trueup.ledger.released.write import FOLDER as RELEASES
 from tests.woocommerce_owner import on_woocommerce
 from trueup.providers import shops
+from trueup.providers.ads import NETWORKS
 
 DOCS = Path(__file__).parents[1] / "docs"
 # It stands in for the pages' December, and has ended in every time zone.
@@ -78,7 +79,7 @@ class Reader:
                 self.serves(command)
             case [*service, "&"]:
                 self.install.start(*service)
-            case ["trueup", "spend", "connect", "amazon" | "google" as network]:
+            case ["trueup", "spend", "connect", network] if network != "meta":
                 with connecting(self.install, self.consents[network]) as (process, _, answer):
                     httpx.get(answer)
                     return process.stdout.read()
@@ -188,12 +189,14 @@ def test_an_agency(reader, translated):
 
 
 def test_ad_accounts(reader):
-    with SimulatedAmazon() as amazon, SimulatedGoogle() as google, SimulatedMeta() as meta:
-        reader.has(amazon, google, meta)
-        reader.consents = {"amazon": amazon, "google": google}
+    with ExitStack() as stack:
+        servers = [stack.enter_context(simulator()) for simulator in SIMULATORS]
+        reader.has(*servers)
+        reader.consents = {each.network.removesuffix("_ads"): each for each in servers}
         printed = reader.follows("ad-accounts.md")
-    assert amazon.sign_in.refresh_token in printed
-    assert google.sign_in.refresh_token in printed
+    for server in servers:
+        token = NETWORKS[server.network].needs[-1]
+        assert (f"{token}={server.variables[token]}" in printed) == (server.network != "meta_ads")
 
 
 def test_closing_a_month(reader):

@@ -102,6 +102,16 @@ class AdSource(Protocol):
         """Stop a report that took too long, where it would keep others waiting."""
 
 
+class TokenStore(Protocol):
+    """Where a source keeps one encrypted token, for every process."""
+
+    def load(self) -> str:
+        """Empty if none is stored."""
+
+    def replace(self, old: str, new: str) -> None:
+        """Store `new`, unless another process has replaced `old` meanwhile."""
+
+
 class AccountThrottled(Throttled):
     """The network wants fewer calls for this account. Others may go on."""
 

@@ -17,6 +17,8 @@ AD_FAULTS = {
     "the ad networks refuse an account": (Fault.NO_ACCESS, Fault.REFUSE),
     "the ad networks spoil a report": (Fault.FAIL, Fault.TOO_LARGE, Fault.CUT_OFF),
 }
+# So that the token in the environment soon stops working, and only the stored one serves.
+TOKENS_HONOURED = 10
 STORED = text(
     "SELECT day, profile_id, ad_product, sum(cost) FROM ad_spend"
     " WHERE network = :network AND day BETWEEN :first AND :last GROUP BY 1, 2, 3"
@@ -31,6 +33,10 @@ class AdSpend:
         for server in cluster.ad_networks:
             if server.network != "amazon_ads":  # which has no total of its own
                 server.advertiser.outside_campaigns = 1_234_567
+        [self.rotating] = [
+            server.sign_in for server in cluster.ad_networks if server.network == "microsoft_ads"
+        ]
+        self.rotating.honours_latest = TOKENS_HONOURED
 
     def strike(self, name):
         for server in self.cluster.ad_networks:
@@ -47,6 +53,15 @@ class AdSpend:
             self.untold[day] = connection.scalar(text("SELECT max(id) FROM spend_reports")) or 0
         self.restated += 1
         self.ask()
+
+    def outlive_the_access_tokens(self):
+        self.cluster.start_an_hour_with_two_schedulers(self.random)
+        self.restate_and_backfill()
+
+    def kept_its_token(self):
+        rotations = len(self.rotating.issued) - 1
+        assert rotations > TOKENS_HONOURED, f"the token rotated only {rotations} times"
+        return f"Microsoft's refresh token followed through {rotations:,} rotations"
 
     def ask(self):
         """A backfill that joins a report from before the change has to be made again."""

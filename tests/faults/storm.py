@@ -10,7 +10,7 @@ from tests.faults import audit
 from tests.faults.cluster import Cluster
 from tests.faults.messages import Messages
 from tests.faults.spend import AD_FAULTS, AdSpend
-from tests.faults.worker import GAPS
+from tests.faults.worker import GAPS, TOKEN_GAP
 from tests.servers import eventually
 from tests.simulated.engine import MISBEHAVIOURS
 from tests.sweep_world import World, product
@@ -94,6 +94,7 @@ class Storm:
             self._limits_held(),
             self._text_is_whole(),
             self.spend.is_exact(),
+            self.spend.kept_its_token(),
             self._one_pass_an_hour(),
             self._one_chain(),
             self.messages.were_told_once(),
@@ -117,6 +118,8 @@ class Storm:
         return text and spend
 
     def _strike(self, name):
+        if name == TOKEN_GAP:
+            return self.cluster.kill_at(name, self.spend.outlive_the_access_tokens)
         if name in GAPS:
             make_work = self.spend.restate_and_backfill if "report" in name else self._change
             make_work = self.messages.send_one if "notification" in name else make_work

@@ -12,6 +12,7 @@ from uuid import uuid4
 
 from domain.clock import Uptime
 
+TOKEN_GAP = "between a token's rotation and its storing"
 GAPS = (
     "between the key and the send",
     "between a tick's swap and its successor",
@@ -21,6 +22,7 @@ GAPS = (
     "between a report's claim and its call",
     "between a report's call and its commit",
     "between a notification and its record",
+    TOKEN_GAP,
 )
 NO_GAP = -1
 DEADLINE = timedelta(seconds=1.5)
@@ -89,6 +91,7 @@ def _hurry():
 def _open_gaps(services, gap):
     from trueup.app.spend.sources import source
     from trueup.ledger import notifications
+    from trueup.ledger.spend.tokens import StoredToken
     from trueup.ledger.translation import sweep_record
 
     def around(owner, name, before, after=None):
@@ -112,6 +115,7 @@ def _open_gaps(services, gap):
     services.messages.broker.enqueue = enqueue_twice
     around(sweep_record, "schedule_successor", 1)
     around(notifications, "delivered", 7)
+    around(StoredToken, "replace", GAPS.index(TOKEN_GAP))
     around(services.engine, "translate", 3, 4)
     for network in services.ad_networks:
         around(source(services, network), "start", 5, 6)

@@ -59,7 +59,7 @@ class Commands(click.Group):
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="trueup")
 def trueup() -> None:
-    """Keep a shop's translations, and its Amazon, Google and Meta ad spend, whole."""
+    """Keep a shop's translations, and its ad spend, whole."""
 
 
 def main() -> None:

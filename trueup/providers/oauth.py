@@ -19,7 +19,7 @@ SECRET_FIELDS = ("client_secret", "refresh_token", "code", "code_verifier")
 # A refusal may be a web page that repeats the secret, so only its error code is quoted.
 ERROR_CODE = re.compile(
     rb"invalid_(client|grant|request|scope)|unauthorized_client|unsupported_grant_type"
-    rb"|app_not_installed|shop_not_permitted|application_cannot_be_found"
+    rb"|app_not_installed|shop_not_permitted|application_cannot_be_found|interaction_required"
 )
 
 
@@ -72,9 +72,13 @@ class OAuthClient(Client):
     def send(self, method: str, url: httpx.URL | str, **request: Any) -> Reply:
         token = self._token()
         reply = self._send(token, method, url, **request)
-        if self._grant and reply.status == 401:
+        if self._grant and self.refuses_token(reply):
             reply = self._send(self._token(refused=token), method, url, **request)
         return reply
+
+    def refuses_token(self, reply: Reply) -> bool:
+        """Whether a new access token might get another answer."""
+        return reply.status == 401
 
     def _token(self, refused: str = "") -> str:
         with self._renewing:

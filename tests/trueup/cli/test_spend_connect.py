@@ -11,6 +11,9 @@ import pytest
 from tests.servers import free_port
 from tests.simulated.ads.amazon.server import SimulatedAmazon
 from tests.simulated.ads.google.server import SimulatedGoogle
+from tests.simulated.ads.microsoft import SimulatedMicrosoft
+from tests.simulated.ads.tiktok import SimulatedTikTok
+from trueup.providers.ads import NETWORKS
 
 
 @contextmanager
@@ -18,7 +21,8 @@ def connecting(install, server, *options, port=None):
     """Yield the command, its consent page, and the address that the page sends a browser to."""
     network = server.network.removesuffix("_ads")
     command = [install.programs / "trueup", "spend", "connect", network, *options]
-    known = {name: value for name, value in server.variables.items() if "REFRESH" not in name}
+    token = NETWORKS[server.network].needs[-1]
+    known = {name: value for name, value in server.variables.items() if name != token}
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     command += ["--port", str(port or free_port())]
     with subprocess.Popen(command, text=True, **pipes, **install.where(known)) as process:
@@ -73,3 +77,23 @@ def test_missing_variables_are_named_and_metas_token_is_explained(install):
     said = install.run("spend", "connect", "google", status=2).stderr
     assert "GOOGLE_ADS_CLIENT_ID and GOOGLE_ADS_CLIENT_SECRET" in said
     assert "ads_read" in install.run("spend", "connect", "meta").stdout
+
+
+@pytest.mark.parametrize(
+    ("simulator", "host", "variable"),
+    [
+        (SimulatedTikTok, "business-api.tiktok.com", "TIKTOK_ADS_ACCESS_TOKEN"),
+        (SimulatedMicrosoft, "login.microsoftonline.com", "MICROSOFT_ADS_REFRESH_TOKEN"),
+    ],
+)
+def test_each_network_prints_its_own_token(install, simulator, host, variable):
+    with simulator() as server, connecting(install, server) as (process, page, answer):
+        printed, _ = process.communicate(answer)
+    assert (page.split("/")[2], printed) == (host, f"{variable}={server.variables[variable]}\n")
+    assert [secret for secret in server.secrets if secret in page] == []
+
+
+def test_a_code_that_tiktok_refuses_is_not_repeated(install):
+    with SimulatedTikTok() as tiktok, connecting(install, tiktok) as (process, _, answer):
+        printed, said = process.communicate(answer.replace("auth_code=", "auth_code=used"))
+    assert (process.returncode, printed, "40110" in said, "used" in said) == (1, "", True, False)

@@ -25,6 +25,7 @@ from trueup.ledger.database import Database, Topic
 from trueup.ledger.settings import Group
 from trueup.ledger.shop import overview
 from trueup.ledger.spend import accounts
+from trueup.ledger.spend.tokens import StoredToken
 from trueup.providers.ads import NETWORKS
 from trueup.providers.engines import engine_from
 from trueup.providers.receivers import Monitor, Receiver
@@ -65,12 +66,15 @@ class Install:
         self._database = Database(self.environment.database_url)
         return self._database
 
+    @property
+    def database(self) -> Database | None:
+        return self._database if self._tried else self.open()
+
     def read(self, query: Callable[..., Found], *arguments: Any) -> Found | None:
         """None when the database has already failed to open."""
-        database = self._database if self._tried else self.open()
-        if database is None:
+        if self.database is None:
             return None
-        with database.read() as connection:
+        with self.database.read() as connection:
             return query(connection, *arguments)
 
     def settings(self, group: type[Group]) -> Group:
@@ -146,14 +150,17 @@ def _ad_network(network: str, install: Install) -> Finding:
     if len(missing) == len(variables):
         return Finding(Health.NOTE, "not configured, so its ad spend is not fetched")
     if missing:
-        connect = f"`trueup spend connect {network.removesuffix('_ads')}` prints the token."
+        connect = f"`trueup spend connect {NETWORKS[network].short_name}` prints the token."
         remedy = f"Set {' and '.join(missing)} too. {connect * (variables[-1] in missing)}"
         return Finding(Health.FAILED, "half configured", remedy.strip())
     cooldown = install.read(cooldowns.active, network, now)
     if cooldown and not cooldown.cause.needs_person:
         until = cooldown.until.isoformat(timespec="seconds")
         return Finding(Health.NOTE, f"not called: cooling down until {until} ({cooldown.detail})")
-    listing = NETWORKS[network].connect(install.environment, utc_now).accounts()
+    tokens = StoredToken(install.database, network) if install.database else None
+    if NETWORKS[network].rotates_token and not tokens:
+        return NO_DATABASE
+    listing = NETWORKS[network].source(install.environment, utc_now, tokens).accounts()
     known, settings = install.read(accounts.read, network) or [], install.settings(SpendSettings)
     listed = relisted(known, listing.accounts, whole=not listing.problem)
     reasons = {account: left_out(account, settings) for account in listed}
@@ -224,11 +231,11 @@ CHECKS = {
     "settings": Check(_settings, "Save a valid value with `trueup settings KEY=VALUE`."),
     "engine": Check(_engine, "Check TRUEUP_ENGINE, and that engine's key, address and model."),
     **{
-        name.removesuffix("_ads"): Check(
+        network.short_name: Check(
             partial(_ad_network, name),
             f"Check the {name.upper()}_* variables, then restart the workers.",
         )
-        for name in NETWORKS
+        for name, network in NETWORKS.items()
     },
     "shop": Check(
         _shop,

@@ -14,6 +14,7 @@ from trueup.app.services import Services
 from trueup.ledger import cooldowns, counters
 from trueup.ledger.spend import networks
 from trueup.ledger.spend.overview import account_key
+from trueup.ledger.spend.tokens import StoredToken
 from trueup.providers.ads import NETWORKS
 
 __all__ = [
@@ -35,7 +36,8 @@ NOT_CONFIGURED = "Ad spend is not configured: set " + "; or ".join(
 def source(services: Services, network: str) -> AdSource:
     """Raises InputError for a variable that cannot be used."""
     if network not in services.ad_sources:
-        connected = NETWORKS[network].connect(services.environment, services.now)
+        tokens = StoredToken(services.database, network)
+        connected = NETWORKS[network].source(services.environment, services.now, tokens)
         services.ad_sources.setdefault(network, connected)
     return services.ad_sources[network]
 

@@ -10,11 +10,12 @@ from domain.spend.periods import YEARS, typed_month
 from domain.spend.statement import Breakdown
 from domain.spend.values import Span
 from trueup.app.spend import accounts, rates, statements
+from trueup.app.spend.sources import NETWORKS
 from trueup.cli.terminal import json_option, print_lines
 from trueup.cli.wiring import ledger_services, services
 
 ISO_DAY = "YYYY-MM-DD"
-NETWORK = click.Choice(["amazon", "google", "meta"])
+NETWORK = click.Choice([network.short_name for network in NETWORKS.values()])
 
 
 def day(text: str) -> date:

@@ -58,6 +58,13 @@ spend_networks = Table(
     Column("expiries", JSON, nullable=False, server_default="[]"),
 )
 
+spend_tokens = Table(
+    "spend_tokens",
+    metadata,
+    Column("network", Text, primary_key=True),
+    Column("encrypted", Text, nullable=False),  # the latest refresh token, where it rotates
+)
+
 spend_accounts = Table(
     "spend_accounts",
     metadata,

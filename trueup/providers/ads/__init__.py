@@ -1,14 +1,16 @@
 """The ad networks. To add one, write an `AdSource` and declare it in `NETWORKS`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from domain.spend.accounts import PartTerms
-from domain.spend.source import AdSource
+from domain.spend.source import AdSource, TokenStore
 from trueup.config import Environment
 from trueup.providers.registry import Provider, by_name
 
 DAYS_IN_37_MONTHS = 1123  # the fewest that they can have
+MICROSOFT_SCOPE = "https://ads.microsoft.com/msads.manage offline_access"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +21,13 @@ class Network(Provider[AdSource]):
     leaves_out: str = ""  # what its figures never hold; it is said beside them
     # The page that asks a user for consent, for each region of sign-in. The first is the default.
     consent_pages: Mapping[str, str] = field(default_factory=dict)
+    consent_code: str = f"{__name__}.consent:Consent"  # the class that asks, and takes the answer
+    rotates_token: bool = False  # if so, its class is also given a `TokenStore`
+
+    def source(
+        self, environment: Environment, now: Callable[[], datetime], tokens: TokenStore | None
+    ) -> AdSource:
+        return self.connect(environment, *((now, tokens) if self.rotates_token else (now,)))
 
     @property
     def short_name(self) -> str:
@@ -83,7 +92,42 @@ META = Network(
     },
     parts=_all_campaigns(DAYS_IN_37_MONTHS, report_days=92, settle_days=28),
 )
-NETWORKS = by_name(AMAZON, GOOGLE, META)
+TIKTOK = Network(
+    name="tiktok_ads",
+    code=f"{__name__}.tiktok:TikTokAds",
+    needs=("TIKTOK_ADS_APP_ID", "TIKTOK_ADS_APP_SECRET", "TIKTOK_ADS_ACCESS_TOKEN"),
+    takes={"TIKTOK_ADS_API_URL": "https://business-api.tiktok.com"},
+    # TikTok names no end to its history, and no day on which cost is final. It credits sales to a
+    # click for up to 28 days.
+    parts=_all_campaigns(kept_days=3650, report_days=30, settle_days=28),
+    leaves_out="TikTok's GMV Max (TikTok Shop) and reservation campaigns are not read",
+    consent_pages={"": "https://business-api.tiktok.com/portal/auth"},
+    consent_code=f"{__name__}.tiktok:TikTokConsent",
+)
+MICROSOFT = Network(
+    name="microsoft_ads",
+    code=f"{__name__}.microsoft.source:MicrosoftAds",
+    needs=(
+        "MICROSOFT_ADS_CLIENT_ID",
+        "MICROSOFT_ADS_CLIENT_SECRET",
+        "MICROSOFT_ADS_DEVELOPER_TOKEN",
+        "MICROSOFT_ADS_REFRESH_TOKEN",
+    ),
+    takes={
+        "MICROSOFT_ADS_API_URL": "",
+        "MICROSOFT_ADS_TOKEN_URL": "https://login.microsoftonline.com/common/oauth2/v2.0/token",
+    },
+    # It keeps 36 months. Invalid traffic can change a day "a week or more" later.
+    parts=_all_campaigns(kept_days=1095, report_days=92, settle_days=30),
+    leaves_out="Microsoft's credits and coupons appear only on its bill, and it dates its reports"
+    " in UTC, so its console can put some spend on a neighbouring day",
+    consent_pages={
+        "": "https://login.microsoftonline.com/common/oauth2/v2.0/authorize"
+        f"?scope={MICROSOFT_SCOPE.replace(' ', '%20')}&prompt=login"
+    },
+    rotates_token=True,
+)
+NETWORKS = by_name(AMAZON, GOOGLE, META, TIKTOK, MICROSOFT)
 
 
 def configured(environment: Environment) -> list[str]:

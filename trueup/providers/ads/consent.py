@@ -1,9 +1,10 @@
-"""Getting a refresh token: the address that asks a user for consent, and the answer's exchange."""
+"""Getting a token: the address that asks a user for consent, and the answer's exchange."""
 
 from base64 import urlsafe_b64encode
 from dataclasses import dataclass, field
 from hashlib import sha256
 from secrets import compare_digest, token_urlsafe
+from typing import ClassVar
 from urllib.parse import parse_qsl, urlencode
 
 from domain.errors import InputError
@@ -17,6 +18,9 @@ from trueup.providers.oauth import Grant
 class Consent:
     """One request for consent. Its state and PKCE verifier make another's answer useless."""
 
+    app_variables: ClassVar = ("CLIENT_ID", "CLIENT_SECRET")  # after the network's prefix
+    code_name: ClassVar = "code"  # in the answer
+
     network: Network
     region: str
     environment: Environment
@@ -25,7 +29,7 @@ class Consent:
     _verifier: str = field(default_factory=token_urlsafe, repr=False)
 
     def __post_init__(self) -> None:
-        needed = ("CLIENT_ID", "CLIENT_SECRET")
+        needed = self.app_variables
         if unset := [f"{self._prefix}_{name}" for name in needed if not self._value(name)]:
             raise InputError(
                 f"set {' and '.join(unset)} first, from your own app for"
@@ -34,32 +38,39 @@ class Consent:
 
     @property
     def address(self) -> str:
-        challenge = urlsafe_b64encode(sha256(self._verifier.encode()).digest())
-        query = {
-            "client_id": self._value("CLIENT_ID"),
-            "response_type": "code",
-            "redirect_uri": self.return_to,
-            "state": self._state,
-            "code_challenge": challenge.decode().rstrip("="),
-            "code_challenge_method": "S256",
-        }
         pages = self.network.consent_pages
-        return f"{pages.get(self.region) or next(iter(pages.values()))}&{urlencode(query)}"
+        page = pages.get(self.region) or next(iter(pages.values()))
+        query = self._request() | {"redirect_uri": self.return_to, "state": self._state}
+        return f"{page}{'&' if '?' in page else '?'}{urlencode(query)}"
 
     def is_answered_by(self, address: str) -> bool:
         """Whether the browser was sent to `address` by this request, with a yes or a no."""
         answer = _query(address)
         ours = compare_digest(answer.get("state", "").encode(), self._state.encode())
-        return ours and ("code" in answer or "error" in answer)
+        return ours and (self.code_name in answer or "error" in answer)
 
-    def refresh_token(self, address: str) -> str:
+    def token(self, address: str) -> str:
         """Exchange the answer's code. Raises InputError for a no, or a ProviderError."""
         provider, answer = label(self.network.name), _query(address)
-        if "code" not in answer:
+        if self.code_name not in answer:
             raise InputError(f"{provider} gave no consent: {answer.get('error')!r:.60}")
+        if token := self._exchange(answer[self.code_name]):
+            return token
+        raise InputError(f"{provider} gave no refresh token: withdraw consent, and try again")
+
+    def _request(self) -> dict[str, str]:
+        challenge = urlsafe_b64encode(sha256(self._verifier.encode()).digest())
+        return {
+            "client_id": self._value("CLIENT_ID"),
+            "response_type": "code",
+            "code_challenge": challenge.decode().rstrip("="),
+            "code_challenge_method": "S256",
+        }
+
+    def _exchange(self, code: str) -> str:
         form = {
             "grant_type": "authorization_code",
-            "code": answer["code"],
+            "code": code,
             "code_verifier": self._verifier,
             "redirect_uri": self.return_to,
             "client_id": self._value("CLIENT_ID"),
@@ -67,9 +78,7 @@ class Consent:
         }
         remedy = f"check {self._prefix}_CLIENT_SECRET, and try again: an answer lasts 5 minutes"
         grant = Grant(self._value("TOKEN_URL"), f"{self._prefix}_TOKEN_URL", form, remedy)
-        if token := grant.exchange(provider).refresh_token:
-            return token
-        raise InputError(f"{provider} gave no refresh token: withdraw consent, and try again")
+        return grant.exchange(label(self.network.name)).refresh_token
 
     @property
     def _prefix(self) -> str:

@@ -93,8 +93,8 @@ class SimulatedMeta(SimulatedNetwork):
         return response
 
     def _debug_token(self, version: str) -> Response:
-        if request.values.get("method", request.method) != "GET":
-            refuse(100, 33, "Unsupported post request")
+        if request.method != "GET" or request.args.get("input_token") != TOKEN:
+            refuse(100, 33, "Unsupported request")  # a new app cannot override the method
         ends = int(self.token_ends.timestamp()) if self.token_ends else 0
         return as_json({"data": {"is_valid": True, "expires_at": ends}})
 

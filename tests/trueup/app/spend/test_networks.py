@@ -48,7 +48,7 @@ def test_a_source_that_crashes_costs_no_other_network_its_pass(world, monkeypatc
     with pytest.raises(ZeroDivisionError):
         passes.hourly(world.services)
     world.work()
-    assert sorted(pending(world).values()) == [1, 1, 2]
+    assert sorted(pending(world).values()) == [1] * (len(SIMULATORS) - 1) + [2]
 
 
 def test_one_backfill_covers_every_network(world):
@@ -68,4 +68,4 @@ def test_accepting_one_networks_report_drops_no_spend_of_another(world):
     assert f"trueup spend accept {ago(2)} {ago(2)} --network google`" in remedies
     backfill.accept(world.services, day, "google_ads")
     kept = {line.network for line in world.statement(day).lines if line.cost_micros}
-    assert kept == {"amazon_ads", "meta_ads"}
+    assert kept == {each.network for each in world.servers} - {"google_ads"}

@@ -33,9 +33,11 @@ NEED_A_PERSON = {
         "apply for Explorer access for the Cloud project of GOOGLE_ADS_CLIENT_ID"
     ),
     "NOT_ADS_USER": "make GOOGLE_ADS_REFRESH_TOKEN as a user of the Ads accounts",
-    "TWO_STEP_VERIFICATION_NOT_ENROLLED": (
-        "turn on 2-step verification for the user of GOOGLE_ADS_REFRESH_TOKEN"
-    ),
+}
+# One account's administrator asks these of its users.
+ACCOUNT_REQUIRES = {
+    "TWO_STEP_VERIFICATION_NOT_ENROLLED": "2-step verification",
+    "ADVANCED_PROTECTION_NOT_ENROLLED": "Advanced Protection",
 }
 
 
@@ -160,6 +162,9 @@ def _meaning(
     said = account.said(status, f"{name} {reason.message or error.message}")
     if name in NEED_A_PERSON:
         return BadCredentials(f"{said}; {NEED_A_PERSON[name]}")
+    if name in ACCOUNT_REQUIRES:
+        remedy = f"turn on {ACCOUNT_REQUIRES[name]} for the user of GOOGLE_ADS_REFRESH_TOKEN"
+        return AccountRefused(f"{said}; {remedy}")
     if kind == "quotaError" or status == 429:
         quota = reason.details.quota_error_details
         throttled = AccountThrottled if quota.rate_scope == "ACCOUNT" else Throttled

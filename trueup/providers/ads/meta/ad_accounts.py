@@ -77,8 +77,8 @@ def listing(session: MetaSession, today: date) -> AccountListing:
 def _token_end(session: MetaSession, today: date) -> list[Expiry]:
     token = session.account.key
     with suppress(ProviderError, ValueError, OverflowError, OSError):
-        # Meta takes a POST as the GET that it names, which keeps the token out of the address.
-        reply = session.post("debug_token", {"method": "GET", "input_token": token})
+        # The only call with the token in its address, which `Client` never logs or quotes.
+        reply = session.get("debug_token", {"input_token": token})
         seconds = session.read(reply, _Inspected).data.expires_at
         end = datetime.fromtimestamp(seconds, UTC).date()
         return [Expiry("The Meta access token", end, TOKEN_REMEDY)] if seconds else []

@@ -1,4 +1,4 @@
-"""Signed calls to Meta's Graph API, and its paging. The token is never part of an address."""
+"""Signed calls to Meta's Graph API, and its paging."""
 
 import hmac
 import re

@@ -153,3 +153,18 @@ def test_a_refresh_token_that_will_end_is_announced(world):
     world.hourly()
     [concern] = world.backlog.account_problems
     assert concern.message == f"The Google refresh token ends on {ends.date()}."
+
+
+@pytest.mark.parametrize(
+    ("name", "remedy"),
+    [
+        ("TWO_STEP_VERIFICATION_NOT_ENROLLED", "turn on 2-step verification"),
+        ("ADVANCED_PROTECTION_NOT_ENROLLED", "turn on Advanced Protection"),
+    ],
+)
+def test_an_account_that_asks_more_of_its_users_is_refused_alone(world, name, remedy):
+    answer(world, UK.id, error(401, "authenticationError", name), 401)
+    listed = {each.id: each.problem for each in world.google.accounts().accounts}
+    assert (listed[US.id], remedy in listed[UK.id]) == ("", True)
+    with pytest.raises(AccountRefused, match=remedy):
+        list(world.google.start(REQUEST))

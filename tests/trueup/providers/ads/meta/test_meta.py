@@ -111,7 +111,8 @@ def test_a_broken_last_page_stores_nothing_and_no_link_is_followed_or_kept(world
         world.backfill(ago(3), ago(2))
     assert world.sql(f"SELECT count(*), max(account_id = '{US.id}') FROM spend_rows") == [(6, 0)]
     tables = [world.sql(f"SELECT * FROM {name}") for name in metadata.tables]
-    assert TOKEN not in f"{logs} {tables} {world.server.addresses}"
+    addresses = [url for url in world.server.addresses if "/debug_token?" not in url]
+    assert TOKEN not in f"{logs} {tables} {addresses}"
 
 
 @pytest.mark.parametrize(

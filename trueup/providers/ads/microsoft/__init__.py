@@ -1,0 +1,1 @@
+"""Microsoft Advertising, over its REST interface."""

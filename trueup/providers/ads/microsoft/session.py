@@ -1,0 +1,97 @@
+"""Signed-in calls to Microsoft Advertising, and what each of its errors means."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import Any
+
+import msgspec
+
+from domain.errors import BadCredentials, InputError, ProviderError, Refused, ServerError, Throttled
+from domain.spend.source import AccountRefused, AccountThrottled, TokenStore
+from trueup.providers.account import Account
+from trueup.providers.ads import MICROSOFT_SCOPE
+from trueup.providers.ads.rotation import RotatingGrant
+from trueup.providers.http import Reply
+from trueup.providers.oauth import OAuthClient
+from trueup.providers.registry import Variables
+
+HOSTS = {
+    "CustomerManagement": "https://clientcenter.api.bingads.microsoft.com",
+    "Reporting": "https://reporting.api.bingads.microsoft.com",
+}
+SIGN_IN_REMEDY = (
+    "check MICROSOFT_ADS_CLIENT_ID and MICROSOFT_ADS_CLIENT_SECRET, which expires in time,"
+    " or run `trueup spend connect microsoft` for a new MICROSOFT_ADS_REFRESH_TOKEN"
+)
+INTERNAL, WRONG_CREDENTIALS, EXPIRED_TOKEN, BOOKS_OPEN = 0, 105, 109, 2004
+NO_ACCESS = (106, 2003)
+TOO_MANY = (117, 207)  # calls, and running reports
+
+
+class _MicrosoftError(msgspec.Struct, rename="pascal"):
+    code: int
+    message: str | None = None
+
+
+class _MicrosoftFault(msgspec.Struct, rename="pascal"):
+    errors: list[_MicrosoftError] | None = None
+    operation_errors: list[_MicrosoftError] | None = None
+    batch_errors: list[_MicrosoftError] | None = None
+
+
+class MicrosoftSession(OAuthClient):
+    def __init__(
+        self, variables: Variables, now: Callable[[], datetime], tokens: TokenStore
+    ) -> None:
+        self._developer = variables["MICROSOFT_ADS_DEVELOPER_TOKEN"]
+        if not (self._developer.isascii() and self._developer.isprintable()):
+            raise InputError("MICROSOFT_ADS_DEVELOPER_TOKEN holds odd characters: copy it again")
+        form = {
+            "grant_type": "refresh_token",
+            "refresh_token": variables["MICROSOFT_ADS_REFRESH_TOKEN"],
+            "client_id": variables["MICROSOFT_ADS_CLIENT_ID"],
+            "client_secret": variables["MICROSOFT_ADS_CLIENT_SECRET"],
+            "scope": MICROSOFT_SCOPE,
+        }
+        url, at = variables["MICROSOFT_ADS_API_URL"].rstrip("/"), "MICROSOFT_ADS_TOKEN_URL"
+        names = ("MICROSOFT_ADS_REFRESH_TOKEN", "MICROSOFT_ADS_API_URL")
+        super().__init__(
+            Account("Microsoft Ads", *names, "", url, (self._developer,)),
+            RotatingGrant(variables[at], at, form, SIGN_IN_REMEDY, tokens),
+            now,
+        )
+
+    def post(self, service: str, path: str, body: dict[str, Any], **headers: str) -> Reply:
+        url = f"{self.account.url or HOSTS[service]}/{service}/v13/{path}"
+        return self.send("POST", url, json=body, headers=headers)
+
+    def signature(self, key: str) -> dict[str, str]:
+        return super().signature(key) | {"DeveloperToken": self._developer}
+
+    def refuses_token(self, reply: Reply) -> bool:
+        error = None if reply.ok else _error_in(reply)
+        return error.code in (WRONG_CREDENTIALS, EXPIRED_TOKEN) if error else reply.status == 401
+
+    def failure(self, reply: Reply) -> ProviderError:
+        """Only the code tells what an error means."""
+        if not (error := _error_in(reply)):
+            return super().failure(reply)
+        code, words = error.code, self.account.quoted(error.message or "")
+        said = f"Microsoft Ads answered error {code}: {words}".rstrip(": .")
+        if code in TOO_MANY:
+            return Throttled(said, timedelta(minutes=1))
+        if code == BOOKS_OPEN:  # they close about three hours after the day ends
+            return AccountThrottled(said, timedelta(minutes=30))
+        if code in NO_ACCESS:
+            return AccountRefused(said)
+        if code in (WRONG_CREDENTIALS, EXPIRED_TOKEN) or reply.status == 401:
+            return BadCredentials(f"{said}; check MICROSOFT_ADS_DEVELOPER_TOKEN, {SIGN_IN_REMEDY}")
+        return ServerError(said) if code == INTERNAL else Refused(said)
+
+
+def _error_in(reply: Reply) -> _MicrosoftError | None:
+    with suppress(ValueError, RecursionError):
+        fault = msgspec.json.decode(reply.content, type=_MicrosoftFault, strict=False)
+        return next(iter(fault.errors or fault.operation_errors or fault.batch_errors or ()), None)
+    return None

@@ -1,0 +1,268 @@
+"""TikTok Ads as an `AdSource`. It answers at once, in numbered pages."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from typing import Any
+
+import msgspec
+
+from domain.errors import BadCredentials, ProviderError, Refused, ServerError, Throttled
+from domain.spend.accounts import AdAccount
+from domain.spend.source import (
+    SIMULATED_HEADER,
+    AccountListing,
+    AccountRefused,
+    AccountThrottled,
+    ReportLost,
+    ReportRequest,
+    Rows,
+    TooLarge,
+)
+from domain.spend.values import AccountTotal, CampaignDay, to_count, to_micros, to_sales
+from trueup.providers.account import Account
+from trueup.providers.ads import TIKTOK
+from trueup.providers.ads.consent import Consent
+from trueup.providers.http import Client, Reply, Shape
+from trueup.providers.registry import Variables
+
+PATH = "/open_api/v1.3"
+PAGE_SIZE, MOST_PAGES, ACCOUNTS_A_CALL = 1000, 1000, 100
+THROTTLED, ACCOUNT_THROTTLED, NO_PERMISSION = (40016, 40100), 40133, 40001
+BAD_CREDENTIALS = (*range(40101, 40111), 40113, 40115)
+REST = timedelta(minutes=5)  # what TikTok asks for after it has throttled a call
+CUT_SHORT_HEADER = "X-Tt-Ads-Throttle"  # the only sign that a successful report lacks rows
+ACCOUNT_FIELDS = ["advertiser_id", "name", "currency", "timezone", "display_timezone"]
+SALES = "total_complete_payment_rate"  # the value of a website's purchases, despite its name
+TOTALS = {
+    "data_level": "AUCTION_ADVERTISER",
+    "dimensions": ["advertiser_id", "stat_time_day"],
+    "metrics": ["spend"],
+}
+CAMPAIGNS = {
+    "data_level": "AUCTION_CAMPAIGN",
+    "dimensions": ["campaign_id", "stat_time_day"],
+    "metrics": ["campaign_name", "spend", "impressions", "clicks", "complete_payment", SALES],
+    # Unless they are asked for, deleted campaigns are left out.
+    "filtering": [
+        {"field_name": "campaign_status", "filter_type": "IN", "filter_value": '["STATUS_ALL"]'}
+    ],
+}
+
+
+class _Envelope(msgspec.Struct):
+    code: int
+    message: str | None = None
+    data: msgspec.Raw = msgspec.Raw(b"null")
+
+
+class _LongLivedToken(msgspec.Struct):
+    access_token: str
+
+
+class _TikTokAdvertiser(msgspec.Struct):
+    advertiser_id: int
+    name: str | None = None
+    currency: str | None = None
+    timezone: str | None = None
+    display_timezone: str | None = None
+
+
+class _TikTokAdvertisers(msgspec.Struct):
+    items: list[_TikTokAdvertiser] = msgspec.field(name="list")
+
+
+class _Dimensions(msgspec.Struct, gc=False):
+    stat_time_day: str
+    campaign_id: str | int = ""
+
+
+class _TikTokRow(msgspec.Struct, gc=False):
+    dimensions: _Dimensions
+    metrics: dict[str, str | int | float | None]
+
+    @property
+    def day(self) -> date:
+        return date.fromisoformat(self.dimensions.stat_time_day[:10])
+
+    def figure(self, name: str) -> Decimal | None:
+        value = self.metrics.get(name)
+        return None if value in (None, "", "-") else Decimal(str(value))
+
+
+class _PageCount(msgspec.Struct):
+    total_page: int
+    total_number: int
+
+
+class _TikTokPage(msgspec.Struct):
+    items: list[_TikTokRow] = msgspec.field(name="list")
+    page_info: _PageCount
+
+
+class TikTokSession(Client):
+    def __init__(self, variables: Variables, *secrets: str) -> None:
+        self.app = {
+            "app_id": variables["TIKTOK_ADS_APP_ID"],
+            "secret": variables["TIKTOK_ADS_APP_SECRET"],
+        }
+        token, url = variables["TIKTOK_ADS_ACCESS_TOKEN"], variables["TIKTOK_ADS_API_URL"]
+        self.root = url.rstrip("/").removesuffix(PATH) + PATH
+        names = ("TIKTOK_ADS_ACCESS_TOKEN", "TIKTOK_ADS_API_URL")
+        super().__init__(Account("TikTok Ads", *names, token, url, (self.app["secret"], *secrets)))
+
+    def signature(self, key: str) -> dict[str, str]:
+        return {"Access-Token": key} if key else {}
+
+    def get(self, path: str, query: Mapping[str, Any]) -> Reply:
+        params = {
+            name: json.dumps(it) if isinstance(it, list) else it for name, it in query.items()
+        }
+        return self.send("GET", f"{self.root}/{path}/", params=params)
+
+    def read(self, reply: Reply, shape: type[Shape]) -> Shape:
+        """An error comes with any status, mostly 200. Numbers may come as strings."""
+        try:
+            envelope = msgspec.json.decode(reply.content, type=_Envelope)
+            if envelope.code:
+                raise self._meaning(envelope)
+            if reply.ok:
+                return msgspec.json.decode(envelope.data, type=shape, strict=False)
+        except (ValueError, RecursionError):
+            if reply.ok:
+                raise ProviderError("the answer is cut off, or is not in TikTok's form") from None
+        raise self.failure(reply)
+
+    def _meaning(self, error: _Envelope) -> ProviderError:
+        words = self.account.quoted(error.message or "")
+        said = f"TikTok Ads answered error {error.code}: {words}".rstrip(": .")
+        if error.code in THROTTLED:
+            return Throttled(said, REST)
+        if error.code == ACCOUNT_THROTTLED:
+            return AccountThrottled(said, REST)
+        if error.code in BAD_CREDENTIALS:
+            return BadCredentials(
+                f"{said}; check TIKTOK_ADS_APP_ID and TIKTOK_ADS_APP_SECRET,"
+                " or run `trueup spend connect tiktok` for a new TIKTOK_ADS_ACCESS_TOKEN"
+            )
+        if error.code == NO_PERMISSION:
+            return AccountRefused(said)
+        return ServerError(said) if error.code >= 50000 else Refused(said)
+
+
+class TikTokConsent(Consent):
+    """TikTok has its own names for all of it, and gives a token that does not expire."""
+
+    app_variables, code_name = ("APP_ID", "APP_SECRET"), "auth_code"
+
+    def _request(self) -> dict[str, str]:
+        return {"app_id": self._value("APP_ID")}
+
+    def _exchange(self, code: str) -> str:
+        session = TikTokSession(self.network.variables(self.environment), code)
+        session.account.key = ""  # an earlier token may be dead
+        url, body = f"{session.root}/oauth2/access_token/", session.app | {"auth_code": code}
+        return session.call("POST", url, _LongLivedToken, json=body).access_token
+
+
+class TikTokAds:
+    most_running = None
+
+    def __init__(self, variables: Variables, now: Callable[[], datetime]) -> None:
+        self._session = TikTokSession(variables)
+
+    def accounts(self) -> AccountListing:
+        reply = self._session.get("oauth2/advertiser/get", self._session.app)
+        listed = self._session.read(reply, _TikTokAdvertisers).items
+        ids = list(dict.fromkeys(str(each.advertiser_id) for each in listed))
+        return AccountListing(
+            [
+                account
+                for start in range(0, len(ids), ACCOUNTS_A_CALL)
+                for account in self._described(ids[start : start + ACCOUNTS_A_CALL])
+            ]
+        )
+
+    def start(self, request: ReportRequest) -> Rows:
+        try:
+            for row in self._report(request, TOTALS):
+                # A zero says no more than a missing row, and must not cancel the campaigns' cost.
+                if spend := row.figure("spend"):
+                    yield AccountTotal(request.part, row.day, to_micros(spend))
+            for row in self._report(request, CAMPAIGNS):
+                yield _campaign_day(row, request)
+        except (ValueError, ArithmeticError):
+            raise ProviderError("a row's day or one of its figures makes no sense") from None
+
+    def poll(self, request: ReportRequest, remote_id: str) -> Rows | None:
+        raise ReportLost("TikTok Ads keeps no reports")
+
+    def cancel(self, request: ReportRequest, remote_id: str) -> None:
+        """No report is ever running."""
+
+    def _described(self, ids: Sequence[str]) -> list[AdAccount]:
+        """One account that is refused fails the call, so the list is halved until it is found."""
+        query = {"advertiser_ids": list(ids), "fields": ACCOUNT_FIELDS}
+        reply, why = self._session.get("advertiser/info", query), "TikTok Ads did not describe it"
+        try:
+            found = self._session.read(reply, _TikTokAdvertisers).items
+        except AccountRefused as error:
+            if middle := len(ids) // 2:
+                return self._described(ids[:middle]) + self._described(ids[middle:])
+            found, why = [], str(error)
+        known = {str(each.advertiser_id): each for each in found}
+        return [
+            AdAccount(
+                TIKTOK.name,
+                id,
+                its.name or "",
+                its.currency or "",
+                its.timezone or its.display_timezone or "",
+                TIKTOK.parts,
+                problem="" if id in known else why,
+                simulated=SIMULATED_HEADER in reply.headers,
+            )
+            for id in ids
+            for its in [known.get(id) or _TikTokAdvertiser(int(id))]
+        ]
+
+    def _report(self, request: ReportRequest, level: Mapping[str, Any]) -> Iterator[_TikTokRow]:
+        query = {
+            "advertiser_id": request.account.id,
+            "report_type": "BASIC",
+            "start_date": str(request.span.first),
+            "end_date": str(request.span.last),
+            "page_size": PAGE_SIZE,
+            **level,
+        }
+        count = 0
+        for number in range(1, MOST_PAGES + 1):
+            reply = self._session.get("report/integrated/get", query | {"page": number})
+            page = self._session.read(reply, _TikTokPage)
+            if reply.headers.get(CUT_SHORT_HEADER) or page.page_info.total_page > MOST_PAGES:
+                break
+            yield from page.items
+            count += len(page.items)
+            if number >= page.page_info.total_page:
+                if count != page.page_info.total_number:
+                    raise ProviderError("the report's pages changed while they were read")
+                return
+        raise TooLarge("the report has more campaigns than TikTok Ads gives at once")
+
+
+def _campaign_day(row: _TikTokRow, request: ReportRequest) -> CampaignDay:
+    spend, zero = row.figure("spend"), Decimal()
+    return CampaignDay(
+        request.part,
+        row.day,
+        str(row.dimensions.campaign_id),
+        str(row.metrics.get("campaign_name") or ""),
+        "",  # a report has no status
+        request.account.currency,
+        None if spend is None else to_micros(spend),
+        to_sales(row.figure(SALES) or zero),
+        to_count(row.figure("impressions") or zero),
+        to_count(row.figure("clicks") or zero),
+        to_count(row.figure("complete_payment") or zero),
+    )
