@@ -46,6 +46,7 @@ class SweepSettings(msgspec.Struct, frozen=True, kw_only=True):
     review: Literal["auto", "always"] = "auto"
     skip_checks: tuple[Check, ...] = ()
     publish: bool = False
+    handles: bool = False
     formality: dict[str, Formality] = {}
     tone: dict[str, Annotated[str, Meta(max_length=500)]] = {}
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import NamedTuple
@@ -172,3 +172,14 @@ class HasMetafields(Shop):
     @abstractmethod
     def metafields_of(self, keys: Sequence[str]) -> list[str]:
         """Return the keys of these resources' metafields, to be read again when they change."""
+
+
+class HasHandles(Shop):
+    @abstractmethod
+    def give_handles(
+        self, kind: Kind, keys: Sequence[str], language: str, is_taken: Callable[[str], bool]
+    ) -> dict[str, str]:
+        """Make a handle for each that has none, and return those that they now have.
+
+        One that is left out has no translated title yet, or was refused.
+        """

@@ -68,6 +68,9 @@ class Progress(msgspec.Struct):
     read_at: datetime | None = None  # when a poll last worked
     writes: int = 0  # batches that were sent to the shop, or were about to be
     paid_until: float = 0  # as `Shop.paid_until`
+    # The search for titles that lack a translated handle: how far it is, and when it last ended.
+    handles_after: int = 0
+    handles_at: datetime | None = None
     restore: Restore | None = None
     kinds: list[Kind] = []  # all that the shop has, chosen or not
     leaves_out: list[str] = []
@@ -144,6 +147,9 @@ class Progress(msgspec.Struct):
     def is_comparing_all(self) -> bool:
         readable = (each for each in self.lists.values() if not each.comparing.failure)
         return any(each.comparing.is_urgent for each in readable)
+
+    def look_for_handles(self) -> None:
+        self.handles_after, self.handles_at = 0, None
 
     def check_is_due(self, now: datetime) -> bool:
         return not (self.checked_at and is_recent(self.checked_at, now, CHECK_EVERY))

@@ -307,6 +307,11 @@ class SimulatedShopify(Loopback):
             return "INVALID_TRANSLATABLE_CONTENT", "Translatable content hash is invalid"
         if self.refuses_copies and text["value"] == node.content[text["key"]]:
             return "FAILS_RESOURCE_VALIDATION", "Value cannot match original content"
+        if text["key"] == "handle":
+            kind = node.id.rpartition("/")[0]
+            alike = (each for each in self.nodes.values() if each.id.startswith(f"{kind}/"))
+            if text["value"] in (each.content.get("handle") for each in alike):
+                return "INVALID_VALUE_FOR_HANDLE_TRANSLATION", "It is already taken as a handle"
         if "Theme" in node.id and (text["locale"], text["key"]) not in node.held:
             themes = (each for each in self.nodes.values() if "Theme" in each.id)
             held = sum(locale == text["locale"] for each in themes for locale, _ in each.held)

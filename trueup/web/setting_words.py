@@ -25,6 +25,10 @@ SECTIONS = {
             "Any of language, comment, omission and negation. Empty: all are on.",
         ),
         "publish": ("Publish to the live shop", "Write fresh text back to the shop."),
+        "handles": (
+            "Translate Shopify's handles",
+            "Make each address once from its translated title. It never changes afterwards.",
+        ),
         "daily_characters": ("Daily budget", "Characters sent to a paid engine in a UTC day."),
     },
     "The sweep": {

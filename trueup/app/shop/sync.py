@@ -116,6 +116,7 @@ class Sync:
         with self.services.database.read() as connection:
             changed = catalog.changed(connection, origin, found, languages)
         if changed:
+            self.progress.look_for_handles()
             forgotten, now = self.home.forgotten(self.progress, changed), self.services.now()
             with self.writing() as connection:
                 self.edits += catalog.store(
@@ -126,6 +127,7 @@ class Sync:
     def count_write(self) -> None:
         """Note in the ledger, and then outside it, that the shop is about to be written to."""
         self.progress.writes += 1
+        self.progress.look_for_handles()
         with self.writing() as connection:
             record.save(connection, self.progress)
         self.home.save_count(self.progress)

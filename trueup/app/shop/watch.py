@@ -9,7 +9,7 @@ from domain.settings import SweepSettings
 from domain.shop.interface import Shop
 from domain.shop.progress import Progress
 from trueup.app.services import Services
-from trueup.app.shop import finding, publishing
+from trueup.app.shop import finding, handles, publishing
 from trueup.app.shop.sync import Sync, progress_on
 from trueup.ledger import cooldowns, heartbeats
 from trueup.ledger import settings as settings_table
@@ -35,7 +35,8 @@ def watch(services: Services) -> None:
         return
     reads = settings.sweep_enabled and _read_is_due(shop, progress, services.now())
     writes = bool(publishing.due(services, shop, 1))
-    if not (reads or writes) or not (sync := _claim(services, shop, settings)):
+    is_due = reads or writes or handles.are_due(shop, settings, progress, services.now())
+    if not is_due or not (sync := _claim(services, shop, settings)):
         return
     with sync.working():
         if sync.progress.check_is_due(services.now()):
@@ -44,8 +45,12 @@ def watch(services: Services) -> None:
             finding.poll(sync, TIME_SLICE)
         if writes:
             publishing.publish(sync, TIME_SLICE)
-        if reads and not (writes and publishing.due(services, shop, 1)):
-            finding.scan(sync, TIME_SLICE)  # it would only find our own writes, again and again
+        # During a long run of writes, these would only go over the same ground again and again.
+        if not (writes and publishing.due(services, shop, 1)):
+            if handles.are_due(shop, settings, sync.progress, services.now()):
+                handles.give(sync, TIME_SLICE)
+            if reads:
+                finding.scan(sync, TIME_SLICE)
         if reads:
             finding.compare(sync, TIME_SLICE)
 

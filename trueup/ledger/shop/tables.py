@@ -31,6 +31,15 @@ shop_checksums = Table(
     Column("sums", Text, nullable=False),  # of its last scan, in the shop's own form
 )
 
+shop_handles = Table(
+    "shop_handles",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("language", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("handle", Text, nullable=False, index=True),
+)
+
 shop_resources = Table(
     "shop_resources",
     metadata,

@@ -1,7 +1,7 @@
 """A Shopify shop, through its Admin GraphQL API."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 from domain.catalog.resources import Kind, Origin, Resource, fingerprint
@@ -10,6 +10,7 @@ from domain.settings import SweepSettings
 from domain.shop.interface import (
     ChangedKeys,
     HasChecksums,
+    HasHandles,
     HasMetafields,
     Listed,
     ShopList,
@@ -17,7 +18,7 @@ from domain.shop.interface import (
     Written,
 )
 from trueup.providers.registry import Variables
-from trueup.providers.shops.shopify import bulk, queries, resources, writer
+from trueup.providers.shops.shopify import bulk, handles, queries, resources, writer
 from trueup.providers.shops.shopify.client import API_VERSION, ShopifyClient
 from trueup.providers.shops.shopify.listings import CONNECTIONS, LISTINGS, gid_of, key_of, type_of
 from trueup.providers.shops.shopify.queries import Edges, Nodes, ShopLocale, Stamp
@@ -27,7 +28,7 @@ MORE_SCOPES = ("read_content", "read_themes", "read_metaobjects")  # each for on
 ALWAYS_READABLE = (Kind.PRODUCT, Kind.CATEGORY)
 
 
-class Shopify(HasChecksums, HasMetafields):
+class Shopify(HasChecksums, HasHandles, HasMetafields):
     origin = Origin.SHOPIFY
     listings = LISTINGS
     batch = queries.AT_ONCE
@@ -83,6 +84,11 @@ class Shopify(HasChecksums, HasMetafields):
         if pending:
             return bulk.collect(self._client, listing.name, pending, since)
         return bulk.start(self._client, listing.name, languages)
+
+    def give_handles(
+        self, kind: Kind, keys: Sequence[str], language: str, is_taken: Callable[[str], bool]
+    ) -> dict[str, str]:
+        return dict(handles.give(self._client, kind, keys, language, is_taken))
 
     def metafields_of(self, keys: Sequence[str]) -> list[str]:
         return resources.metafields_of(self._client, keys, self._namespaces)
