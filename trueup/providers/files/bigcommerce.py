@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from domain.catalog.resources import Origin
 from trueup.providers.files import products
-from trueup.providers.files.layout import Numbered, ProductReader, runs
+from trueup.providers.files.layout import Numbered, ProductReader
 from trueup.providers.files.table import FileRow, FileTable
 
 _TEXTS = {
@@ -55,7 +55,13 @@ class BigCommerceReader(ProductReader):
         return self.item is not None, bool(self.images)
 
     def rows_by_product(self) -> Iterator[list[FileRow]]:
-        return runs(self.rows(), lambda row, _: row[self.item].lower() in _PARTS)
+        rows: list[FileRow] = []
+        for row in self.rows():
+            if rows and row[self.item].lower() not in _PARTS:
+                yield rows
+                rows = []
+            rows.append(row)
+        yield from filter(None, [rows])
 
     def resources(self, rows: list[FileRow]) -> Iterator[Numbered]:
         row, *parts = rows

@@ -11,7 +11,7 @@ from domain.catalog.resources import MAX_KEY_CHARACTERS, Kind, Origin, Resource
 from domain.errors import InputError
 from trueup.providers.files import review_sheet, shopify_translations
 from trueup.providers.files.bigcommerce import BigCommerceReader
-from trueup.providers.files.layout import ColumnChoice, Numbered, ProductReader
+from trueup.providers.files.layout import OTHER_KEY, ColumnChoice, Numbered, ProductReader
 from trueup.providers.files.magento import MagentoReader
 from trueup.providers.files.opening import FileOutline, ReadOptions, open_table
 from trueup.providers.files.plain_csv import PlainReader
@@ -125,17 +125,12 @@ def _fitting(table: FileTable, options: ReadOptions) -> tuple[ColumnChoice, ...]
 
 def _gather(table: FileTable, found: Iterable[Numbered]) -> tuple[int, _Resources]:
     categories, others = Spool(Resource), Spool(Resource)
-    seen: set[str] = set()
     count = 0
     for number, resource in found:
-        if resource.kind is Kind.CATEGORY:
-            if resource.key in seen:
-                continue
-            seen.add(resource.key)
         for key in (resource.key, *(text.field for text in resource.texts)):
             if len(key) > MAX_KEY_CHARACTERS:
                 problem = f"the key {key[:30]!r}... is longer than {MAX_KEY_CHARACTERS} characters"
-                table.problems.add(table.error(number, problem))
+                table.problems.add(table.error(number, f"{problem}. {OTHER_KEY}"))
         (categories if resource.kind is Kind.CATEGORY else others).append(resource)
         count += 1
     return count, _Resources([categories, others])

@@ -23,6 +23,7 @@ from trueup.providers.files.table import PROSE, FileRow, FileTable, column_name
 Numbered = tuple[int, Resource]  # a resource, after the number of the row that it starts on
 Headings = Sequence[str]  # the names that one column goes by
 
+OTHER_KEY = "If another column tells products apart, such as the title, name it with --key"
 NAME_THE_COLUMNS = "name the columns with --key and --text, or on the upload page"
 
 _SPREADSHEET_ERRORS = ("#NAME?", "#N/A", "#REF!", "#VALUE!", "#DIV/0!")
@@ -97,6 +98,7 @@ class ProductReader(ABC):
         self.categories = table.column(*self.CATEGORIES, role="categories")
         self.picture, self.tags = table.column(*self.PICTURE), table.column(*self.TAGS)
         self.first_rows: dict[str, int] = {}  # by key
+        self.named_categories: set[str] = set()
         has_options, has_images = self.find_columns(table.column)
         self.replaces = (products.OPTION,) * has_options + (products.IMAGE_ALT,) * has_images
 
@@ -127,7 +129,8 @@ class ProductReader(ABC):
         column = self.key if column is None else column
         key = row[column]
         if not key:
-            raise self.table.error(row.number, f"{self.table.headings[column].strip()!r} is empty")
+            heading = self.table.headings[column].strip()
+            raise self.table.error(row.number, f"{heading!r} is empty. {OTHER_KEY}")
         if products.is_rounded(key):
             problem = f"a spreadsheet has rounded the id to {key}: export it again"
             raise self.table.error(row.number, problem)
@@ -178,8 +181,10 @@ class ProductReader(ABC):
             raise self.duplicate("id", key, row, first)
         names = list(dict.fromkeys(filter(None, map(str.strip, categories))))
         for name in names:
-            title = SourceText("title", name, context=products.CATEGORY_CONTEXT)
-            yield row.number, Resource(Kind.CATEGORY, name, (title,))
+            if name not in self.named_categories:
+                self.named_categories.add(name)
+                title = SourceText("title", name, context=products.CATEGORY_CONTEXT)
+                yield row.number, Resource(Kind.CATEGORY, name, (title,))
         usual: dict[str, Any] = {
             "category": ", ".join(names[:3]),
             "categories": tuple(names),
@@ -203,20 +208,6 @@ class ProductReader(ABC):
         is_alone = sum(bool(cell.strip()) for cell in row.cells) == 1
         is_remark = is_alone and worded[0] == row[0] == key and PROSE.search(key)
         return bool(_TOTAL.fullmatch(worded[0]) or is_remark)
-
-
-def runs(
-    rows: Iterable[FileRow], belongs_to: Callable[[FileRow, FileRow], bool]
-) -> Iterator[list[FileRow]]:
-    """Yield each product's row with the rows just below it that belong to it."""
-    run: list[FileRow] = []
-    for row in rows:
-        if run and not belongs_to(row, run[0]):
-            yield run
-            run = []
-        run.append(row)
-    if run:
-        yield run
 
 
 def _text_columns(

@@ -1,11 +1,13 @@
-"""Any table with a key column: one product a row."""
+"""Any table with a key column. A product has one row, or also one for each variant."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from domain.catalog.resources import Origin
 from trueup.providers.files import products
 from trueup.providers.files.csv_rows import LETTER_OR_DIGIT
 from trueup.providers.files.layout import Numbered, ProductReader
+from trueup.providers.files.spool import grouped
 from trueup.providers.files.table import FileRow, FileTable
 
 _TEXTS = {
@@ -15,6 +17,12 @@ _TEXTS = {
     "seo_title": ("seo title", "meta title"),
     "seo_description": ("seo description", "meta description"),
 }
+_PRODUCT_IDS = dict.fromkeys(("productidnoneditable", "handleid"), "productid")
+_OPTION_NAME = re.compile(r"((?:product)?(?:option|variation)\d*)name(\d*)")
+# What stands in place of "name" in the heading of an option's values, and what parts them.
+_SEPARATORS = {"value": "", "values": ",", "description": ";", "choices": ";"}
+_SWATCH = re.compile(r"^#[0-9a-f]{3,8}:", re.IGNORECASE)
+_BETWEEN_CATEGORIES = re.compile(r">|(?<!&amp);")
 
 
 class PlainReader(ProductReader):
@@ -22,19 +30,78 @@ class PlainReader(ProductReader):
     KEY = ("id", "product id", "sku", "product sku", "handle", "key")
     OWN, TAGS = ("status", "category"), ("tags", "tag")
     STATUS, VENDOR = ("status", "published"), ("vendor", "brand")
-    CATEGORIES = ("category", "categories", "product type")
-    PICTURE = ("picture", "image", "image url", "images")
+    CATEGORIES = ("category", "categories", "product type", "collection")
+    PICTURE = ("picture", "image", "image url", "images", "image 1", "hosted image urls")
 
     @classmethod
     def recognises(cls, table: FileTable) -> bool:
+        # Squarespace's and Wix's names for a product's id. Their SKU is a variant's.
+        if not table.has("id", "product id"):
+            table.names = [_PRODUCT_IDS.get(name, name) for name in table.names]
         return True
 
     def find_columns(self, column: Callable[..., int | None]) -> tuple[bool, bool]:
-        return False, False
+        self.visible = column("visible", "is visible", "visibility", role="status")
+        self.hidden = column("hidden", "is hidden", role="status")
+        chosen = {self.table.names[at] for at in self.fields.values()}
+        self.options = [
+            (column(name[0], role="options"), column(values, role="options"), separator)
+            for name in filter(None, map(_OPTION_NAME.fullmatch, self.table.names))
+            for word, separator in _SEPARATORS.items()
+            if (values := name[1] + word + name[2]) in self.table.names
+            and chosen.isdisjoint((name[0], values))
+        ]
+        self.key_above = ""
+        return bool(self.options), False
+
+    def rows_by_product(self) -> Iterator[list[FileRow]]:
+        # A row with nothing that we read is, say, a variant's price below its product.
+        read = (self.key, *self.fields.values(), *(values for _, values, _ in self.options))
+        rows = (row for row in self.rows() if any(LETTER_OR_DIGIT.search(row[at]) for at in read))
+        if not self.options:
+            return ([row] for row in rows)
+        return (its for _, its in grouped(self.table, rows, self._products_key))
+
+    def _products_key(self, row: FileRow) -> str:
+        """A variant with no text repeats its product's key, or has none, or has its own SKU."""
+        has_own_sku = "sku" in self.table.names[self.key]
+        is_variant = not self._has_text(row) and any(row[at] for _, at, _ in self.options)
+        if not is_variant or (row[self.key] and not has_own_sku):
+            self.key_above = self.key_of(row)
+        elif not self.key_above:
+            raise self.table.error(row.number, "no product is above it: do not sort this file")
+        return self.key_above
+
+    def _has_text(self, row: FileRow) -> bool:
+        return any(row[at] for at in self.fields.values())
 
     def resources(self, rows: list[FileRow]) -> Iterator[Numbered]:
-        (row,) = rows
-        # A row with neither key nor text is, say, a variant's price below its product.
-        if any(LETTER_OR_DIGIT.search(row.cells[at]) for at in (self.key, *self.fields.values())):
-            path, status = row[self.categories].split(">"), products.status_named(row[self.status])
-            yield from self.product(row, self.key_of(row), self.texts(row), path, status=status)
+        first = next(filter(self._has_text, rows), rows[0])
+        key = self.key_of(first)
+        for row in rows:
+            if row is not first and self.has_other_text(row, first):
+                raise self.duplicate("id", key, row, first.number)
+            if any(row[name] not in ("", first[name]) for name, _, _ in self.options):
+                problem = f"its options are not those of row {first.number}: do not sort this file"
+                raise self.table.error(row.number, problem)
+        options = products.options(
+            (first[name], _SWATCH.sub("", value.strip()))
+            for name, values, separator in self.options
+            for row in rows
+            for value in (row[values].split(separator) if separator else [row[values]])
+        )
+        if not self._has_text(first) and any(first[at] for _, at, _ in self.options):
+            self.table.notice(first.number, "skipped: it is a variant, and its product is missing")
+            return iter(())
+        # One that starts with a slash is the address of a page, and not a name.
+        names = _BETWEEN_CATEGORIES.split(first[self.categories])
+        names = [name for name in names if not name.lstrip().startswith("/")]
+        texts = [*self.texts(first), *options]
+        return self.product(first, key, texts, names, status=self._status(first))
+
+    def _status(self, row: FileRow) -> str | None:
+        visible, hidden = (products.status_named(row[at]) for at in (self.visible, self.hidden))
+        if visible in ("draft", "hidden", "invisible") or hidden == "active":
+            return "draft"
+        is_shown = visible in ("active", "visible") or hidden == "draft"
+        return products.status_named(row[self.status]) or ("active" if is_shown else None)

@@ -1,6 +1,8 @@
 import pytest
 
 from domain.catalog.resources import Format, ShopText
+from domain.errors import InputError
+from trueup.providers.files import ColumnChoice, ReadOptions, read_catalog
 
 
 @pytest.mark.parametrize("heading", ["id", "SKU", "handle"])
@@ -39,3 +41,84 @@ def test_status_vendor_and_category_are_optional_extras(read):
 
 def test_one_heading_of_a_platforms_does_not_make_a_table_its_export(texts):
     assert texts("id,title,product_online\n1,Hat,1\n", "1") == {"title": "Hat"}
+
+
+CAP = {"title": "Cap", "option:Shade": "Shade", "option:Shade:Moss": "Moss"}
+CAP |= {"option:Shade:Rust": "Rust"}
+WIX = "handleId,fieldType,name,sku,visible,productOptionName1,productOptionDescription1\n"
+SQUARESPACE = (
+    "Product ID [Non Editable],Title,SKU,Option Name 1,Option Value 1,Categories,Visible\n"
+)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"{WIX}c,Product,Cap,,true,Shade,Moss;Rust\nc,Variant,,C1,false,,Moss\n",
+        f"{WIX}c,Product,Cap,,true,Shade,#0a0:Moss;#aa5500:Rust\nc,Variant,,,true,,#0a0:Moss\n",
+        f"{WIX}c,Variant,,,true,,Rust\nb,Product,Belt,,true,,\nc,Product,Cap,,true,Shade,Moss\n",
+        f"{SQUARESPACE}c,Cap,C1,Shade,Moss,/hats,Yes\n,,C2,Shade,Rust,,\nb,Belt,B,,,,Yes\n",
+        'SKU,TITLE,VARIATION 1 NAME,VARIATION 1 VALUES\nc,Cap,Shade,"Moss, Rust"\n',
+        "sku,title,option name,option value\nc,Cap,Shade,Moss\nc-2,,,Rust\n",
+        "id,title,option name,option value\nc,Cap,Shade,Moss\nc,Cap,Shade,Rust\n",
+    ],
+    ids=["wix", "swatches", "sorted", "squarespace", "etsy", "own skus", "repeated text"],
+)
+def test_variant_rows_give_one_product_its_options(read, texts, content):
+    assert texts(content, "c") == CAP
+    assert read(content).keys() - {"b"} == {"c"}
+    assert read(content)["c"].status in (None, "active")
+    assert read(content)["c"].replaces == ("option:",)
+
+
+@pytest.mark.parametrize(
+    ("rows", "problem"),
+    [
+        (",,C2,Shade,Rust,,\nc,Cap,C1,Shade,Moss,,\n", "row 2: no product is above it"),
+        (
+            "b,Belt,B,Length,Long,,\n,,C2,Shade,Rust,,\n",
+            "row 3: its options are not those of row 2",
+        ),
+        ("c,Cap,C1,Shade,Moss,,\nc,Hat,C2,Shade,Rust,,\n", "row 3: duplicate id 'c'"),
+    ],
+)
+def test_a_variant_is_never_given_to_another_product(read, rows, problem):
+    with pytest.raises(InputError, match=problem):
+        read(SQUARESPACE + rows)
+
+
+def test_a_variant_without_its_product_clears_no_text(saved):
+    file = read_catalog(saved(f"{WIX}b,Product,Belt,,true,,\nc,Variant,,,true,,Moss\n"))
+    assert [each.key for each in file.resources] == ["b"]
+    assert "row 3: skipped: it is a variant" in file.notices[0]
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "status"),
+    [
+        ("Visible", "No", "draft"),
+        ("visible", "TRUE", "active"),
+        ("Visibility", "hidden", "draft"),
+        ("Visibility", "Catalog", None),
+        ("hidden", "yes", "draft"),
+        ("hidden", "0", "active"),
+        ("status,visible", "active,false", "draft"),
+        ("status,visible", "archived,true", "archived"),
+    ],
+)
+def test_a_hidden_product_is_a_draft(read, columns, cells, status):
+    assert read(f"id,title,{columns}\n1,Hat,{cells}\n")["1"].status == status
+
+
+def test_collections_are_categories_and_the_address_of_a_page_is_none(read):
+    found = read('id,title,collection\n1,Hat,Hats;Salt &amp; Sea\n2,Cap,"/hats, /men/caps"\n')
+    assert list(found) == ["Hats", "Salt &amp; Sea", "1", "2"]
+
+
+@pytest.mark.parametrize("sku", ["", ",".join(f"CAP-{n:04}" for n in range(60))])
+def test_a_column_that_is_no_key_is_refused_with_a_way_out(saved, sku):
+    path = saved(f'TITLE,DESCRIPTION,SKU\nWool cap,Warm and soft.,"{sku}"\n')
+    with pytest.raises(InputError, match="such as the title, name it with --key"):
+        read_catalog(path)
+    (cap,) = read_catalog(path, options=ReadOptions(columns=ColumnChoice("title"))).resources
+    assert (cap.key, [text.text for text in cap.texts]) == ("Wool cap", [cap.key, "Warm and soft."])
