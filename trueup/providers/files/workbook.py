@@ -4,6 +4,7 @@ The parser holds a sheet as one block of memory, so a single stray cell far out,
 would end the process. It therefore runs in a process of its own, with limits.
 """
 
+import errno
 import io
 import subprocess
 import sys
@@ -20,10 +21,11 @@ from trueup.providers.files.spool import discard, using_temporary_folder
 
 MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_SHEETS = 200
+SLICE_BYTES = 32_000_000  # of a sheet's XML, which the parser is given at a time
 
 _SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and ods; xls
 _CONVERTER = Path(__file__).with_name("workbook_to_csv.py")
-_UNREADABLE = 3  # the converter's exit status
+_UNREADABLE, _NO_ROOM = 3, 4  # the converter's exit statuses
 
 
 def is_workbook(file: BinaryIO) -> bool:
@@ -49,7 +51,7 @@ def sheets(file: BinaryIO, name: str) -> Iterator[dict[str, TextFile]]:
 
 def _convert(file: BinaryIO, name: str, stack: ExitStack) -> dict[str, IO[bytes]]:
     found: dict[str, IO[bytes]] = {}
-    command = [sys.executable, "-P", str(_CONVERTER)]
+    command = [sys.executable, "-P", str(_CONVERTER), str(SLICE_BYTES)]
     with subprocess.Popen(
         command, stdin=file, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
     ) as converter:
@@ -59,16 +61,19 @@ def _convert(file: BinaryIO, name: str, stack: ExitStack) -> dict[str, IO[bytes]
                 converter.kill()
                 raise _too_large(name)
             if line.startswith(b"\0"):
-                text = found[line[1:-1].decode()] = TemporaryFile()  # noqa: SIM115
-                stack.callback(discard, text)
+                if (sheet := line[1:-1].decode()) not in found:
+                    found[sheet] = TemporaryFile()  # noqa: SIM115
+                    stack.callback(discard, found[sheet])
             else:
-                text.write(line)
+                found[sheet].write(line)
+    if converter.returncode == _NO_ROOM:
+        raise OSError(errno.ENOSPC, "it is full")
     if converter.returncode == _UNREADABLE:
         raise InputError(f"{name} is no workbook, is damaged or has a password: {SAVE_AS_CSV}")
     if converter.returncode:
         raise InputError(
-            f"{name} is too large for memory, or has cells far outside its table. A sheet takes "
-            f"about 55 bytes a cell, and gets 3 GB at most: {SAVE_AS_CSV}, which needs far less"
+            f"{name} is too large for 3 GB of memory, or has cells far outside its table: "
+            f"{SAVE_AS_CSV}, which needs far less"
         )
     for finished in found.values():
         finished.seek(0)

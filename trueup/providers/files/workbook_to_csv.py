@@ -1,18 +1,64 @@
 """A program that turns the workbook on standard input into CSV on standard output.
 
-A line with a NUL and the sheet's name comes before each sheet's rows. The exit status is 3 if the
-workbook cannot be read, and any other failure means that it is too large.
+A line with a NUL and a sheet's name comes before that sheet's rows, and again before more of them.
+The exit status is 3 if the workbook cannot be read, and 4 if a temporary file cannot be written.
+Any other failure means that it is too large.
 """
 
 import csv
 import io
+import re
 import resource
+import shutil
 import sys
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice, zip_longest
+from tempfile import TemporaryFile
+from typing import IO
+from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 LIMITS = {resource.RLIMIT_AS: 3 * 2**30, resource.RLIMIT_CPU: 300, resource.RLIMIT_CORE: 0}
+_SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
+_START, _END = b"<worksheet><sheetData>", b"</sheetData></worksheet>"
+
+
+def parts(file: IO[bytes], size: int) -> Iterator[CalamineWorkbook]:
+    """Yield the workbook or, since the parser holds a sheet whole, copies with its next rows."""
+    whole = ZipFile(file) if is_zipfile(file) else None
+    members = whole.infolist() if whole else []
+    sheets = [each for each in members if _SHEET.fullmatch(each.filename)]
+    if not whole or all(each.file_size <= size for each in sheets):
+        file.seek(0)
+        yield CalamineWorkbook.from_filelike(file)
+        return
+    others = [each for each in members if each not in sheets and "media/" not in each.filename]
+    for slices in zip_longest(*(_slices(whole.open(each), size) for each in sheets)):
+        with TemporaryFile() as copy:
+            with ZipFile(copy, "w") as part:
+                for sheet, xml in zip(sheets, slices, strict=True):
+                    part.writestr(sheet.filename, xml or _START + _END)
+                for other in others:
+                    with whole.open(other) as old, part.open(other.filename, "w") as new:
+                        shutil.copyfileobj(old, new)
+            copy.seek(0)
+            with CalamineWorkbook.from_path(f"/dev/fd/{copy.fileno()}") as workbook:
+                yield workbook
+
+
+def _slices(sheet: IO[bytes], size: int) -> Iterator[bytes]:
+    xml = sheet.read(size)
+    while sheet.peek(1):  # type: ignore[attr-defined]
+        rows, end, xml = xml.rpartition(b"</row>")
+        if end:
+            yield rows + end + _END
+            xml = _START + xml
+        xml += sheet.read(size)
+    yield xml
 
 
 def cell_text(cell: object) -> str:
@@ -33,20 +79,31 @@ def main() -> None:
     for limit, most in LIMITS.items():
         with suppress(ValueError):  # the system's own is lower, or it has none
             resource.setrlimit(limit, (most, most))
-    sys.stdin.buffer.seek(0)
-    workbook = CalamineWorkbook.from_filelike(sys.stdin.buffer)
+    written, columns = Counter[str](), dict[str, tuple[int, int]]()
     with io.TextIOWrapper(sys.stdout.buffer, "utf-8", newline="") as out:
-        for sheet in workbook.sheets_metadata:
-            if sheet.visible == SheetVisibleEnum.Visible:
-                print("\0", *sheet.name.splitlines(), sep="", file=out)
-                cells = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
-                rows = cells.iter_rows(preserve_errors=True)
-                csv.writer(out).writerows([cell_text(cell) for cell in row] for row in rows)
+        write = csv.writer(out).writerow
+        for workbook in parts(sys.stdin.buffer, int(sys.argv[1])):
+            sheets = workbook.sheets_metadata
+            for name in (each.name for each in sheets if each.visible == SheetVisibleEnum.Visible):
+                print("\0", *name.splitlines(), sep="", file=out)
+                cells = workbook.get_sheet_by_name(name, load_merged_cells=False)
+                if not (cells.start and cells.end):
+                    continue
+                # The parser puts empty rows above a sheet's first cell, but none to its left.
+                above, margin = min(cells.start[0], written[name]), [""] * cells.start[1]
+                left, right = columns.setdefault(name, (cells.start[1], cells.end[1] + 1))
+                rows: Iterator[Sequence[object]] = cells.iter_rows(preserve_errors=True)
+                for row in islice(rows, above, None):
+                    texts = margin + [cell_text(cell) if cell != "" else "" for cell in row]
+                    write(texts[left:] if any(texts[right:]) else texts[left:right])
+                    written[name] += 1
                 del cells, rows  # before the next sheet is loaded
 
 
 if __name__ == "__main__":
     try:
         main()
-    except CalamineError as error:
+    except (CalamineError, BadZipFile, zlib.error) as error:
         sys.exit(1 if "limit" in str(error) else 3)
+    except OSError:
+        sys.exit(4)

@@ -100,3 +100,23 @@ def test_a_stray_cell_in_the_far_corner_is_refused_and_ends_no_process(tmp_path)
 def test_a_workbook_that_is_cut_off_is_refused(workbook, saved):
     with pytest.raises(InputError, match="is damaged"):
         read_catalog(saved(workbook(Hats=HATS).read_bytes()[:2000]))
+
+
+@pytest.mark.parametrize("inline_strings", [False, True])
+def test_a_large_sheet_is_read_in_slices_as_it_would_be_whole(
+    tmp_path, monkeypatch, inline_strings
+):
+    rows = {0: ["List"], 2: ["", "note", "id", "title", "description"]}
+    rows |= {n: ["", "a" * (n < 9), n, f"Hat </row> {n}", "Warm" * (n > 60)] for n in range(3, 80)}
+    rows |= {200: ["", "", 200, "#N/A"], 201: ["", "", "last", "Cap"]}
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx", {"constant_memory": inline_strings}) as book:
+        book.add_worksheet("Notes").write("A1", "Read me")
+        sheet = book.add_worksheet("Hats")
+        for number, row in rows.items():
+            sheet.write_row(number, 0, row)
+    whole = read_catalog(tmp_path / "a.xlsx")
+    assert (whole.count, "row 201: its title is skipped" in whole.notices[-1]) == (79, True)
+    for size in (50, 700):
+        monkeypatch.setattr("trueup.providers.files.workbook.SLICE_BYTES", size)
+        sliced = read_catalog(tmp_path / "a.xlsx")
+        assert (list(sliced.resources), sliced.notices) == (list(whole.resources), whole.notices)
