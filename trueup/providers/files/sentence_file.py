@@ -103,13 +103,14 @@ def _translations(path: Path, name: str, source_language: str) -> Iterator[Incom
 
 def _units(path: Path, name: str) -> Iterator[Element]:
     _check_root(next(_parsed(path, name, events=["start"])), name)
-    is_too_deep = etree.XPath(f"boolean({'*/' * MAX_DEPTH}*)")
+    is_too_deep = etree.XPath(f"count(.//*) > {MAX_DEPTH} and {'*/' * MAX_DEPTH}*")
     for unit in _parsed(path, name, tag=[f"{{*}}{tag}" for tag in (*xliff.UNITS, *tmx.UNITS)]):
-        where = f"{name}, line {unit.sourceline}"
         if (entity := next(unit.iter(etree.Entity), None)) is not None:
-            raise InputError(f"{where}: write the character itself for {entity.text[:40]}")
+            problem = f"write the character itself for {entity.text[:40]}"
+            raise InputError(f"{name}, line {unit.sourceline}: {problem}")
         if is_too_deep(unit):
-            raise InputError(f"{where} is not well-formed text: it nests over {MAX_DEPTH} elements")
+            problem = f"is not well-formed text: it nests over {MAX_DEPTH} elements"
+            raise InputError(f"{name}, line {unit.sourceline} {problem}")
         yield unit
         unit.clear()
         for holder in (unit, *unit.iterancestors()):  # some tools give each unit a group

@@ -17,6 +17,7 @@ from trueup.providers.files.table import FileRow, FileTable
 T = TypeVar("T")
 
 _LENGTH_BYTES = 4
+_BUFFER_BYTES = 1 << 16
 
 
 class TemporaryFolderErrors(AbstractContextManager["TemporaryFolderErrors", None]):
@@ -47,14 +48,18 @@ class Spool(Generic[T]):
             self._file = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, discard, self._file)
         self._decoder = msgspec.msgpack.Decoder(of)
-        self._size = 0
+        self._size, self._unwritten = 0, bytearray()
 
     def append(self, value: T) -> int:
         """Store the value, and return the offset that `read` takes."""
         offset, data = self._size, msgspec.msgpack.encode(value)
-        with using_temporary_folder:
-            self._size += self._file.write(len(data).to_bytes(_LENGTH_BYTES) + data)
-            self._file.flush()  # so that a full disk shows now, before anything is stored
+        self._unwritten += len(data).to_bytes(_LENGTH_BYTES) + data
+        self._size += _LENGTH_BYTES + len(data)
+        if not offset or len(self._unwritten) > _BUFFER_BYTES:
+            with using_temporary_folder:
+                self._file.write(self._unwritten)
+                self._file.flush()  # so that a full disk shows now, before anything is stored
+            self._unwritten.clear()
         return offset
 
     def read(self, offset: int) -> T:
@@ -68,8 +73,13 @@ class Spool(Generic[T]):
             yield self._decoder.decode(data)
 
     def _data(self, offset: int) -> bytes:
-        length = int.from_bytes(os.pread(self._file.fileno(), _LENGTH_BYTES, offset))
-        return os.pread(self._file.fileno(), length, offset + _LENGTH_BYTES)
+        length = int.from_bytes(self._bytes(offset, _LENGTH_BYTES))
+        return self._bytes(offset + _LENGTH_BYTES, length)
+
+    def _bytes(self, offset: int, length: int) -> bytes:
+        if (at := offset - self._size + len(self._unwritten)) >= 0:
+            return bytes(self._unwritten[at : at + length])
+        return os.pread(self._file.fileno(), length, offset)
 
 
 def grouped(

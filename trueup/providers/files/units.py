@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import lru_cache
 from html import escape
 from typing import Any, NamedTuple
 
@@ -87,6 +88,8 @@ class InlineCode(NamedTuple):
 
 def marked_up(xml: str, code: Callable[[str], str]) -> str:
     """Escape a sentence's text, and write each placeholder as the format's inline `code`."""
+    if "<" not in xml and "&" not in xml:
+        return escaped(xml)
     parts = as_parts(_NOT_XML.sub("", xml))
     return "".join(code(part) if at % 2 else escaped(part) for at, part in enumerate(parts))
 
@@ -98,9 +101,9 @@ def escaped(text: str) -> str:
 
 def moment(text: str | None) -> datetime | None:
     """Read a time in ISO 8601, in Trados's form, or in Phrase's milliseconds. Its zone is UTC."""
+    if not text:
+        return None
     with suppress(ValueError, OverflowError, OSError):
-        if not text:
-            return None
         if "/" in text:
             found = datetime.strptime(f"{text}Z", "%m/%d/%Y %H:%M:%S%z")
         elif text.isdecimal() and len(text) > len("YYYYMMDD"):
@@ -118,12 +121,20 @@ def tag_of(element: Element) -> str:
 
 def children(element: Element, *tags: str) -> list[Element]:
     """Return the children with these names, in the element's own namespace."""
-    namespace = element.tag[: element.tag.find("}") + 1]
-    return list(element.iterchildren([namespace + tag for tag in tags]))
+    wanted = _qualified(element.tag, tags)
+    return [child for child in element if child.tag in wanted]
+
+
+@lru_cache
+def _qualified(parent: str, tags: tuple[str, ...]) -> set[str]:
+    return {parent[: parent.find("}") + 1] + tag for tag in tags}
 
 
 def as_sentences(source: Sequence[Element], target: Sequence[Element]) -> tuple[str, str]:
     """Return both as XML. Codes are numbered in the source's order, as trueup's sentences are."""
+    if len(source) == len(target) == 1 and not (len(source[0]) or len(target[0])):  # no codes
+        first, second = escape(source[0].text or "", False), escape(target[0].text or "", False)
+        return normalize_spaces(first).strip(), second.strip()
     sides = [_named(source), _named(target)]
     codes = [each for each in sides[0] if isinstance(each, InlineCode)]
     placeholders: dict[InlineCode, str] = {}

@@ -32,8 +32,9 @@ _STATES = {
     "t": "translated",
     "s": "signed-off",
 }
+_NO_TEXT = digest("")
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
-_SPACES = re.compile(r"[ \t\r\n]+")
+_SPACES = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
 _TRADOS, _MEMOQ = "{http://sdl.com/FileTypes/SdlXliff/1.0}", "{MQXliff}"
 _PHRASE = "{http://www.memsource.com/mxlf/2.0}"
 
@@ -130,20 +131,22 @@ def _read_ours(
 ) -> Iterator[IncomingUnit | str]:
     translated = [each for each in segments if tag_of(each) != "ignorable"]
     targets = [children(each, "target") for each in translated]
-    if not targets or not all(as_sentences([], each)[1] for each in targets):
+    if not targets:
         return
-    source, text = as_sentences(
-        [source for each in segments for source in children(each, "source")], _targets(segments)
-    )
-    if digest(text) != shown:
-        text = _spaced(text, targets[0][0])
+    sources = [source for each in segments for source in children(each, "source")]
+    source, text = as_sentences(sources, targets[0] if len(segments) == 1 else _targets(segments))
+    if not text or (segments[1:] and not all(as_sentences([], each)[1] for each in targets)):
+        return
+    is_as_shown = digest(text) == shown
+    if not is_as_shown and (spaced := _spaced(text, targets[0][0])) != text:
+        text, is_as_shown = spaced, digest(spaced) == shown
     # Someone who edits the file by hand leaves our marks as they were, or asks for a review.
-    harmless = {_STATES[letter], _STATES["r"], "mt-suggestion" * (shown != digest(""))}
+    harmless = {_STATES[letter], _STATES["r"], "mt-suggestion" * (shown != _NO_TEXT)}
     stage, mark = min(_stage(each, harmless) for each in translated)
     approves = letter != "s" and stage >= (
         Readiness.TRANSLATED if letter in "nr" else Readiness.APPROVED
     )
-    if digest(text) == shown and not approves:
+    if is_as_shown and not approves:
         return
     context = bytes.fromhex(context_hex).decode(errors="replace")
     if stage is Readiness.UNFINISHED:
