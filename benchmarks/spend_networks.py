@@ -1,4 +1,7 @@
-"""Backfills 90 days from Google and from Meta. Usage: python -m benchmarks.spend_networks [ROWS]"""
+"""Backfills 90 days from each network but Amazon.
+
+Usage: python -m benchmarks.spend_networks [ROWS]
+"""
 
 import sys
 from dataclasses import replace
@@ -8,6 +11,8 @@ from benchmarks.measure import cost, scratch_install, verdict
 from domain.spend.values import DAY, Span
 from tests.simulated.ads.google.server import SimulatedGoogle
 from tests.simulated.ads.meta.server import SimulatedMeta
+from tests.simulated.ads.microsoft import SimulatedMicrosoft
+from tests.simulated.ads.tiktok import SimulatedTikTok
 from trueup.ledger.database import Database
 
 DAYS = 90
@@ -31,7 +36,7 @@ def measure(server):
 
 
 def main(rows="1000000"):
-    for simulator in (SimulatedGoogle, SimulatedMeta):
+    for simulator in (SimulatedGoogle, SimulatedMeta, SimulatedTikTok, SimulatedMicrosoft):
         with simulator(campaigns=ceil(int(rows) / DAYS)) as server:
             measure(server)
 

@@ -53,7 +53,7 @@ class SimulatedTikTok(SimulatedNetwork):
         super().__init__(now, seed, campaigns)
         self.deleted = set()  # campaigns
         self.largest_page = 1000
-        self._codes = set()
+        self._codes, self._begun = set(), {}
         route, root = self.app.add_url_rule, "/open_api/v1.3"
         route("/portal/auth", "consent", self._consent)
         route(f"{root}/oauth2/access_token/", "token", self._token, methods=["POST"])
@@ -140,10 +140,12 @@ class SimulatedTikTok(SimulatedNetwork):
                 refuse(code)
         empty, by_campaign = self.faults.strike(Fault.EMPTY, part, span), key == "campaign_id"
         found = self._campaigns(part, span, metrics) if by_campaign else self._totals(part, span)
-        rows = [
-            {"dimensions": {key: id, "stat_time_day": f"{day} 00:00:00"}, "metrics": figures}
-            for id, day, figures in (() if empty else found)
-        ]
+        if asked.get("page", 1, type=int) == 1:
+            self._begun[part, span, key] = [
+                {"dimensions": {key: id, "stat_time_day": f"{day} 00:00:00"}, "metrics": figures}
+                for id, day, figures in (() if empty else found)
+            ]
+        rows = self._begun[part, span, key]
         cut_short = by_campaign and self.faults.strike(Fault.TOO_LARGE, part, span)
         response = self._page(rows[:-1] if cut_short else rows, min(size, self.largest_page))
         if cut_short:
@@ -167,4 +169,4 @@ class SimulatedTikTok(SimulatedNetwork):
         number = request.args.get("page", 1, type=int)
         count = {"total_number": len(rows), "total_page": -(-len(rows) // size)}
         page_info = {"page": number, "page_size": size} | count
-        return answer({"list": rows[(number - 1) * size :][:size], "page_info": page_info})
+        return answer({"list": rows[(number - 1) * size : number * size], "page_info": page_info})
