@@ -124,4 +124,5 @@ def _paragraphs(news: News, alerts: Mapping[tuple[str, str], Alert]) -> Iterator
             )
         yield "\n".join(map(printable, lines))
     for each in news.over:
-        yield f"Mended, after {duration((each.until or each.since) - each.since)}: {each.message}"
+        lasted = duration((each.until or each.since) - each.since)
+        yield f"This is mended, after {lasted}: “{each.message}”"
