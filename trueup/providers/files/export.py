@@ -50,7 +50,7 @@ def write_export(
         ExportFormat.WPML: lambda rows, file: wpml.write_translations(rows, file, source),
         ExportFormat.WPML_ORIGINALS: lambda rows, file: wpml.write_originals(rows, file, source),
     }
-    with _writing(path) as file:
+    with writing(path) as file:
         return writers[format](entries, file)
 
 
@@ -58,7 +58,7 @@ def write_sentences(
     units: Iterable[OutgoingUnit], path: Path, format: ExportFormat, source: str, target: str
 ) -> int:
     """Write XLIFF or TMX as `write_export` does. Only XLIFF names one `target` for the file."""
-    with _writing(path) as file:
+    with writing(path) as file:
         if format is ExportFormat.XLIFF:
             return xliff.write(units, file, source, target)
         return tmx.write(units, file, source)
@@ -93,7 +93,7 @@ def _write_jsonl(entries: Iterable[Entry], file: TextIO) -> int:
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[TextIO]:
+def writing(path: Path) -> Iterator[TextIO]:
     try:
         with _replacing(path) as file:
             yield file

@@ -1,11 +1,13 @@
 """A glossary file: a row for each term and language, or a column for each language."""
 
-from collections.abc import Iterator
+import csv
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from domain.catalog.resources import MAX_KEY_CHARACTERS
 from domain.translation.glossary import Term
-from trueup.providers.files.formulas import unescaped
+from trueup.providers.files.export import writing
+from trueup.providers.files.formulas import escaped_throughout, unescaped_throughout
 from trueup.providers.files.opening import ReadOptions, open_table
 from trueup.providers.files.table import FileRow, FileTable, column_name
 
@@ -40,6 +42,17 @@ def read_glossary(
     return [term for _, term in terms.values()]
 
 
+def write_glossary(terms: Iterable[Term], path: Path) -> None:
+    with writing(path) as file:
+        file.write("\ufeff")  # by which Excel knows UTF-8
+        rows = csv.writer(file)
+        rows.writerow(["term", "language", "translation"])
+        for each in terms:
+            rows.writerow(
+                map(escaped_throughout, (each.term, each.language, each.translation or ""))
+            )
+
+
 def _terms_by_row(table: FileTable) -> Iterator[tuple[FileRow, Term]]:
     term, language = table.require(*_TERM), table.column(*_LANGUAGE)
     # Under a heading that we do not know, translations would pass for terms to keep.
@@ -50,7 +63,14 @@ def _terms_by_row(table: FileTable) -> Iterator[tuple[FileRow, Term]]:
             if row[translation] and not row[language]:
                 raise table.error(row.number, "a translation needs a 'language', such as de")
             code = row[language] and table.language(row, language)
-            yield row, Term(unescaped(row[term]), code, unescaped(row[translation]) or None)
+            yield (
+                row,
+                Term(
+                    unescaped_throughout(row[term]),
+                    code,
+                    unescaped_throughout(row[translation]) or None,
+                ),
+            )
 
 
 def _terms_by_column(table: FileTable) -> Iterator[tuple[FileRow, Term]]:
@@ -61,9 +81,9 @@ def _terms_by_column(table: FileTable) -> Iterator[tuple[FileRow, Term]]:
         if heading.strip() and column_name(heading) not in _HEADINGS
     }
     for row in table.rows():
-        text = unescaped(row[term])
+        text = unescaped_throughout(row[term])
         translated = [
-            Term(text, language, unescaped(row[column]))
+            Term(text, language, unescaped_throughout(row[column]))
             for column, language in languages.items()
             if row[column]
         ]

@@ -3,6 +3,7 @@ import pytest
 from domain.errors import InputError
 from domain.translation.glossary import Term
 from trueup.providers.files import read_glossary
+from trueup.providers.files.glossary import write_glossary
 
 TERMS = [Term("Fernhollow"), Term("beanie", "de", "Mütze"), Term("beanie", "pt-BR", "gorro")]
 
@@ -47,3 +48,10 @@ def test_a_bad_glossary_is_refused(saved, content, message):
 def test_all_of_a_glossarys_problems_come_at_once(saved):
     with pytest.raises(InputError, match=r"row 2: unknown.*\n.*row 3: the term.*\n.*row 4: a tra"):
         read_glossary(saved("term,language,translation\nhat,xx,Hut\n,de,Hut\ncap,,Kappe\n"))
+
+
+def test_a_written_glossary_reads_back_the_same_and_starts_no_formula(tmp_path):
+    terms = [Term("Fernhollow"), Term('6" pot', "de"), Term("=A1", "pt-BR", "'+1, ok;=B2")]
+    write_glossary(terms, tmp_path / "out.csv")
+    assert read_glossary(tmp_path / "out.csv") == terms
+    assert "'=A1,pt-BR,\"''+1, ok;'=B2\"" in (tmp_path / "out.csv").read_text()
