@@ -41,6 +41,7 @@ class AdAccount:
     no_spend: str = ""  # why it has no spend of its own
     problem: str = ""  # why it cannot be read
     simulated: bool = False
+    imported: bool = False  # its spend comes from files, and nothing can fetch it
     # The rest is trueup's own record.
     listed: bool = True
     retired: bool = False
@@ -48,6 +49,8 @@ class AdAccount:
     unread_since: date | None = None  # when it would have been followed, but for its problem
 
     def __str__(self) -> str:
+        if self.imported and self.id == self.network:
+            return label(self.network)
         about = ", ".join(filter(None, (self.name, self.country, self.account_type)))
         return f"{label(self.network)} account {self.id}" + (f" ({about})" if about else "")
 

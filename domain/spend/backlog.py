@@ -33,9 +33,13 @@ class AccountProblem:
     kind: Impact
     message: str
     remedy: str
+    account_id: str = ""  # retiring this account would end the problem
 
     def __str__(self) -> str:
-        return f"{self.message} {self.remedy}"
+        command = (
+            f" The command is `trueup spend retire {self.account_id}`." if self.account_id else ""
+        )
+        return f"{self.message} {self.remedy}{command}"
 
 
 @dataclass(frozen=True)
@@ -228,5 +232,6 @@ def _unreadable(account: AdAccount) -> Iterator[AccountProblem]:
         yield AccountProblem(
             Impact.BLOCKED if account.first_day else Impact.LEFT_OUT,
             f"{account} cannot be read: {account.unreadable}.",
-            f"Restore its access, or give it up with `trueup spend retire {account.id}`.",
+            "Restore its access, or retire it.",
+            account.id,
         )

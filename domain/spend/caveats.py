@@ -9,13 +9,17 @@ from enum import Enum, StrEnum
 from domain.settings import SpendSettings
 from domain.spend.accounts import AdAccount, unwanted
 from domain.spend.days import Day, DayState
+from domain.spend.totals import AccountDay
 from domain.spend.values import Part, Span, in_runs, label
 
+LOST = "Lost, wholly or in part, past the network's retention"
+ACCEPTED = f"{LOST}, and accepted as lost"
 UNFINISHED = {
     DayState.IN_FLIGHT: "Being fetched",
     DayState.MISSING: "Missing, and due to be healed",
     DayState.EXPIRED: "Expired unfinished (a backfill fetches them)",
-    DayState.LOST: "Lost, wholly or in part, past the network's retention",
+    DayState.LOST: LOST,
+    DayState.NOT_IMPORTED: "Not imported",
     DayState.NOT_DUE: "Not due yet",
     DayState.UNTRACKED: "Never tracked (a backfill fetches them)",
 }
@@ -42,6 +46,7 @@ class Caveat:
     network: str
     account_id: str = ""  # empty: it concerns the whole network
     days: frozenset[date] | None = None  # None: every day
+    accepted: bool = False  # a person knows that this gap is for good
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,9 @@ class Caveats:
             its = (each for each in its if each.account_id in ("", account_id))
         return Caveats(tuple(its))
 
+    def of_accounts(self, accounts: Iterable[tuple[str, str]]) -> "Caveats":
+        return Caveats(tuple(dict.fromkeys(it for each in accounts for it in self.of(*each).all)))
+
     @property
     def flags(self) -> list[Flag]:
         return [flag for flag in Flag if any(each.flag is flag for each in self.all)]
@@ -71,6 +79,10 @@ class Caveats:
     @property
     def complete(self) -> bool:
         return Flag.GAPS not in self.flags
+
+    @property
+    def has_unaccepted_loss(self) -> bool:
+        return any(each.words == LOST for each in self.all)
 
     @property
     def state(self) -> str:
@@ -91,17 +103,19 @@ class Caveats:
         ]
 
 
-def of_days(network: str, days: Iterable[Day]) -> Iterator[Caveat]:
+def of_days(network: str, days: Iterable[Day], accepted: Mapping[date, int]) -> Iterator[Caveat]:
+    """`accepted` has how many parts of each day a person has accepted as lost."""
     found: dict[tuple[Flag, str, str], set[date]] = defaultdict(set)
     for day in days:
         if day.state is DayState.COMPLETE and not (
             day.mismatched or day.outdated or day.unavailable
         ):
             continue
-        for reason in _reasons(day):
-            found[reason].add(day.day)
+        known = day.state is DayState.LOST and accepted.get(day.day, 0) >= len(day.lost)
+        for flag, words, account_id in _reasons(day):
+            found[flag, ACCEPTED if known and words == LOST else words, account_id].add(day.day)
     for (flag, words, account_id), its in found.items():
-        yield Caveat(flag, words, network, account_id, frozenset(its))
+        yield Caveat(flag, words, network, account_id, frozenset(its), words == ACCEPTED)
 
 
 def of_accounts(
@@ -120,6 +134,8 @@ def of_accounts(
             chosen = unwanted(account, settings)
             words = f"{account} is left out: {chosen or account.unreadable or 'it is new'}"
             yield Caveat(Flag.LEFT_OUT if chosen else Flag.GAPS, words, *key)
+        elif account.imported:
+            continue
         elif lacking := frozenset(
             day.day
             for day in days.get(account.network, ())
@@ -128,6 +144,18 @@ def of_accounts(
         ):
             words = f"{account} was not followed yet (a backfill fetches these days)"
             yield Caveat(Flag.GAPS, words, *key, lacking)
+
+
+def of_doubles(accounts: Sequence[AdAccount], lines: Sequence[AccountDay]) -> Iterator[Caveat]:
+    """Name the days that were imported for a network, and fetched too once it was connected."""
+    for account in (each for each in accounts if each.imported):
+        names = {account.network, f"{account.network}_ads"}
+        files = {(it.network, it.id) for it in accounts if it.imported}
+        spent = [line for line in lines if line.cost_micros and line.network in names]
+        own = {it.day for it in spent if it[1:3] == (account.network, account.id)}
+        if both := frozenset(own & {it.day for it in spent if it[1:3] not in files}):
+            words = f"{account} was imported and also fetched (`trueup spend forget` mends that)"
+            yield Caveat(Flag.GAPS, words, account.network, account.id, both)
 
 
 def of_lacking_figures(lacking: Mapping[tuple[Part, Lack], Collection[date]]) -> Iterator[Caveat]:

@@ -20,6 +20,7 @@ class DayState(StrEnum):
     PROVISIONAL = "provisional"  # complete, but fetched while its cost could still change
     UNTRACKED = "untracked"  # from before the first run's look-back, so not a hole
     NOT_DUE = "not_due"  # it has not ended, or it is still the nightly's
+    NOT_IMPORTED = "not_imported"  # no file has covered it
     IN_FLIGHT = "in_flight"
     MISSING = "missing"
     EXPIRED = "expired"  # it left the look-back unfinished; a backfill can still fetch it
@@ -87,6 +88,7 @@ class Calendar:
     clock: SpendClock
     first_day: date | None  # None: the network is not in use
     accounts: Sequence[AdAccount]  # those that are followed
+    imported: bool = False  # its spend comes from files
 
     @cached_property
     def terms(self) -> dict[Part, PartTerms]:
@@ -135,8 +137,10 @@ class Calendar:
             part for part, each in had.items() if each.provisional or each.requested_at > tomorrow
         )
         refused = (part for part, each in had.items() if each.coverage is PartState.UNAVAILABLE)
-        if required and not missing:
+        if not missing and (required or self.imported):
             state = DayState.PROVISIONAL if provisional else DayState.COMPLETE
+        elif self.imported:
+            state = DayState.NOT_IMPORTED if day < self.clock.today else DayState.NOT_DUE
         elif any(report.state.open for report in fetches):
             state = DayState.IN_FLIGHT
         elif missing and missing == lost:
@@ -177,13 +181,14 @@ def required_parts(
     """Return the parts that make `day` complete.
 
     Unless they are `of_all` accounts, one that was added later counts for an older day only if
-    fetching that day has `begun` for it.
+    fetching that day has `begun` for it. An imported one counts only from its first day.
     """
     since = max(day, min((each.first_day or day for each in accounts), default=day))
     return [
         part
         for account in accounts
         if of_all or (account.first_day or day) <= since or account.id in begun
+        if not account.imported or (account.first_day or day) <= day
         for part in account.terms
     ]
 

@@ -1,10 +1,10 @@
-"""Calendar months, and the names of periods."""
+"""Calendar months and weeks, and the names of periods."""
 
 from calendar import monthrange
 from datetime import date
 
 from domain.errors import InputError
-from domain.spend.values import Span
+from domain.spend.values import DAY, Span
 
 YEARS = range(2000, 2200)
 LONGEST_YEARS = 20
@@ -18,6 +18,21 @@ def months(span: Span) -> list[Span]:
     """Cut `span` at the end of each month."""
     starts = (day for day in span if day.day == 1 or day == span.first)
     return [Span(start, min(month_of(start).last, span.last)) for start in starts]
+
+
+def weeks(span: Span) -> list[Span]:
+    """Cut `span` after each Sunday, as ISO weeks end."""
+    starts = (day for day in span if day.weekday() == 0 or day == span.first)
+    return [Span(day, min(day + (6 - day.weekday()) * DAY, span.last)) for day in starts]
+
+
+def month_before(span: Span) -> Span:
+    """Return the same days of the month before. A month's last day stands for that one's last."""
+    before = month_of(span.first.replace(day=1) - DAY)
+    first, last = (
+        min(before.first + (it.day - 1) * DAY, before.last) for it in (span.first, span.last)
+    )
+    return Span(first, before.last if span.last == month_of(span.last).last else last)
 
 
 def is_month(span: Span) -> bool:

@@ -5,15 +5,17 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import ROUND_HALF_UP, Decimal
-from typing import NamedTuple, TypeVar
+from operator import add
+from typing import Any, NamedTuple, TypeVar
 
 from domain.spend.rates import Conversion
 from domain.spend.values import Part, from_micros
 
 Key = TypeVar("Key", bound=Hashable)
 Wider = TypeVar("Wider", bound=Hashable)
-Figure = tuple[Key, date, str, int, int]  # a key, a day, a currency, and cost and sales in micros
-Sums = dict[tuple[Key, str], list[Decimal]]
+# A key, a day, a currency, cost and sales in micros, clicks and orders.
+Figure = tuple[Key, date, str, int, int, int, int]
+Sums = dict[tuple[Key, str], list[Any]]  # the last four of those
 CENT = Decimal("0.01")
 
 
@@ -26,6 +28,8 @@ class AccountDay(NamedTuple):
     currency: str
     cost_micros: int
     sales_micros: int
+    clicks: int = 0  # a recorded statement may lack these two
+    orders: int = 0
 
 
 class CampaignSum(NamedTuple):
@@ -93,17 +97,19 @@ class DayCost:
 
 
 def add_up(figures: Iterable[Figure[Key]], conversion: Conversion) -> Sums[Key]:
-    """Return the cost and the sales in micros, for each key and the currency that it is shown in.
+    """Return the sums for each key and the currency that it is shown in.
 
     Each figure is converted at its day's rate, and nothing is rounded.
     """
-    sums: Sums[Key] = defaultdict(lambda: [Decimal(), Decimal()])
+    sums: Sums[Key] = defaultdict(lambda: [Decimal(), Decimal(), 0, 0])
     rates, into = conversion.rates, conversion.currency
-    for key, day, currency, cost, sales in figures:
+    for key, day, currency, cost, sales, clicks, orders in figures:
         rate = rates.get((day, currency))
         added = sums[key, into if rate else currency]
         added[0] += cost * rate.factor if rate else cost
         added[1] += sales * rate.factor if rate else sales
+        added[2] += clicks
+        added[3] += orders
     return sums
 
 
@@ -120,11 +126,10 @@ def by_campaign(sums: Iterable[CampaignSum]) -> list[CampaignSum]:
 
 def regrouped(sums: Sums[Key], wider: Callable[[Key], Wider]) -> Sums[Wider]:
     """Add together the sums whose keys have the same `wider` one."""
-    joined: Sums[Wider] = defaultdict(lambda: [Decimal(), Decimal()])
-    for (key, currency), (cost, sales) in sums.items():
-        added = joined[wider(key), currency]
-        added[0] += cost
-        added[1] += sales
+    joined: Sums[Wider] = defaultdict(lambda: [Decimal(), Decimal(), 0, 0])
+    for (key, currency), figures in sums.items():
+        place = wider(key), currency
+        joined[place] = list(map(add, joined[place], figures))
     return joined
 
 

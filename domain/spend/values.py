@@ -38,6 +38,9 @@ class Span:
     def since(self, day: date) -> "Span":
         return Span(max(self.first, day), self.last)
 
+    def earlier(self, days: int) -> "Span":
+        return Span(self.first - days * DAY, self.last - days * DAY)
+
     def pieces(self, days: int) -> list["Span"]:
         """Cut it into spans of at most `days`, oldest first."""
         starts = list(self)[::days]
@@ -61,7 +64,8 @@ def in_runs(days: Iterable[date]) -> str:
 
 def label(name: str) -> str:
     """Write a network's or a part's name for people: `google_ads` is Google Ads."""
-    return name.replace("_", " ").title()
+    words = name.replace("_", " ").title()
+    return words.replace("Tiktok", "TikTok").replace("Linkedin", "LinkedIn")
 
 
 class Part(NamedTuple):

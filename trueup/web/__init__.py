@@ -29,6 +29,7 @@ from trueup.web import (
     settings,
     sign_in,
     spend,
+    spend_setup,
     users,
     wording,
 )
@@ -44,6 +45,7 @@ PAGES = (
     publish,
     glossary,
     spend,
+    spend_setup,
     settings,
     sign_in,
     users,

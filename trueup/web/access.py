@@ -83,6 +83,15 @@ RULES: dict[str, frozenset[Role] | None] = {
     "POST spend.heal": CHANGES_SPEND,
     "POST spend.backfill": CHANGES_SPEND,
     "POST spend.close": CHANGES_SPEND,
+    "GET spend.confirm_close": SEES_SPEND,
+    "POST spend.reopen": CHANGES_SPEND,
+    "POST spend.accept": CHANGES_SPEND,
+    "POST spend.retire": CHANGES_SPEND,
+    "GET spend_setup.files": SEES_SPEND,
+    "POST spend_setup.upload": CHANGES_SPEND,
+    "POST spend_setup.forget": CHANGES_SPEND,
+    "GET spend_setup.groups": SEES_SPEND,
+    "POST spend_setup.save_group": CHANGES_SPEND,
 }
 # Where the overview's address leads those who may not see it.
 LANDING = {Role.TRANSLATOR: "review.queue", Role.FINANCE: "spend.show"}

@@ -60,7 +60,7 @@ def here(**changes: object) -> str:
     # url_for takes orders from names such as `_external`.
     kept = {name: value for name, value in parameters.items() if value and name.isalpha()}
     kept.pop("endpoint", None)
-    return url_for(str(request.endpoint), **kept | (request.view_args or {}))
+    return url_for(g.get("page") or str(request.endpoint), **kept | (request.view_args or {}))
 
 
 @contextmanager

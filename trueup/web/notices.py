@@ -3,6 +3,7 @@
 The cookie is not signed, so that any process can read it. It is only ever shown, as text.
 """
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 from urllib.parse import quote, unquote
@@ -32,6 +33,12 @@ def go_to(address: str, notice: Notice) -> Response:
     value = f"{notice.tone}:{quote(notice.text)}"[:COOKIE_CHARACTERS]
     response.set_cookie(COOKIE, value, max_age=60, httponly=True, samesite="Strict")
     return response
+
+
+def origin(otherwise: str) -> str:
+    """Return the page of ours that a form names as `back`."""
+    back = request.args.get("back", "")
+    return back if re.fullmatch(r"/\w[!-~]*", back, re.ASCII) else otherwise
 
 
 def take_notice() -> Notice | None:

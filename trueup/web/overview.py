@@ -18,7 +18,7 @@ from trueup.app.translation.reasons import EXPLANATIONS, explain
 from trueup.app.translation.sweep import read_settings
 from trueup.app.upkeep import retry
 from trueup.web.context import number, services, shown_settings, user
-from trueup.web.notices import Notice, Tone, go_to
+from trueup.web.notices import Notice, Tone, go_to, origin
 
 HISTORY_PAGE = 100
 
@@ -80,7 +80,7 @@ def try_again() -> Response:
 
 
 def _back(text: str, tone: Tone = Tone.GOOD) -> Response:
-    return go_to(url_for(".show"), Notice(text, tone))
+    return go_to(origin(url_for(".show")), Notice(text, tone))
 
 
 @blueprint.get("/cost")

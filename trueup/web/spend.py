@@ -1,59 +1,72 @@
 """Ad spend: a period's totals and downloads, and the ways to fetch and close it."""
 
+from dataclasses import replace
 from io import BytesIO
 from itertools import chain
 
-from flask import Blueprint, abort, render_template, request, send_file, url_for
+from flask import Blueprint, abort, g, render_template, request, send_file, url_for
 from werkzeug import Response
 
 from domain.errors import InputError, ProviderError
 from domain.plurals import count
 from domain.spend.periods import is_month, period_name, typed_month
 from domain.spend.rates import NO_CURRENCY
-from domain.spend.statement import Breakdown
+from domain.spend.statement import Breakdown, Statement
 from domain.spend.values import Span, label
+from trueup.app.spend import accounts, closing, overview, passes, records
 from trueup.app.spend import backfill as spend_backfill
-from trueup.app.spend import closing, overview, passes, records
 from trueup.app.spend.records import COLUMNS, DETAIL
 from trueup.app.spend.sources import NETWORKS
 from trueup.app.status import status
 from trueup.web import spend_period
-from trueup.web.context import one_of, services, user
-from trueup.web.notices import Notice, Tone, go_to
+from trueup.web.context import number, one_of, services, user
+from trueup.web.notices import Notice, Tone, go_to, origin
 from trueup.web.spend_chart import chart
 
 blueprint = Blueprint("spend", __name__, url_prefix="/spend")
 
-GROUPINGS = (Breakdown.CAMPAIGN, Breakdown.ACCOUNT, Breakdown.MONTH, Breakdown.DAY)
+GROUPINGS = tuple(map(Breakdown, ("campaign", "group", "account", "month", "week", "day")))
+TOP_CAMPAIGNS, CAMPAIGNS_A_PAGE = 10, 100
 WORDS = {"label": label, "period_name": period_name, "is_month": is_month, "Breakdown": Breakdown}
 BYTE_ORDER_MARK = "\ufeff"  # without it, Excel does not read UTF-8
 
 
+Page = Response | tuple[str, int]
+
+
 @blueprint.get("")
 def show(refusal: InputError | None = None) -> str:
-    today = overview.today(services())
+    g.page = "spend.show"  # also where it answers a form that was refused
+    today, page = overview.today(services()), number("page")
     span, by = spend_period.chosen(today), Breakdown(one_of("by", GROUPINGS, Breakdown.CAMPAIGN))
-    currency = spend_period.currency(span)
-    period = overview.period(services(), span, currency, campaigns=by is Breakdown.CAMPAIGN)
-    totals = period.statement.totals(Breakdown.TOTAL)
-    drawable = sorted((total.currency for total in totals), key=lambda each: each != currency)
+    asked = spend_period.question(span, by)
+    page = page or int(bool(asked.search))
+    ranks = (
+        slice((page - 1) * CAMPAIGNS_A_PAGE, page * CAMPAIGNS_A_PAGE)
+        if page
+        else slice(TOP_CAMPAIGNS)
+    )
+    period = overview.period(services(), replace(asked, campaigns=ranks))
+    statement, currency = period.answer.statement, asked.currency
+    drawable = sorted(statement.cost, key=lambda each: each != currency)
     found = status(services())
-    spent_in = {account.currency for account in period.statement.accounts.values()}
     return render_template(
         "spend.html",
         **vars(period),
         **WORDS,
         **spend_period.neighbours(span, today),
+        statement=statement,
         span=span,
         today=today,
-        totals=totals,
         by=by,
         groupings=GROUPINGS,
-        top=overview.TOP_CAMPAIGNS,
+        page=page,
+        ranks=ranks,
+        place=spend_period.parameters(),
         currency=currency or NO_CURRENCY,
-        currencies=sorted({"EUR", "USD", currency, *spent_in} - {""}),
+        currencies=_currencies(statement),
         drawable=drawable,
-        chart=chart(period.statement, one_of("chart", drawable, "".join(drawable[:1]))),
+        chart=chart(statement, one_of("chart", drawable, "".join(drawable[:1]))),
         status=found.spend,
         attention=found.attention,
         fetching=overview.fetching(services()),
@@ -65,12 +78,13 @@ def show(refusal: InputError | None = None) -> str:
 @blueprint.get("/day/<named>")
 def day(named: str) -> str:
     on = spend_period.typed_day(named) or abort(404)
-    span = Span(on, on)
-    period = overview.period(services(), span, spend_period.currency(span), campaigns=True)
+    asked = spend_period.question(Span(on, on), Breakdown.CAMPAIGN)
+    period = overview.period(services(), replace(asked, campaigns=slice(TOP_CAMPAIGNS)))
     return render_template(
         "spend_day.html",
         **vars(period),
         **WORDS,
+        statement=period.answer.statement,
         day=period.days[0],
         detail=overview.day_detail(services(), on),
         ended=on < overview.today(services()),
@@ -83,78 +97,132 @@ def heal() -> Response:
     made = passes.heal_now(services())
     said = " ".join(f"{label(each.backlog.network)}: {each.in_words}" for each in made)
     stuck = any((it.backlog.pending or it.backlog.expired) and not it.dispatched for it in made)
-    notice = Notice(
-        said or "Asked a worker to sign in, and then to heal.", Tone.WARN if stuck else Tone.GOOD
-    )
-    return go_to(url_for(".show"), notice)
+    return _back(said or "Asked a worker to sign in, and then to heal.", warn=stuck)
 
 
 @blueprint.post("/backfill")
-def backfill() -> Response | tuple[str, int]:
-    first, last = (spend_period.typed_day(request.form.get(end, "")) for end in ("first", "last"))
+def backfill() -> Page:
     try:
-        if not (first and last):
-            raise InputError("give both days as YYYY-MM-DD, in this century")
-        queued = spend_backfill.queue(services(), Span(first, last))
+        queued = spend_backfill.queue(services(), span := _posted_days())
     except (InputError, ProviderError) as refusal:
         return show(InputError(str(refusal))), 422
-    outcome = f"Requested {count(len(queued.report_ids), 'report')} for {Span(first, last)}."
-    return _back(outcome, queued.notes)
+    outcome = f"Requested {count(len(queued.report_ids), 'report')} for {span}."
+    return _back(outcome, *queued.notes, warn=bool(queued.notes))
+
+
+@blueprint.post("/accept")
+def accept() -> Response:
+    span, network = _posted_days(), request.form.get("network") or None
+    if spend_backfill.accept(
+        services(), span, network, user().name, only_losses="losses" in request.form
+    ):
+        return _back(f"Accepted {span} as the networks last reported it.")
+    return _back("None of these days is flagged or lost.", warn=True)
+
+
+@blueprint.post("/retire")
+def retire() -> Response:
+    undo = "undo" in request.form
+    changed = accounts.retire(services(), request.form.get("account", ""), undo=undo)
+    outcome = (
+        "is followed again" if undo else "is retired: no day waits for it, and its spend stays"
+    )
+    return _back(*(f"{each} {outcome}." for each in changed))
+
+
+@blueprint.get("/close")
+def confirm_close() -> str:
+    month = typed_month(request.args.get("month", ""))
+    period = overview.period(services(), spend_period.question(month))
+    statement = period.answer.statement
+    return render_template(
+        "spend_close.html",
+        **vars(period),
+        **WORDS,
+        statement=statement,
+        span=month,
+        currency=statement.conversion.currency or NO_CURRENCY,
+        currencies=_currencies(statement),
+    )
 
 
 @blueprint.post("/close")
-def close() -> Response | tuple[str, int]:
+def close() -> Page:
     month = typed_month(request.args.get("month", ""))
     if closing.read(services(), month).closed:
-        return _back(f"{period_name(month)} is already closed.", [])
+        return _back(f"{period_name(month)} is already closed.")
     try:
         queued = closing.begin(services(), month, request.args.get("currency"), user().name)
     except (InputError, ProviderError) as refusal:
         return show(InputError(str(refusal))), 422
     closing.finish(services(), month)
-    return _back(f"Asked to close {period_name(month)}.", queued.notes)
+    return _back(f"Asked to close {period_name(month)}.", *queued.notes, warn=bool(queued.notes))
 
 
-def _back(outcome: str, notes: list[str]) -> Response:
-    """Return to the period that the form was on."""
-    address = url_for(".show", **spend_period.parameters())
-    return go_to(address, Notice(" ".join([outcome, *notes]), Tone.WARN if notes else Tone.GOOD))
+@blueprint.post("/reopen")
+def reopen() -> Response:
+    closing.reopen(services(), month := typed_month(request.args.get("month", "")), user().name)
+    return _back(f"{period_name(month)} is open again. Its earlier statement stays on record.")
 
 
 @blueprint.get("/download.xlsx")
 def workbook() -> Response:
+    """A closed month's is its statement, unless today's figures are asked for."""
     span, file = spend_period.chosen(overview.today(services())), BytesIO()
-    if _as_closed(span):
-        sheets = records.recorded(services(), span)
+    wants_today = {"current", "compare"} & set(request.args)
+    closed = _as_closed(span) or (not wants_today and records.is_closed(services(), span))
+    if closed:
+        sheets = records.recorded(services(), span, number("earlier"))
     else:
-        sheets = records.current(services(), span, spend_period.currency(span))
-    records.as_workbook(file, sheets)
+        sheets = records.current(services(), spend_period.question(span))
+    records.as_workbook(file, span, sheets)
     file.seek(0)
-    return send_file(file, as_attachment=True, download_name=f"{_name(span)}.xlsx")
+    return send_file(file, as_attachment=True, download_name=f"{_name(span, closed)}.xlsx")
 
 
 @blueprint.get("/download.csv")
 def table() -> Response:
     span = spend_period.chosen(overview.today(services()))
-    by = one_of("by", [*COLUMNS], Breakdown.CAMPAIGN)
-    if not _as_closed(span):
-        chunks = records.table(services(), span, spend_period.currency(span), by)
+    by, closed = one_of("by", [*COLUMNS], Breakdown.CAMPAIGN), _as_closed(span)
+    if not closed:
+        chunks = records.table(services(), spend_period.question(span), by)
     elif by == DETAIL:
         raise InputError("a closed month's statement has totals, and not every row")
     else:
-        chunks = records.as_csv(COLUMNS[by], records.recorded(services(), span)[by])
+        recorded = records.recorded(services(), span, number("earlier"))
+        chunks = records.as_csv(COLUMNS[by], recorded.get(by, []))
     # Reading the first rows now lets a failure show as a page, not as a file that is cut off.
     first = BYTE_ORDER_MARK + next(chunks)
     response = Response(chain([first], chunks), mimetype="text/csv")
-    response.headers.set("Content-Disposition", "attachment", filename=f"{_name(span)}-{by}.csv")
+    response.headers.set(
+        "Content-Disposition", "attachment", filename=f"{_name(span, closed)}-{by}.csv"
+    )
     return response
+
+
+def _currencies(statement: Statement) -> list[str]:
+    billed = {account.currency for account in statement.accounts.values()}
+    return [*sorted({"EUR", "USD", statement.conversion.currency, *billed} - {""}), NO_CURRENCY]
+
+
+def _posted_days() -> Span:
+    first, last = (spend_period.typed_day(request.form.get(end, "")) for end in ("first", "last"))
+    if not (first and last):
+        raise InputError("give both days as YYYY-MM-DD, in this century")
+    return Span(first, last)
+
+
+def _back(*said: str, warn: bool = False) -> Response:
+    """Return to the page that the form was on."""
+    address = origin(url_for(".show", **spend_period.parameters()))
+    return go_to(address, Notice(" ".join(said), Tone.WARN if warn else Tone.GOOD))
 
 
 def _as_closed(span: Span) -> bool:
     return "closed" in request.args and is_month(span)
 
 
-def _name(span: Span) -> str:
+def _name(span: Span, closed: bool) -> str:
     if not is_month(span):
         return f"ad-spend-{span.first}-to-{span.last}"
-    return f"ad-spend-{span.first:%Y-%m}" + ("-closed" if _as_closed(span) else "")
+    return f"ad-spend-{span.first:%Y-%m}" + ("-closed" if closed else "")

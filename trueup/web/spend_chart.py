@@ -49,7 +49,7 @@ def chart(statement: Statement, currency: str) -> Chart:
     )
     costs: dict[Span, dict[str, Decimal]] = defaultdict(dict)
     for total in statement.totals(by, each_network=True):
-        if total.currency == currency:
+        if total.currency == currency and total.cost is not None:
             costs[total.scope.span][total.scope.network] = total.cost
     step = _round_step(max((sum(each.values(), Decimal()) for each in costs.values()), default=0))
     every = -(-len(spans) // MOST_LABELS)

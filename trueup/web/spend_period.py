@@ -1,5 +1,6 @@
 """The period and the currency that a spend page's address asks for."""
 
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -8,8 +9,10 @@ from flask import request
 from domain.errors import InputError
 from domain.spend import periods
 from domain.spend.periods import YEARS, is_month, month_of, typed_month
+from domain.spend.statement import Breakdown
 from domain.spend.values import DAY, Span
 from trueup.app.spend import rates
+from trueup.app.spend.statements import Question
 from trueup.web.context import services
 
 USUAL_DAYS = 30
@@ -27,12 +30,18 @@ def chosen(today: date) -> Span:
     return periods.checked(Span(typed_day(ends[0]) or last - (USUAL_DAYS - 1) * DAY, last))
 
 
-def currency(span: Span) -> str:
-    return rates.prepare(services(), span, request.args.get("currency"), rates.PAGE_PATIENCE)
+def question(span: Span, by: Breakdown = Breakdown.TOTAL) -> Question:
+    asked = Question(span, by, "", "compare" in request.args, request.args.get("q", "")[:200])
+    typed = request.args.get("currency")
+    return replace(
+        asked, currency=rates.prepare(services(), asked.all_days, typed, rates.PAGE_PATIENCE)
+    )
 
 
 def parameters() -> dict[str, Any]:
-    return {name: request.args.get(name) for name in ("month", "from", "to", "currency", "by")}
+    """Return what keeps the user's place."""
+    names = ("month", "from", "to", "currency", "by", "compare", "q", "page", "chart")
+    return {name: request.args.get(name) or None for name in names}
 
 
 def neighbours(span: Span, today: date) -> dict[str, Any]:

@@ -80,7 +80,9 @@ def test_show_names_the_gaps_that_a_failed_backfill_leaves(install, amazon):
     assert "has gaps, provisional" in table
     assert "These figures are simulated" in table
     printed = install.run("spend", "show", "--csv", "--to", ago(2)).stdout
-    rows = list(csv.DictReader(printed.splitlines()))
+    every = list(csv.DictReader(printed.splitlines()))
+    rows = [row for row in every if row["cost"]]
+    assert [row["ad_product"] for row in every[-6:] if not row["cost"]] == [AdProduct.BRANDS] * 2
     assert [(row["day"], row["state"], row["simulated"]) for row in rows] == [
         (str(ago(2)), "missing", "True")
     ] * 4
@@ -149,6 +151,27 @@ def test_heal_reports_a_dead_token_and_goes_on_once_it_is_mended(install, amazon
         "cooldown": True,
     }
     assert f"Dispatched {week[1]}" in install.run("heal").stdout
+
+
+def test_a_file_is_imported_grouped_compared_closed_and_reopened(install):
+    month, path = month_of(ago(1).replace(day=1) - DAY), install.folder / "fee.csv"
+    path.write_text(f"Wann;Campaign;Cost\n{month.last:%d.%m.%Y};EU fee;1.200,50 €\n")
+    load = ("spend", "import", path, "--network", "agency", "--from", month.first)
+    assert "--column day=HEADING" in install.run(*load, status=2).stderr
+    assert (
+        "Would store 1,200.50 EUR" in install.run(*load, "--column", "day=Wann", "--dry-run").stdout
+    )
+    assert install.json("spend", "show") == []
+    assert install.json(*load, "--column", "day=Wann")["cost"] == "1200.50"
+    install.run("spend", "group", "EU", "--campaign", "eu *")
+    last_day = ("--from", month.last, "--to", month.last)
+    [row] = install.json("spend", "show", *last_day, "--by", "group", "--compare")
+    assert (row["group"], row["cost"], row["cost_before"]) == ("EU", "1200.50", "0.00")
+    assert f"{month.last:%G-W%V}" in install.run("spend", "show", "--by", "week").stdout
+    name = f"{month.first:%Y-%m}"
+    install.run("spend", "close", name)
+    install.run("spend", "reopen", name)
+    assert install.json("spend", "close", name)["earlier"][0]["cost"] == {"EUR": "1200.50"}
 
 
 def test_without_credentials_the_commands_say_so(install):

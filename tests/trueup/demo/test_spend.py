@@ -47,6 +47,8 @@ def test_on_any_date_last_month_is_complete_and_has_a_restated_day(world, today)
     }
     assert len(world.status["expired"]) == 1
     about_it = [each for each in status(world.services).attention if "failed" in each.message]
-    assert [(each.code, each.button) for each in about_it] == [("spend_days_expired", "Fetch them")]
+    assert [(each.code, each.actions[0].label) for each in about_it] == [
+        ("spend_days_expired", "Fetch them")
+    ]
     seed(world)  # as at the next start, with the same home
     world.assert_exact(month.first, month.last)

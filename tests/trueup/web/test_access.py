@@ -10,7 +10,7 @@ OWN_ACCOUNT = {"sign_in"}
 # Said again here in the manual's terms, so that a slip in the table fails a test.
 BLUEPRINTS_OF = {
     "translator": {"catalog", "review", "editor", "sentences", "selection", "files", "glossary"},
-    "finance": {"spend"},
+    "finance": {"spend", "spend_setup"},
 }
 
 

@@ -41,9 +41,9 @@ def test_each_step_is_three_clicks_from_the_overview_and_agrees_with_the_command
     total = f"{Decimal(month['cost']):,} EUR"
     assert month["complete"]
     expect(page.locator(".figure b")).to_have_text(total)
-    dearest = page.locator("#by-campaign tbody tr").first
-    expect(dearest).to_contain_text(campaigns[0]["campaign_name"])
-    expect(dearest).to_contain_text(f"{Decimal(campaigns[0]['cost']):,} EUR")
+    top = page.locator("#by-campaign tbody tr").first
+    expect(top).to_contain_text(campaigns[0]["campaign_name"])
+    expect(top).to_contain_text(f"{Decimal(campaigns[0]['cost']):,} EUR")
     expect(page.get_by_text("simulated exchange rates")).to_be_visible()
     assert [it["cost"] for it in downloaded("CSV by campaign")] == [it["cost"] for it in campaigns]
 
@@ -61,10 +61,16 @@ def test_each_step_is_three_clicks_from_the_overview_and_agrees_with_the_command
     expect(page.locator("#changes tbody tr").first).to_contain_text(change["old"] + change["new"])
 
     first_click()
-    page.get_by_role("button", name="Close").click()
+    page.get_by_role("link", name="Close").click()
+    expect(page.locator(".figure b")).to_have_text(total)
+    page.get_by_role("button", name="Close it in EUR").click()
     expect(page.locator("#closing")).to_contain_text(f"at {total}", timeout=200_000)
     closed = install.json("spend", "close", month["month"])
     assert (closed["cost"], closed["closed_by"]) == ({"EUR": month["cost"]}, "page")
+    page.get_by_text("Reopen it").click()
+    for _ in range(2):  # the second refresh starts only after the first was applied
+        page.wait_for_event("response")
+    expect(page.locator("#reopen button")).to_be_visible()
     page.set_viewport_size({"width": 390, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     page.close()

@@ -1,4 +1,5 @@
 import csv
+import html
 import re
 from decimal import Decimal
 from io import BytesIO
@@ -23,8 +24,8 @@ def world(site, clock):
         yield world
 
 
-def states(html):
-    return dict(re.findall(r'id="day-(\S+)" class="day-(\w+)"', html))
+def states(page):
+    return dict(re.findall(r'id="day-(\S+)" class="day-(\w+)"', page))
 
 
 def table(text):
@@ -112,21 +113,20 @@ def test_both_downloads_hold_the_same_figures_and_flags_and_names_stay_text(site
     world.sql(f"UPDATE spend_rows SET campaign_name = '{name}'")
     assert "<b>&#34;" not in site.get("/spend")
     book = CalamineWorkbook.from_filelike(BytesIO(site.client.get("/spend/download.xlsx").data))
-    for by in Breakdown:
+    for by in (each for each in Breakdown if each is not Breakdown.GROUP):
         header, *cells = book.get_sheet_by_name(
             by.capitalize(), load_merged_cells=False
         ).to_python()
         rows = table(site.get(f"/spend/download.csv?by={by}"))
         assert rows
-        for row, sheet in zip(
-            rows, (dict(zip(header, it, strict=True)) for it in cells), strict=True
-        ):
-            assert float(row.pop("cost")) == sheet["cost"]
-            for column in {"state", "gaps", "provisional", "complete", "campaign_id"} & set(row):
-                assert row[column] == str(sheet[column])
-    assert (row["campaign_name"], sheet["campaign_name"]) == (f"'{name}", name)
+        sheet_rows = (dict(zip(header, it, strict=True)) for it in cells if it[0] != "Total")
+        for row, sheet in zip(rows, sheet_rows, strict=True):
+            assert (float(row["cost"]) if row["cost"] else "No figure") == sheet["Cost"]
+            assert (row["state"], row["gaps"]) == (sheet["State"], sheet["Gaps"])
+            assert row.get("campaign_id") == sheet.get("Campaign number")
+    assert (row["campaign_name"], sheet["Campaign"]) == (f"'{name}", name)
     assert f"Missing, and due to be healed: {ago(7)} to {ago(4)}, {ago(1)}" in row["gaps"]
-    detail = table(site.get("/spend/download.csv?by=detail"))
+    detail = [it for it in table(site.get("/spend/download.csv?by=detail")) if it["cost"]]
     assert sum(Decimal(it["cost"]) for it in detail) == sum(
         world.costs(Span(ago(9), ago(1))).values()
     )
@@ -138,6 +138,13 @@ def test_a_refused_backfill_keeps_its_days(site, world):
     page = site.post("/spend/backfill", {"first": ago(2), "last": ago(5)}, 422)
     assert "The range is reversed" in page
     assert site.form_in(page)["first"] == str(ago(2))
+    links = set(re.findall(r'href="(/spend[^"#]*)', page))
+    assert len(links) > 15
+    assert {
+        site.client.get(html.unescape(it)).status_code
+        for it in links
+        if "currency=" not in it or "=none" in it
+    } == {200}
 
 
 def test_a11_under_a_cooldown_heal_now_stands_down_and_says_so(site, world):
@@ -155,3 +162,72 @@ def test_the_attention_list_opens_the_days_that_it_names_however_old(site, world
     [address] = set(re.findall(r'href="([^"]+)">See the days', site.get("/")))
     page = site.get(address.replace("&amp;", "&"))
     assert states(page) == {str(ago(50)): "missing", str(ago(49)): "missing"}
+
+
+def action(page, label):
+    """The address and the fields of the form with this button."""
+    form = next(it for it in re.findall(r"<form.*?</form>", page, re.DOTALL) if f">{label}<" in it)
+    fields = dict(re.findall(r'name="(\w+)" value="([^"]*)"', form))
+    return html.unescape(re.search(r'action="([^"]+)"', form)[1]), fields
+
+
+def test_each_button_leaves_the_user_in_place_and_no_remedy_is_a_command(site, world):
+    world.faults.add(Fault.FAIL, product=AdProduct.BRANDS)
+    world.backfill(ago(2), ago(2))
+    period, day = "/spend?month=2026-12&currency=none&by=week", f"/spend/day/{ago(3)}?currency=none"
+    assert "trueup spend" not in site.get(period)
+    for place, label in [(period, "Heal now"), (period, "Fetch them"), (day, "Fetch this day")]:
+        address, fields = action(site.get(place), label)
+        assert site.client.post(address, data=fields).location == place
+    assert site.client.post("/retry", query_string={"back": period}).location == period
+    assert site.client.post("/retry?back=//elsewhere.invalid").location == "/"
+
+
+def test_a_mended_failure_leaves_the_page(site, world):
+    world.heal()
+    world.faults.add(Fault.FAIL, times=1, day=ago(20))
+    site.post("/spend/close?month=2026-12")
+    world.work()
+    closing.finish_waiting(world.services)
+    assert "Missing, and due to be healed" in site.get("/spend?month=last")
+    world.clock.advance(hours=2)
+    while world.heal():
+        world.work()
+    page = site.get("/spend?month=last")
+    assert not re.search("Missing, and due|could not generate|recorded nothing", page)
+
+
+def test_closing_shows_the_total_and_asks_and_a_loss_is_accepted_first(site, world):
+    world.backfill(ago(75), ago(46))
+    page = site.get("/spend?month=2026-11")
+    assert "/spend/close" not in page
+    page = site.post(*action(page, "Accept the loss"))
+    page = site.get(html.unescape(re.search(r'href="(/spend/close[^"]+)', page)[1]))
+    assert "This records 2 totals" in page
+    assert f"{world.statement(Span(ago(75), ago(46))).cost['USD']:,.2f}" in page
+    site.post(*action(page, "Close it as billed"))
+    world.work()
+    closing.finish_waiting(world.services)
+    download = site.client.get("/spend/download.xlsx?from=2026-11-01&to=2026-11-30")
+    assert "2026-11-closed.xlsx" in download.headers["Content-Disposition"]
+    page = site.post(*action(site.get("/spend?month=2026-11"), "Reopen November 2026"))
+    assert "Closed earlier at" in page
+
+
+def test_an_upload_is_stored_only_as_it_was_previewed_and_can_be_grouped(site):
+    file = BytesIO(b"Day;Campaign;Cost\n01/12/2026;<i>EU</i> fee;1.200,50 \xe2\x82\xac\n")
+    page = site.post("/spend/import", {"network": "Agency", "file": (file, "fee.csv")}, 422)
+    assert "can be 1 December 2026 or 12 January 2026" in page
+    assert "--date-order" not in page
+    form = site.form_in(page).to_dict() | {"date_order": "dmy", "action": "import"}
+    page = site.post("/spend/import", form)
+    assert "1,200.50 EUR" in page
+    assert "No ad network is connected" in site.get("/spend")
+    assert "Stored 1,200.50 EUR" in site.post("/spend/import", form | site.form_in(page).to_dict())
+    site.post("/spend/groups", {"name": "<b>EU", "campaigns": "*eu*\r\nDE *"})
+    page = site.get("/spend?month=2026-12&by=group&compare=1")
+    assert re.search(r"&lt;b&gt;EU</bdi></td>\s*<td[^>]*>1,200.50", page)
+    assert "is not whole" in page
+    assert "&lt;i&gt;EU" in site.get("/spend?month=2026-12&q=fee")
+    assert "No campaign matches" in site.get("/spend?month=2026-12&q=boots")
+    assert "Deleted 1 imported day" in site.post("/spend/forget", {"network": "agency"})

@@ -65,6 +65,7 @@ class Trouble(StrEnum):
     SPEND_DAYS_EXPIRED = auto()
     SPEND_DAYS_LOST = auto()
     SPEND_MISMATCH = auto()
+    SPEND_NOT_IMPORTED = auto()
 
 
 class Button(StrEnum):
@@ -78,7 +79,17 @@ class Button(StrEnum):
     FAILING = "See the errors"
     UNPUBLISHED = "See what waits"
     SPEND = "See the days"
-    FETCH = "Fetch them"
+    IMPORT = "Import a file"
+
+
+@dataclass(frozen=True)
+class SpendAction:
+    """A button that posts its `fields` to the route `verb`, and the command that does the same."""
+
+    verb: str
+    label: str
+    fields: dict[str, object]
+    command: str
 
 
 @dataclass(frozen=True)
@@ -89,13 +100,14 @@ class Alert:
     message: str  # what is wrong, in whole sentences
     remedy: str
     button: Button | None = None
-    period: Span | None = None  # the days that Button.SPEND opens, or Button.FETCH fetches
+    period: Span | None = None  # the days that Button.SPEND opens
     command: str = ""  # does what the button does, for a reader who is not on the page
     subject: str = ""  # which language, network or setting, if the code can be about several
     # While this is listed, entries with these codes about its subject are shown as its effects.
     explains: Collection[Trouble] = ()
     effects: tuple["Alert", ...] = ()
     since: datetime | None = None
+    actions: tuple[SpendAction, ...] = ()
 
     @property
     def cause(self) -> tuple[str, str]:
@@ -107,7 +119,10 @@ class Alert:
 
     @property
     def advice(self) -> str:
-        return f"{self.remedy} The command is `{self.command}`." if self.command else self.remedy
+        command = [f"The command is `{self.command}`."] if self.command else []
+        return " ".join(
+            [self.remedy, *command, *(f"{it.label}: `{it.command}`." for it in self.actions)]
+        )
 
     def record(self) -> dict[str, object]:
         message = " ".join(self.lines)

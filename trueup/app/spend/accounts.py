@@ -33,9 +33,13 @@ def refresh(services: Services, network: str) -> None:
 
 
 def retire(services: Services, account_id: str, *, undo: bool = False) -> list[AdAccount]:
-    """Stop waiting for an account that cannot be read, or follow it again. Its spend stays."""
+    """Stop waiting for an unreadable or imported account, or follow it again. Its spend stays."""
     with services.database.write(Topic.SPEND) as connection:
-        named = [each for each in accounts.read(connection) if each.id == account_id]
+        named = [
+            each
+            for each in accounts.read(connection)
+            if each.id == account_id or (each.imported and each.network == account_id)
+        ]
         chosen = [
             each
             for each in named
@@ -48,17 +52,19 @@ def retire(services: Services, account_id: str, *, undo: bool = False) -> list[A
                 else f"{account_id} is not an account that its network refuses or has stopped"
                 " listing; spend_countries and spend_account_types choose among the others"
             )
-        changed = (
-            replace(each, retired=not undo, first_day=None, unread_since=None) for each in chosen
-        )
-        accounts.save(connection, list(changed))
+        for each in chosen:
+            # No pass follows an imported account, so it is owed from its first day at once.
+            first = accounts.first_stored(connection, each) if undo and each.imported else None
+            accounts.save(
+                connection, [replace(each, retired=not undo, first_day=first, unread_since=None)]
+            )
         return chosen
 
 
 def _in_trouble(connection: Connection, account: AdAccount, services: Services) -> bool:
     network = account.network
     connected = network in services.ad_networks or networks.read(connection, network).configured
-    if account.unreadable or not connected:
+    if account.imported or account.unreadable or not connected:
         return True
     failed = overview.backlog_of(connection, network, services.now()).failed
     return any(account.id in report.account_ids for day in failed for report in day.failures)

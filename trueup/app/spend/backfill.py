@@ -8,20 +8,22 @@ from sqlalchemy import Connection
 
 from domain.backoff import Cause, Cooldown
 from domain.errors import InputError, ProviderError
+from domain.people.users import COMMAND_LINE
 from domain.settings import SpendSettings
-from domain.spend import requests
+from domain.spend import periods, requests
 from domain.spend.backlog import AccountProblem, Impact
 from domain.spend.days import Calendar
 from domain.spend.values import Span, SpendReport, Trigger, label
 from trueup.app.progress import Progress
 from trueup.app.services import Services
-from trueup.app.spend import accounts
+from trueup.app.spend import accounts, statements
 from trueup.app.spend.report import advance, take_due
 from trueup.app.spend.sources import NOT_CONFIGURED, cooldown_over, require_configured
 from trueup.ledger import cooldowns, settings
 from trueup.ledger.database import Topic
+from trueup.ledger.people import audit_log
 from trueup.ledger.spend import accounts as accounts_table
-from trueup.ledger.spend import days, networks, overview, reports, status, store
+from trueup.ledger.spend import days, networks, overview, reports, store
 
 LOOK_EVERY = timedelta(seconds=0.2)
 # How many cooldowns in a row to sit through. Reports that are left stay queued for a service.
@@ -97,7 +99,7 @@ def _owe(connection: Connection, calendar: Calendar, span: Span) -> None:
     new = set(kept) - days.asked(connection, calendar.network)
     days.ask(connection, calendar.network, calendar.accounts, kept)
     untracked = [day for day in new if day < (calendar.first_day or date.max)]
-    days.accept_losses(connection, calendar.network, overview.days(connection, calendar, untracked))
+    days.note_losses(connection, calendar.network, overview.days(connection, calendar, untracked))
 
 
 def work_on(services: Services, report_ids: Sequence[int]) -> list[SpendReport]:
@@ -132,15 +134,36 @@ def wait_for(
         services.sleep(LOOK_EVERY)
 
 
-def accept(services: Services, span: Span, network: str | None = None) -> int:
+def accept(
+    services: Services,
+    span: Span,
+    network: str | None = None,
+    by: str = COMMAND_LINE,
+    *,
+    only_losses: bool = False,
+) -> int:
     """Take the networks' last word on the flagged and lost days of `span`, and count the parts."""
+    periods.checked(span)
     with services.database.write(Topic.SPEND) as connection:
-        count = store.accept(connection, span.checked(), services.now(), network)
-        for backlog in status.backlogs(connection, services.now(), services.ad_networks):
-            if network in (None, backlog.network):
-                within = (day for day in backlog.days if day.day in span)
-                count += days.accept_losses(connection, backlog.network, within)
+        count = 0 if only_losses else store.accept(connection, span, services.now(), network)
+        for calendar in statements.in_use(connection, services):
+            if network in (None, calendar.network) and calendar.accounts and not calendar.imported:
+                count += _accept_losses(connection, calendar, span)
+        if count:
+            audit_log.add(
+                connection, services.now(), by, f"Accepted the ad spend of {span} as it is"
+            )
         return count
+
+
+def _accept_losses(connection: Connection, calendar: Calendar, span: Span) -> int:
+    # An account that came later has lost its share of the days that can no longer be fetched.
+    oldest = min(map(calendar.oldest_kept, calendar.terms))
+    stored = days.judged(connection, calendar.network, calendar.clock.now, span)
+    days.ask(connection, calendar.network, calendar.accounts, (it for it in stored if it < oldest))
+    overview.forget_asked(connection, calendar, span)
+    found = overview.period(connection, calendar, span)
+    return days.note_losses(connection, calendar.network, found, accepted=True)
 
 
 def _hopeless(cooldown: Cooldown) -> bool:

@@ -7,16 +7,15 @@ from sqlalchemy import Connection
 
 from domain.errors import InputError
 from domain.people.users import COMMAND_LINE
-from domain.spend.caveats import Flag
 from domain.spend.periods import month_of, period_name
-from domain.spend.statement import Adjustment, ClosedMonth, Statement
-from domain.spend.values import ReportState, Span, SpendReport
+from domain.spend.statement import Adjustment, ClosedMonth
+from domain.spend.values import ReportState, Span
 from trueup.app.services import Services
 from trueup.app.spend import backfill, rates, records, statements
 from trueup.ledger.database import Topic
 from trueup.ledger.people import audit_log
 from trueup.ledger.spend import closings, reports, totals
-from trueup.ledger.spend.closings import CloseAttempt
+from trueup.ledger.spend.closings import CloseAttempt, Reopened
 
 
 @dataclass(frozen=True)
@@ -27,24 +26,33 @@ class Closing:
     adjustments: tuple[Adjustment, ...] = ()
     adjusted_by: dict[str, Decimal] = field(default_factory=dict)
     waiting: bool = False
-    problems: tuple[str, ...] = ()
+    problems: tuple[str, ...] = ()  # of the last try, beyond the statement's own `obstacles`
+    reopened: tuple[Reopened, ...] = ()  # its earlier statements
 
 
 def of_month(connection: Connection, month: Span) -> Closing:
+    earlier = tuple(closings.reopened(connection, month.first))
     for closed in closings.closed(connection, month):
         lines = totals.by_account(connection, month)
-        return Closing(closed, tuple(closed.adjustments(lines)), closed.adjusted_by(lines))
+        adjustments = tuple(closed.adjustments(lines))
+        return Closing(closed, adjustments, closed.adjusted_by(lines), reopened=earlier)
     attempt = closings.attempt(connection, month.first)
-    if attempt is None:
-        return Closing()
-    if attempt.problem is None:
-        return Closing(waiting=True)
-    return Closing(problems=tuple(attempt.problem.splitlines()))
+    problems = tuple(((attempt and attempt.problem) or "").splitlines())
+    waiting = attempt is not None and attempt.problem is None
+    return Closing(waiting=waiting, problems=problems, reopened=earlier)
 
 
 def read(services: Services, month: Span) -> Closing:
     with services.database.snapshot() as connection:
         return of_month(connection, month)
+
+
+def obstacles(services: Services, month: Span) -> list[str]:
+    with services.database.snapshot() as connection:
+        attempt = closings.attempt(connection, month.first)
+        return statements.read(
+            connection, services, month, attempt.currency if attempt else ""
+        ).obstacles
 
 
 def begin(
@@ -56,8 +64,9 @@ def begin(
     if any(month.last >= calendar.clock.today for calendar in calendars):
         raise InputError(f"{period_name(month)} has not ended on the ad accounts' clock")
     into = rates.prepare(services, month, currency)
-    kept = [each.oldest_kept(part) for each in calendars for part in each.terms]
-    if kept and month.last < min(kept):
+    connected = [each for each in calendars if not each.imported]
+    kept = [each.oldest_kept(part) for each in connected for part in each.terms]
+    if not connected or (kept and month.last < min(kept)):
         queued = backfill.Queued(report_ids=[], lost={}, account_problems=[])
     else:
         queued = backfill.queue(services, month)
@@ -77,8 +86,13 @@ def finish(services: Services, month: Span, *, give_up: bool = False) -> None:
         if not give_up and any(report.state.open for report in fetched):
             return
         statement = statements.read(connection, services, month, attempt.currency)
-        if problems := _problems(statement, fetched):
-            closings.save(connection, replace(attempt, problem="\n".join(problems)))
+        failures = [
+            f"{each.subject} was not fetched again: {each.error or 'it is queued'}"
+            for each in fetched
+            if each.state.open or each.state is ReportState.FAILED
+        ]
+        if failures or statement.obstacles:
+            closings.save(connection, replace(attempt, problem="\n".join(dict.fromkeys(failures))))
             return
         closed = ClosedMonth.of(statement, services.now(), attempt.by)
         sheets = records.sheets(connection, statement)
@@ -100,13 +114,9 @@ def finish_waiting(services: Services) -> None:
         finish(services, month_of(first))
 
 
-def _problems(statement: Statement, fetched: list[SpendReport]) -> list[str]:
-    unfetched = (each for each in fetched if each.state.open or each.state is ReportState.FAILED)
-    problems = [
-        *statement.caveats.sentences(Flag.GAPS),
-        *(f"{it.subject} was not fetched again: {it.error or 'it is queued'}" for it in unfetched),
-    ]
-    # A statement is for good, so it does not do without rates that a later try could bring.
-    if statement.conversion.problem and statement.unconverted:
-        problems += [*statement.unconverted, "Try again, or close it in the accounts' currencies"]
-    return list(dict.fromkeys(problems))
+def reopen(services: Services, month: Span, by: str = COMMAND_LINE) -> None:
+    """Let the month be closed again. Its statement stays on record."""
+    with services.database.write(Topic.SPEND) as connection:
+        if not closings.reopen(connection, month.first, services.now(), by):
+            raise InputError(f"{period_name(month)} is not closed")
+        audit_log.add(connection, services.now(), by, f"Reopened {period_name(month)}")

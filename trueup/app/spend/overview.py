@@ -1,6 +1,6 @@
 """What the commands, the pages and the metrics show of ad spend."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from datetime import date, datetime
 
 from sqlalchemy import Connection
@@ -12,7 +12,6 @@ from domain.spend.clock import SpendClock
 from domain.spend.days import Day, DayState, merged
 from domain.spend.periods import is_month
 from domain.spend.rates import Conversion
-from domain.spend.statement import Breakdown, Statement
 from domain.spend.totals import DayCost, PartTotal, Restatement, rounded
 from domain.spend.values import DAY, ReportState, Span, SpendReport, label
 from trueup.app.services import Services
@@ -23,23 +22,13 @@ from trueup.ledger.spend import status as spend_status
 from trueup.ledger.spend.overview import account_key
 from trueup.ledger.spend.status import SpendStatus
 
-TOP_CAMPAIGNS = 10
 CHANGES_SHOWN = 50
 CALENDAR = 62  # the most days that are shown one by one
 
 
 @dataclass(frozen=True)
-class Printout:
-    """What `trueup spend show` prints."""
-
-    statement: Statement
-    records: list[records.Record]
-    notes: list[str]
-
-
-@dataclass(frozen=True)
 class Period:
-    statement: Statement
+    answer: statements.Answer
     days: list[Day]  # over all networks. Empty for a period that is too long for a calendar
     restated: set[date]
     changes: list[Restatement]  # the latest, newest first
@@ -71,28 +60,34 @@ def today(services: Services) -> date:
         return _clock(connection, services)[1].today
 
 
-def table(
-    services: Services, span: Span, by: Breakdown | None, currency: str, *, converted: bool
-) -> Printout:
-    """Return the totals `by` a grouping, or each part of each day.
-
-    Unless they are to be `converted`, only the statement is in `currency`.
-    """
+def parts(services: Services, span: Span, currency: str) -> list[records.Record]:
+    """Return each part of each day. One that is lacking has a row with no figure."""
     with services.database.snapshot() as connection:
         statement = statements.read(connection, services, span, currency)
-        shown = statement if converted else statement.native
-        notes = records.notes(connection, statement)
-        if by:
-            return Printout(statement, records.sheet(connection, shown, by), notes)
-        parts = totals.by_part(connection, span)
-        notes += _about_parts(connection, parts)
+        stored = totals.by_part(connection, span)
     states = {(name, day.day): day.state for name, its in statement.days.items() for day in its}
-    found = [
-        vars(_in_currency(part, shown.conversion))
-        | {"state": states.get((part.network, part.day), DayState.UNTRACKED)}
-        for part in parts
+    found = {(it.day, it.part): vars(_in_currency(it, statement.conversion)) for it in stored}
+    for day, part in statement.unfetched:
+        account = statement.accounts[part[:2]]
+        empty = dict.fromkeys(each.name for each in fields(PartTotal)) | {
+            "day": day.day,
+            "network": part.network,
+            "profile_id": part.account_id,
+            "ad_product": part.name,
+            "currency": currency or account.currency,
+            "simulated": account.simulated,
+        }
+        found.setdefault((day.day, part), empty)
+    return [
+        found[day, part] | {"state": states.get((part.network, day), DayState.UNTRACKED)}
+        for day, part in sorted(found)
     ]
-    return Printout(statement, found, notes)
+
+
+def notes(services: Services, answer: statements.Answer, *, of_parts: bool) -> list[str]:
+    with services.database.read() as connection:
+        said = records.notes(connection, answer.statement) + answer.notes
+        return said + (_about_parts(connection, answer.statement.span) if of_parts else [])
 
 
 def changes(services: Services, first: date | None, last: date | None) -> list[Restatement]:
@@ -100,18 +95,14 @@ def changes(services: Services, first: date | None, last: date | None) -> list[R
         return totals.changes(connection, Span(first or date.min, last or date.max).checked())
 
 
-def period(services: Services, span: Span, currency: str, *, campaigns: bool) -> Period:
+def period(services: Services, question: statements.Question) -> Period:
+    answer = statements.answer(services, question, keep=True)
+    statement, span = answer.statement, question.span
     with services.database.snapshot() as connection:
-        statement = statements.read(connection, services, span, currency)
-    if campaigns:
-        statements.summarise(services, span, statement.conversion)
-    with services.database.snapshot() as connection:
-        if campaigns:
-            statement = statements.with_campaigns(connection, statement, TOP_CAMPAIGNS)
         closed = [] if is_month(span) else closings.closed(connection, span)
         on_each_network = zip(*statement.days.values(), strict=True)
         return Period(
-            statement,
+            answer,
             days=list(map(merged, on_each_network)) if len(span) <= CALENDAR else [],
             restated=totals.restated_days(connection, span),
             changes=totals.changes(connection, span, CHANGES_SHOWN)[::-1],
@@ -124,6 +115,13 @@ def day_detail(services: Services, day: date) -> DayDetail:
     with services.database.read() as connection:
         parts = totals.by_part(connection, Span(day, day))
         return DayDetail(parts, reports.for_day(connection, day)[::-1])
+
+
+def imported(services: Services) -> dict[AdAccount, date | None]:
+    """Return each imported account, with the last day that it has."""
+    with services.database.read() as connection:
+        known = (each for each in accounts.read(connection) if each.imported)
+        return {each: max(accounts.stored_days(connection, each), default=None) for each in known}
 
 
 def recent(services: Services, days: int) -> Recent:
@@ -150,10 +148,12 @@ def _in_currency(total: PartTotal, conversion: Conversion) -> PartTotal:
     return replace(total, currency=currency, cost=cost, sales=sales, remainder=rest)
 
 
-def _about_parts(connection: Connection, parts: list[PartTotal]) -> list[str]:
-    said = []
+def _about_parts(connection: Connection, span: Span) -> list[str]:
+    said, parts = [], totals.by_part(connection, span)
     for part, currency in sorted({(it.part, it.currency) for it in parts if it.remainder}):
-        rest = sum(each.remainder for each in parts if each.part == part)
+        rest = sum(
+            each.remainder for each in parts if (each.part, each.currency) == (part, currency)
+        )
         said.append(f"{part} includes {rest:,} {currency} that is in no campaign")
     return said + [
         f"{part} has always been empty: no campaigns, or no right to use it"
@@ -193,7 +193,8 @@ def fetching(services: Services) -> Fetching:
     now = services.now()
     with services.database.read() as connection:
         names = {}
-        for calendar in statements.in_use(connection, services):
+        calendars = statements.in_use(connection, services)
+        for calendar in calendars:
             names[calendar.network] = label(calendar.network)
             names |= {account_key(it.network, it.id): str(it) for it in calendar.accounts}
         latest = {name: cooldowns.latest(connection, key) for key, name in names.items()}
@@ -206,8 +207,12 @@ def fetching(services: Services) -> Fetching:
             ],
             heartbeats.alive(connection, now),
         )
-    forgotten = found.reports and not found.running and found.ended_at < now - DAY
-    return replace(found, reports=[]) if forgotten else found
+        if not found.reports or found.running:
+            return found
+        days = (day for each in calendars for day in overview.period(connection, each, found.span))
+        failed = any(each.state is ReportState.FAILED for each in found.reports)
+        mended = failed and not any(day.failures for day in days)
+    return replace(found, reports=[]) if mended or found.ended_at < now - DAY else found
 
 
 def _described(name: str, cooldown: Cooldown, now: datetime) -> str:

@@ -12,7 +12,7 @@ from domain.spend import requests
 from domain.spend.values import Trigger
 from trueup.app.messages import ActorName
 from trueup.app.services import Services
-from trueup.app.spend import accounts
+from trueup.app.spend import accounts, statements
 from trueup.app.spend.heal import Pass, heal
 from trueup.app.spend.report import watch
 from trueup.app.spend.sources import NETWORKS, NOT_CONFIGURED, require_configured
@@ -30,6 +30,7 @@ def run_pass(services: Services, *, asked: bool) -> None:
         (manual if asked else hourly)(services)
     except InvalidSetting as error:
         log.error("heal.invalid_settings", key=error.key, error=str(error))
+    statements.summarise_all(services)
 
 
 def hourly(services: Services) -> list[Pass]:

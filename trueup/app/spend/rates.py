@@ -12,7 +12,7 @@ from domain.spend.values import DAY, Span
 from trueup.app.services import Services
 from trueup.ledger import settings
 from trueup.ledger.database import Topic
-from trueup.ledger.spend import accounts, rates
+from trueup.ledger.spend import accounts, rates, totals
 
 # How long a page goes without asking the ECB again. A command always asks.
 PAGE_PATIENCE = timedelta(minutes=10)
@@ -41,7 +41,9 @@ def prepare(
 
 
 def _lacks_rates(connection: Connection, span: Span, currency: str, chosen: SpendSettings) -> bool:
-    spent_in = {account.currency for account in accounts.read(connection)}
+    spent_in = {it.currency for it in accounts.read(connection)} | totals.currencies(
+        connection, span
+    )
     if not any(needs_ecb(each, currency, chosen.spend_rates) for each in spent_in):
         return False
     return not all(map(rates.read(connection, span).date_for, span))

@@ -1,6 +1,7 @@
 """A statement as flat records, for the command's JSON and CSV and for the downloads."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from functools import cache
@@ -10,7 +11,7 @@ from sqlalchemy import Connection
 
 from domain.errors import InputError
 from domain.spend.caveats import Caveats, Flag
-from domain.spend.periods import period_name
+from domain.spend.periods import is_month, period_name
 from domain.spend.rates import Rate
 from domain.spend.statement import Breakdown, Statement, Total
 from domain.spend.values import Part, Span, from_micros
@@ -24,17 +25,22 @@ Record = dict[str, Any]
 
 FLAGS = ("complete", "state", "gaps", "provisional", "left_out", "simulated", "rates")
 SALES = ("sales", "return_on_spend")
+RESULTS = ("clicks", "cost_per_click", "orders", "cost_per_order")
+BEFORE = ("cost_before", "complete_before", "state_before", "from_before", "to_before")
 ACCOUNT = ("network", "profile_id", "account")
 CAMPAIGN = (*ACCOUNT, "campaign_id", "campaign_name")
+COST = ("currency", "cost")
 # A table of every campaign on every day, which only a CSV file is large enough for.
 DETAIL = "detail"
 COLUMNS: dict[str, tuple[str, ...]] = {
-    Breakdown.TOTAL: ("from", "to", "currency", "cost", *FLAGS),
-    Breakdown.MONTH: ("month", "from", "to", "currency", "cost", *FLAGS),
-    Breakdown.DAY: ("day", "currency", "cost", *FLAGS),
-    Breakdown.NETWORK: ("network", "currency", "cost", *SALES, *FLAGS),
-    Breakdown.ACCOUNT: (*ACCOUNT, "currency", "cost", *SALES, *FLAGS),
-    Breakdown.CAMPAIGN: (*CAMPAIGN, "currency", "cost", *SALES, *FLAGS),
+    Breakdown.TOTAL: ("from", "to", *COST, *FLAGS, *RESULTS),
+    Breakdown.NETWORK: ("network", *COST, *SALES, *FLAGS, *RESULTS),
+    Breakdown.ACCOUNT: (*ACCOUNT, *COST, *SALES, *FLAGS, *RESULTS, "country"),
+    Breakdown.GROUP: ("group", *COST, *FLAGS, *RESULTS),
+    Breakdown.CAMPAIGN: (*CAMPAIGN, *COST, *SALES, *FLAGS, *RESULTS, "country"),
+    Breakdown.MONTH: ("month", "from", "to", *COST, *FLAGS, *RESULTS),
+    Breakdown.WEEK: ("week", "from", "to", *COST, *FLAGS, *RESULTS),
+    Breakdown.DAY: ("day", *COST, *FLAGS, *RESULTS),
     "changes": ("day", "network", "profile_id", "ad_product", "currency", "old", "new", "at"),
     "rates": ("day", "currency", "into", "rate", "rate_date", "quoted"),
     "notes": ("note",),
@@ -46,6 +52,10 @@ COLUMNS: dict[str, tuple[str, ...]] = {
 }
 
 
+def columns(name: str, *, compare: bool = False) -> tuple[str, ...]:
+    return COLUMNS[name] + (BEFORE if compare and name in list(Breakdown) else ())
+
+
 def sheet(connection: Connection, statement: Statement, name: str) -> list[Record]:
     """Return the table with this name in COLUMNS. The detail has a function of its own."""
     match name:
@@ -55,13 +65,13 @@ def sheet(connection: Connection, statement: Statement, name: str) -> list[Recor
             return [_rate(rate, statement) for rate in statement.conversion.rates.values()]
         case "notes":
             return [{"note": note} for note in notes(connection, statement)]
-        case Breakdown.CAMPAIGN:
-            statement = statements.with_campaigns(connection, statement)
-    return _totals(statement, Breakdown(name))
+    return of_totals(statement, Breakdown(name), statement.totals(Breakdown(name)))
 
 
-def sheets(connection: Connection, statement: Statement) -> dict[str, list[Record]]:
-    return {str(name): sheet(connection, statement, name) for name in COLUMNS if name != DETAIL}
+def sheets(connection: Connection, statement: Statement) -> Sheets:
+    whole = statements.with_campaigns(connection, statement)
+    skipped = (DETAIL,) if whole.groups else (DETAIL, Breakdown.GROUP)
+    return {str(name): sheet(connection, whole, name) for name in COLUMNS if name not in skipped}
 
 
 def notes(connection: Connection, statement: Statement) -> list[str]:
@@ -71,14 +81,26 @@ def notes(connection: Connection, statement: Statement) -> list[str]:
 
 def detail(connection: Connection, statement: Statement) -> Iterator[tuple[object, ...]]:
     """Stream each stored row in its own currency, with the rate that converts it."""
-    for (part, currency), days in campaigns.stored_days(connection, statement.span).items():
-        network, account_id, product = part
-        account = (network, account_id, statement.accounts[network, account_id].name, product)
+    stored = campaigns.stored_days(connection, statement.span)
+    for (part, currency), days in stored.items():
+        account = (*part[:2], statement.accounts[part[:2]].name, part.name)
         about = dict(_about_days(statement, part, currency))
-        rows = campaigns.rows(connection, part, days)
-        for day, id, name, cost, sales, *counts in rows:
+        for day, id, name, cost, sales, *counts in campaigns.rows(connection, part, days):
             amounts = from_micros(cost), from_micros(sales)
             yield (day, *account, id, name, currency, *amounts, *counts, *about[day])
+    for lacking, part in statement.unfetched:
+        its, flags = statement.accounts[part[:2]], (False, Flag.GAPS, statement.simulated)
+        yield (
+            lacking.day,
+            *part[:2],
+            its.name,
+            part.name,
+            "",
+            "",
+            its.currency,
+            *[None] * 9,
+            *flags,
+        )
 
 
 def _about_days(
@@ -112,7 +134,7 @@ def _rate(rate: Rate, statement: Statement) -> Record:
     }
 
 
-def _totals(statement: Statement, by: Breakdown) -> list[Record]:
+def of_totals(statement: Statement, by: Breakdown, rows: Iterable[Total]) -> list[Record]:
     about_rates = ". ".join(filter(None, [*statement.unconverted, statement.conversion.credit]))
 
     @cache
@@ -121,41 +143,74 @@ def _totals(statement: Statement, by: Breakdown) -> list[Record]:
         values = (caveats.complete, caveats.state, *said, statement.simulated, about_rates)
         return dict(zip(FLAGS, values, strict=True))
 
-    found = (_figures(statement, total) | flags(total.caveats) for total in statement.totals(by))
-    return [{column: record[column] for column in COLUMNS[by]} for record in found]
+    def record(total: Total) -> Record:
+        found = _figures(statement, total) | flags(total.caveats)
+        return {name: found[name] for name in COLUMNS[by]} | _before(total.before)
+
+    return list(map(record, rows))
 
 
 def _figures(statement: Statement, total: Total) -> Record:
-    span, network, account_id, campaign_id = total.scope
+    span, network, account_id, campaign_id, group = total.scope
+    account = statement.accounts.get((network, account_id))
     return {
         "from": span.first,
         "to": span.last,
         "month": f"{span.first:%Y-%m}",
+        "week": f"{span.first:%G-W%V}",
         "day": span.first,
         "network": network,
         "profile_id": account_id,
-        "account": account_id and statement.accounts[network, account_id].name,
+        "account": account and account.name,
+        "country": account and account.country,
+        "group": group,
         "campaign_id": campaign_id,
-        "campaign_name": total.campaign_name,
-        "currency": total.currency,
-        "cost": total.cost,
-        "sales": total.sales,
-        "return_on_spend": total.return_on_spend,
+        **{name: getattr(total, name) for name in ("campaign_name", *COST, *SALES, *RESULTS)},
     }
 
 
-def current(services: Services, span: Span, currency: str) -> Sheets:
+def _before(total: Total | None) -> Record:
+    if total is None:
+        return {}
+    caveats, span = total.caveats, total.scope.span
+    values = total.cost, caveats.complete, caveats.state, span.first, span.last
+    return dict(zip(BEFORE, values, strict=True))
+
+
+def current(services: Services, question: statements.Question) -> Sheets:
     """Return all of the period's tables as they stand."""
     with services.database.snapshot() as connection:
-        return sheets(connection, statements.read(connection, services, span, currency))
+        statement = statements.read(connection, services, question.span, question.currency)
+        found = sheets(connection, statement)
+    for by in (each for each in Breakdown if each in found and question.compare):
+        answer = statements.answer(services, replace(question, by=by, search=""))
+        found[by] = of_totals(answer.statement, by, answer.rows)
+        if by is Breakdown.TOTAL:
+            found["notes"] += [{"note": note} for note in answer.notes]
+    return found
 
 
-def recorded(services: Services, month: Span) -> Sheets:
-    """Return a closed month's tables as they were when it was closed."""
-    with services.database.read() as connection:
-        if found := closings.sheets(connection, month.first):
+def recorded(services: Services, month: Span, reopened_id: int = 0) -> Sheets:
+    """Return a closed month's tables as they were when it was closed, and what has moved since."""
+    with services.database.snapshot() as connection:
+        found = closings.sheets(connection, month.first, reopened_id)
+        if not found:
+            raise InputError(f"{period_name(month)} has not been closed")
+        if reopened_id:
+            found["notes"].insert(0, {"note": "The month was reopened after this statement"})
             return found
-    raise InputError(f"{period_name(month)} has not been closed")
+        [closed], lines = closings.closed(connection, month), totals.by_account(connection, month)
+    if moved := closed.adjustments(lines):
+        found["adjustments"] = list(map(vars, moved))
+        found["notes"].insert(1, {"note": closed.described(lines)})
+    return found
+
+
+def is_closed(services: Services, span: Span, currency: str | None = None) -> bool:
+    """Whether `span` is a month with a recorded statement, in `currency` if one is given."""
+    with services.database.read() as connection:
+        found = closings.closed(connection, span) if is_month(span) else []
+    return any(currency in (None, each.currency) for each in found)
 
 
 def as_csv(columns: Iterable[str], found: Iterable[Record], ending: str = "\r\n") -> Iterator[str]:
@@ -163,20 +218,20 @@ def as_csv(columns: Iterable[str], found: Iterable[Record], ending: str = "\r\n"
     return csv_chunks(names, ([record.get(name) for name in names] for record in found), ending)
 
 
-def as_workbook(file: IO[bytes], found: Sheets) -> None:
-    tables = {
-        name: (COLUMNS[name], [[record.get(column) for column in COLUMNS[name]] for record in its])
-        for name, its in found.items()
-    }
-    write_workbook(file, tables)
+def as_workbook(file: IO[bytes], span: Span, found: Sheets) -> None:
+    write_workbook(file, f"Ad spend, {period_name(span)}", found)
 
 
-def table(services: Services, span: Span, currency: str, name: str) -> Iterator[str]:
+def table(services: Services, question: statements.Question, name: str) -> Iterator[str]:
     """Stream one of the period's tables as CSV."""
+    if name in list(Breakdown):
+        answer = statements.answer(services, replace(question, by=Breakdown(name)))
+        found = of_totals(answer.statement, Breakdown(name), answer.rows)
+        yield from as_csv(columns(name, compare=question.compare), found)
+        return
     with services.database.snapshot() as connection:
-        statement = statements.read(connection, services, span, currency)
+        statement = statements.read(connection, services, question.span, question.currency)
         if name == DETAIL:
             yield from csv_chunks(COLUMNS[name], detail(connection, statement))
-            return
-        found = sheet(connection, statement, name)
-    yield from as_csv(COLUMNS[name], found)
+        else:
+            yield from as_csv(COLUMNS[name], sheet(connection, statement, name))

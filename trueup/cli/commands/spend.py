@@ -1,17 +1,20 @@
-"""`trueup spend`: connect, show, changes, close, backfill, accept and retire."""
+"""`trueup spend`: fetch, import, show and close ad spend."""
 
 from collections.abc import Callable
+from dataclasses import asdict, replace
 from datetime import date
+from pathlib import Path
 from typing import IO, Literal
 
 import click
 
-from domain.spend.periods import YEARS, typed_month
+from domain.people.users import COMMAND_LINE
+from domain.spend.periods import YEARS, period_name, typed_month
 from domain.spend.statement import Breakdown
 from domain.spend.values import Span
 from trueup.app.spend import accounts, rates, statements
 from trueup.app.spend.sources import NETWORKS
-from trueup.cli.terminal import json_option, print_lines
+from trueup.cli.terminal import json_option, print_json, print_lines, print_table
 from trueup.cli.wiring import ledger_services, services
 
 ISO_DAY = "YYYY-MM-DD"
@@ -49,10 +52,12 @@ def period_options(command: Callable[..., None]) -> Callable[..., None]:
     help="Print totals. Without it, a row for each day, account and ad product.",
 )
 @click.option("--currency", metavar="CODE", help="Convert each day at that day's ECB rate.")
+@click.option("--compare", is_flag=True, help="Add the cost of the period before.")
+@click.option("--search", default="", metavar="WORDS", help="Only campaigns with these words.")
 @click.option(
     "--xlsx",
     type=click.File("wb", atomic=True),
-    help="Write a workbook with every grouping to this file instead.",
+    help="Write a workbook to this file instead. For a closed month, that is its statement.",
 )
 def show(
     first: date | None,
@@ -61,22 +66,134 @@ def show(
     as_json: bool,
     by: str | None,
     currency: str | None,
+    compare: bool,
+    search: str,
     xlsx: IO[bytes] | None,
 ) -> None:
     """Show the spend of a period, and say whether each total is whole."""
-    from trueup.app.spend import overview, records
+    from trueup.app.spend import records
     from trueup.cli.spend import statement
 
-    form, grouping = _form(as_csv, as_json), Breakdown(by) if by else None
+    form, by = (
+        _form(as_csv, as_json),
+        by or ("campaign" if search else "total" if compare else None),
+    )
+    if search and by != Breakdown.CAMPAIGN:
+        raise click.UsageError("--search goes with --by campaign")
     span = statements.period(services(), first, last, in_months=by == Breakdown.MONTH)
+    asked = statements.Question(span, Breakdown(by or "total"), "", compare, search)
     # A program's output does not change with the spend_currency setting.
-    into = rates.prepare(services(), span, currency) if currency or form == "table" else ""
-    if xlsx:
-        records.as_workbook(xlsx, records.current(services(), span, into))
-        click.echo(f"Wrote the spend of {span} to {xlsx.name}.", err=True)
+    converts = currency or form == "table"
+    into = rates.prepare(services(), asked.all_days, currency) if converts else ""
+    if not xlsx:
+        statement.show(services(), asked, into, form, converted=bool(currency), of_parts=not by)
+    elif not compare and records.is_closed(services(), span, into if currency else None):
+        records.as_workbook(xlsx, span, records.recorded(services(), span))
+        click.echo(f"Wrote the recorded statement of {span} to {xlsx.name}.", err=True)
     else:
-        table = overview.table(services(), span, grouping, into, converted=bool(currency))
-        statement.show(table, grouping, form)
+        records.as_workbook(xlsx, span, records.current(services(), replace(asked, currency=into)))
+        click.echo(f"Wrote the spend of {span} to {xlsx.name}.", err=True)
+
+
+@command.command("import")
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--network", required=True, metavar="NAME", help="Any name, such as pinterest.")
+@click.option("--account", default="", metavar="ID", help="For a network with several accounts.")
+@click.option("--currency", default="", metavar="CODE", help="If the file does not name it.")
+@click.option("--from", "first", type=day, metavar=ISO_DAY, help="By default the file's first day.")
+@click.option("--to", "last", type=day, metavar=ISO_DAY, help="By default the file's last day.")
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="ROLE=HEADING",
+    help="The column for day, campaign, cost, currency, sales, impressions, clicks or orders.",
+)
+@click.option(
+    "--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="How to read 01/02/26."
+)
+@click.option("--decimal", type=click.Choice([".", ","]), help="The mark before the cents.")
+@click.option("--sheet", default="", help="The sheet of a workbook.")
+@click.option("--encoding", default="", help="Such as windows-1252. By default it is detected.")
+@click.option("--dry-run", is_flag=True, help="Say what it would store.")
+@json_option
+def import_file(
+    file: Path,
+    network: str,
+    account: str,
+    first: date | None,
+    last: date | None,
+    columns: tuple[str, ...],
+    dry_run: bool,
+    as_json: bool,
+    **how: str,
+) -> None:
+    """Store spend from a CSV file or workbook, in place of what is stored for its days."""
+    from trueup.app.spend import importing
+
+    pairs = (each.partition("=") for each in columns)
+    chosen = {role.strip().lower(): heading.strip() for role, _, heading in pairs}
+    options = importing.SpendFileOptions(chosen, **{name: it or "" for name, it in how.items()})
+    found = importing.plan(services(), file, str(file), options, network, account, first, last)
+    if not dry_run:
+        importing.apply(services(), found, COMMAND_LINE)
+    read = {it.role: it.heading for it in found.file.outline.columns if it.role}
+    if as_json:
+        print_json(
+            {"network": found.account.network, "profile_id": found.account.id}
+            | {"from": found.span.first, "to": found.span.last, "currency": found.account.currency}
+            | {"cost": found.cost, "rows": len(found.rows), "replaced": found.replaces}
+            | {"stored": not dry_run, "columns": read, "notes": found.notes}
+        )
+    else:
+        used = ", ".join(f"{role} from {heading!r}" for role, heading in read.items())
+        verb = "Would store" if dry_run else "Stored"
+        print_lines(f"{line}." for line in (f"{verb} {found}", f"Read {used}", *found.notes))
+
+
+@command.command()
+@click.argument("network")
+@click.option("--account", default="", metavar="ID", help="By default all of its accounts.")
+@click.option("--from", "first", type=day, metavar=ISO_DAY, help="By default the oldest day.")
+@click.option("--to", "last", type=day, metavar=ISO_DAY, help="By default the latest day.")
+def forget(network: str, account: str, first: date | None, last: date | None) -> None:
+    """Delete spend that was imported, as under a mistyped name."""
+    from trueup.app.spend import importing
+
+    span = Span(first or date.min, last or date.max)
+    print_lines([f"{importing.forget(services(), network, account, span, COMMAND_LINE)}."])
+
+
+@command.command()
+@click.argument("name", required=False)
+@click.option("--account", "ids", multiple=True, metavar="ID", help="All of this account's spend.")
+@click.option(
+    "--campaign",
+    "patterns",
+    multiple=True,
+    metavar="PATTERN",
+    help="Also campaigns of any account that are named like this, such as 'EU *'.",
+)
+@click.option("--remove", is_flag=True, help="Remove the group. No spend is deleted.")
+@json_option
+def group(
+    name: str | None, ids: tuple[str, ...], patterns: tuple[str, ...], remove: bool, as_json: bool
+) -> None:
+    """Name a set of spend, and list the groups. A campaign counts in the first that it fits."""
+    from trueup.app.spend import groups
+
+    if remove:
+        groups.remove(services(), name or "", COMMAND_LINE)
+    elif name or ids or patterns:
+        groups.save(services(), name or "", ids, patterns, COMMAND_LINE)
+    found = groups.read(services())
+    if as_json:
+        print_json(list(map(asdict, found)))
+    elif found:
+        rows = ([it.name, ", ".join(it.accounts), ", ".join(it.campaigns)] for it in found)
+        print_table([["group", "accounts", "and campaigns named"], *rows])
+    else:
+        print_lines(["There are no groups."])
 
 
 @command.command()
@@ -101,6 +218,16 @@ def close(month: str, currency: str | None, as_json: bool) -> None:
     from trueup.cli.spend import fetching
 
     fetching.close_month(services(), typed_month(month), currency, as_json)
+
+
+@command.command()
+@click.argument("month", metavar="YYYY-MM")
+def reopen(month: str) -> None:
+    """Let a month be closed again. Its earlier statement stays on record."""
+    from trueup.app.spend import closing
+
+    closing.reopen(services(), span := typed_month(month))
+    click.echo(f"{period_name(span)} is open again. Its earlier statement stays on record.")
 
 
 @command.command()
@@ -155,7 +282,7 @@ def connect(network: str, region: str, port: int) -> None:
 @click.argument("profile_id")
 @click.option("--undo", is_flag=True, help="Follow a retired account again.")
 def retire(profile_id: str, undo: bool) -> None:
-    """Stop waiting for an account that is closed, refused or no longer listed."""
+    """Stop waiting for an account that is closed, refused, unlisted or no longer imported."""
     for account in accounts.retire(services(), profile_id, undo=undo):
         outcome = (
             "is followed again" if undo else "is retired: no day waits for it, and its spend stays"

@@ -7,7 +7,7 @@ import click
 
 from domain.backoff import Cooldown
 from domain.spend.periods import period_name
-from domain.spend.statement import Adjustment, amounts
+from domain.spend.statement import Adjustment, ClosedMonth, amounts
 from domain.spend.values import ReportState, Span
 from trueup.app.services import Services
 from trueup.app.spend import backfill, closing
@@ -48,29 +48,41 @@ def announce(cooldown: Cooldown) -> None:
 
 def close_month(services: Services, month: Span, currency: str | None, as_json: bool) -> None:
     if not closing.read(services, month).closed:
-        backfill.list_accounts(services, announce)
+        if services.ad_networks:
+            backfill.list_accounts(services, announce)
         queued = closing.begin(services, month, currency)
         with progress("Reports") as show:
             backfill.wait_for(services, queued.report_ids, show, announce)
         closing.finish(services, month, give_up=True)
     outcome = closing.read(services, month)
+    obstacles = [] if outcome.closed else closing.obstacles(services, month)
     closed, adjustments = outcome.closed, list(map(vars, outcome.adjustments))
     if as_json:
-        names = ("closed_at", "closed_by", "cost", "state")
-        recorded = {name: getattr(closed, name, None) for name in names}
         print_json(
-            {"month": f"{month.first:%Y-%m}", "closed": bool(closed), **recorded}
+            {"month": f"{month.first:%Y-%m}", "closed": bool(closed), **_recorded(closed)}
             | {"adjusted_by": outcome.adjusted_by, "adjustments": adjustments}
-            | {"notes": closed.notes if closed else outcome.problems}
+            | {"notes": closed.notes if closed else [*obstacles, *outcome.problems]}
+            | {
+                "earlier": [
+                    _recorded(it.statement) | {"reopened_at": it.at} for it in outcome.reopened
+                ]
+            }
         )
     if not closed:
         refusal = f"{period_name(month)} is not whole, so nothing was recorded."
-        print_lines([refusal, *outcome.problems], err=True)
+        print_lines([refusal, *obstacles, *outcome.problems], err=True)
         sys.exit(1)
     if not as_json:
         when = f"{closed.closed_at:%Y-%m-%d %H:%M} UTC"
         said = f"{period_name(month)} was closed at {when}: {amounts(closed.cost)}, {closed.state}."
         print_lines([said, *closed.notes])
+        for each in outcome.reopened:
+            cost = amounts(each.statement.cost)
+            print_lines([f"An earlier statement, of {cost}, was reopened on {each.at:%Y-%m-%d}."])
         if adjustments:
             print_lines([f"Adjustments since: {amounts(outcome.adjusted_by, '+')}"])
             print_records([field.name for field in fields(Adjustment)], adjustments)
+
+
+def _recorded(closed: ClosedMonth | None) -> dict[str, object]:
+    return {it: getattr(closed, it, None) for it in ("closed_at", "closed_by", "cost", "state")}

@@ -1,11 +1,11 @@
 """Every ad account that a network has ever listed, followed or not. Write under `Topic.SPEND`."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import date, datetime
 
 import msgspec
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from domain.settings import SpendSettings
 from domain.spend.accounts import AdAccount, followed, left_out
@@ -21,13 +21,6 @@ def read(connection: Connection, network: str | None = None) -> list[AdAccount]:
     return [msgspec.convert(row, AdAccount, from_attributes=True) for row in rows]
 
 
-def currencies(connection: Connection) -> dict[tuple[str, str], str]:
-    """Return each account's currency, by its network and id."""
-    c = spend_accounts.c
-    found = connection.execute(select(c.network, c.id, c.currency))
-    return {(network, id): currency for network, id, currency in found}
-
-
 def save(connection: Connection, accounts: Sequence[AdAccount]) -> None:
     # One at a time, since PostgreSQL would take the lists of parts for one array.
     changed = set(accounts) - set(read(connection))
@@ -40,6 +33,8 @@ def save(connection: Connection, accounts: Sequence[AdAccount]) -> None:
 def follow(connection: Connection, network: str, settings: SpendSettings, now: datetime) -> None:
     """Note which accounts count and from which day, so that a hole outlives the look-back."""
     record, known = networks.read(connection, network), read(connection, network)
+    # Now that the network is connected, no more files are owed for it.
+    known = [replace(each, retired=True) if each.imported else each for each in known]
     chosen = [account for account in known if not left_out(account, settings)]
     oldest = SpendClock.of(settings, chosen, record.trusted(now)).eligible.first
     first_day = min(record.first_day or oldest, oldest)
@@ -55,14 +50,15 @@ def follow(connection: Connection, network: str, settings: SpendSettings, now: d
         if account.first_day:
             return oldest
         # One that is followed again is owed for the days in between, or they would pass as whole.
-        return min(since, max(_first_fetched(connection, account) or since, first_day))
+        return min(since, max(first_stored(connection, account) or since, first_day))
 
     save(connection, [followed(account, settings, start(account)) for account in known])
 
 
-def _first_fetched(connection: Connection, account: AdAccount) -> date | None:
-    query = select(func.min(spend_parts.c.day))
-    oldest: date | None = connection.scalar(
-        query.filter_by(network=account.network, account_id=account.id)
-    )
-    return oldest
+def stored_days(connection: Connection, account: AdAccount) -> set[date]:
+    query = select(spend_parts.c.day).filter_by(network=account.network, account_id=account.id)
+    return set(connection.scalars(query))
+
+
+def first_stored(connection: Connection, account: AdAccount) -> date | None:
+    return min(stored_days(connection, account), default=None)

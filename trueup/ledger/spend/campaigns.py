@@ -1,10 +1,11 @@
-"""Spend by campaign: the stored rows, and their sums over a period.
+"""Spend by campaign: the stored rows, their sums over a period, and the groups.
 
 Converting every campaign's every day takes seconds for a year, so sums can be kept as summaries.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from datetime import date
 from hashlib import sha256
 from typing import Any
@@ -12,12 +13,19 @@ from typing import Any
 import msgspec
 from sqlalchemy import Connection, Select, select, text
 
+from domain.spend.groups import SpendGroup
 from domain.spend.periods import is_month, months
 from domain.spend.rates import Conversion
 from domain.spend.totals import CampaignSum, by_campaign
 from domain.spend.values import Part, Span
-from trueup.ledger.spend import accounts
-from trueup.ledger.spend.tables import of_part, spend_parts, spend_rows, spend_summaries, within
+from trueup.ledger.spend.tables import (
+    of_part,
+    spend_groups,
+    spend_parts,
+    spend_rows,
+    spend_summaries,
+    within,
+)
 
 _rows, _kept = spend_rows.c, spend_summaries.c
 BATCH = 2_000
@@ -35,11 +43,13 @@ GROUP BY campaign_id
 
 
 def stored_days(connection: Connection, span: Span) -> dict[tuple[Part, str], list[date]]:
-    """Return the days of `span` that each part has in each currency."""
-    c, currencies, found = spend_parts.c, accounts.currencies(connection), defaultdict(list)
-    query = select(c.network, c.account_id, c.part, c.day).where(within(spend_parts, span))
-    for network, id, name, day in connection.execute(query):
-        found[Part(network, id, name), currencies[network, id]].append(day)
+    """Return the days of `span` on which each part has rows, by their currency."""
+    c, found = spend_parts.c, defaultdict(list)
+    query = select(c.network, c.account_id, c.part, c.currency, c.day).order_by(c.day)
+    for *part, currency, day in connection.execute(
+        query.where(within(spend_parts, span), c.campaigns > 0)
+    ):
+        found[Part(*part), currency].append(day)
     return dict(sorted(found.items()))
 
 
@@ -81,6 +91,17 @@ def forget(connection: Connection, span: Span) -> None:
     """Drop the summaries that include these days. Call it in the write that changed their rows."""
     overlap = _kept.first_day <= span.last, _kept.last_day >= span.first
     connection.execute(spend_summaries.delete().where(*overlap))
+
+
+def groups(connection: Connection) -> list[SpendGroup]:
+    rows = connection.execute(select(spend_groups).order_by(spend_groups.c.id))
+    return [SpendGroup(*fields) for _, *fields in rows]
+
+
+def save_groups(connection: Connection, all_groups: Sequence[SpendGroup]) -> None:
+    connection.execute(spend_groups.delete())
+    for group in all_groups:
+        connection.execute(spend_groups.insert().values(asdict(group)))
 
 
 def _summary(span: Span, conversion: Conversion) -> Select[Any]:

@@ -1,7 +1,7 @@
 """The months that are closed or being closed. Write under `Topic.SPEND`."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 
 import msgspec
@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, select
 
 from domain.spend.statement import ClosedMonth
 from domain.spend.values import Span
-from trueup.ledger.spend.tables import spend_closings
+from trueup.ledger.spend.tables import spend_closings, spend_reopened
 from trueup.ledger.upsert import upsert
 
 _c = spend_closings.c
@@ -27,6 +27,14 @@ class CloseAttempt:
     by: str = ""
 
 
+@dataclass(frozen=True)
+class Reopened:
+    id: int
+    at: datetime
+    by: str
+    statement: ClosedMonth
+
+
 def closed(connection: Connection, span: Span) -> list[ClosedMonth]:
     """Return the recorded statements of the months that lie wholly in `span`."""
     before = (span.last + date.resolution).replace(day=1)
@@ -35,8 +43,10 @@ def closed(connection: Connection, span: Span) -> list[ClosedMonth]:
     return [msgspec.json.decode(text, type=ClosedMonth) for text in found]
 
 
-def sheets(connection: Connection, month: date) -> Sheets | None:
-    text = connection.scalar(select(_c.sheets).where(_c.month == month))
+def sheets(connection: Connection, month: date, reopened_id: int = 0) -> Sheets | None:
+    """Return the tables of the month's statement, or of an earlier one."""
+    earlier = select(spend_reopened.c.sheets).filter_by(month=month, id=reopened_id)
+    text = connection.scalar(earlier if reopened_id else select(_c.sheets).filter_by(month=month))
     return msgspec.json.decode(text, type=Sheets) if text else None
 
 
@@ -56,6 +66,23 @@ def record(connection: Connection, statement: ClosedMonth, its_sheets: Sheets) -
     closed_text, sheets_text = (msgspec.json.encode(it).decode() for it in (statement, its_sheets))
     update = spend_closings.update().where(_c.month == statement.month, _OPEN)
     connection.execute(update.values(statement=closed_text, sheets=sheets_text))
+
+
+def reopen(connection: Connection, month: date, now: datetime, by: str) -> bool:
+    """Move the month's statement to the earlier ones. Return whether it had one."""
+    its = spend_closings.delete().where(_c.month == month, ~_OPEN)
+    if row := connection.execute(its.returning(_c.month, _c.statement, _c.sheets)).first():
+        connection.execute(spend_reopened.insert().values(**row._asdict(), at=now, by=by))
+    return row is not None
+
+
+def reopened(connection: Connection, month: date) -> list[Reopened]:
+    c = spend_reopened.c
+    rows = connection.execute(select(c.id, c.at, c.by, c.statement).filter_by(month=month))
+    found = (
+        Reopened(id, at, by, msgspec.json.decode(it, type=ClosedMonth)) for id, at, by, it in rows
+    )
+    return sorted(found, key=lambda each: each.id)
 
 
 def _attempts(connection: Connection, which: ColumnElement[bool]) -> list[CloseAttempt]:

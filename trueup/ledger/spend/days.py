@@ -75,10 +75,12 @@ def asked(connection: Connection, network: str) -> set[date]:
     return set(connection.scalars(select(spend_asked.c.day).filter_by(network=network)))
 
 
-def ask(connection: Connection, network: str, accounts: Sequence[AdAccount], span: Span) -> None:
-    if new := set(span) - asked(connection, network):
+def ask(
+    connection: Connection, network: str, accounts: Sequence[AdAccount], days: Iterable[date]
+) -> None:
+    if new := set(days) - asked(connection, network):
         connection.execute(spend_asked.insert(), [{"network": network, "day": day} for day in new])
-        judge(connection, network, accounts, span)
+        judge(connection, network, accounts, Span(min(new), max(new)))
 
 
 def stop_asking(connection: Connection, network: str, whole: Collection[date]) -> None:
@@ -86,16 +88,22 @@ def stop_asking(connection: Connection, network: str, whole: Collection[date]) -
     connection.execute(its.where(spend_asked.c.day.in_(whole)))
 
 
-def losses(connection: Connection, network: str) -> dict[date, int]:
-    """Return how many parts of each day a person knows to be lost for good."""
-    query = select(spend_losses.c.day, spend_losses.c.parts).filter_by(network=network)
+def losses(connection: Connection, network: str, *, accepted: bool = False) -> dict[date, int]:
+    """Return how many parts of each day a person knows to be lost for good, or has `accepted`."""
+    c = spend_losses.c
+    query = select(c.day, c.accepted if accepted else c.parts).filter_by(network=network)
     return dict(connection.execute(query).all())
 
 
-def accept_losses(connection: Connection, network: str, days: Iterable[Day]) -> int:
-    """Record what these days have lost, and count the parts that were not known."""
-    known = losses(connection, network)
+def note_losses(
+    connection: Connection, network: str, days: Iterable[Day], *, accepted: bool = False
+) -> int:
+    """Record what these days have lost, and count the parts that were not recorded so."""
+    known = losses(connection, network, accepted=accepted)
     new = [day for day in days if len(day.lost) > known.get(day.day, 0)]
-    rows = [{"network": network, "day": day.day, "parts": len(day.lost)} for day in new]
+    counts = ("parts", "accepted") if accepted else ("parts",)
+    rows = [
+        {"network": network, "day": it.day, **dict.fromkeys(counts, len(it.lost))} for it in new
+    ]
     upsert(connection, spend_losses, rows)
     return sum(len(day.lost) - known.get(day.day, 0) for day in new)

@@ -32,6 +32,7 @@ def clock(
 ) -> SpendClock:
     """Return the clock of all networks together: that of the account whose day ends last."""
     followed = [account for account in accounts.read(connection) if account.first_day]
+    followed = [account for account in followed if not account.imported] or followed
     return SpendClock.of(settings or settings_table.read(connection, SpendSettings), followed, now)
 
 
@@ -48,12 +49,34 @@ def calendars(
     found = {}
     for name in sorted({*used, *configured}):
         record = records.get(name) or networks.NetworkRecord(name)
-        followed = [each for each in known if each.network == name and each.first_day]
+        followed = [
+            each for each in known if each.network == name and each.first_day and not each.imported
+        ]
         its_clock = SpendClock.of(settings, followed, now)
         in_use = name in configured or record.configured or followed
         first_day = min(record.first_day or date.max, its_clock.eligible.first) if in_use else None
         found[name] = Calendar(name, its_clock, first_day, followed)
     return found
+
+
+def imported_calendars(
+    connection: Connection, now: datetime, settings: SpendSettings
+) -> list[Calendar]:
+    """Return a calendar for each network whose spend comes from files."""
+    followed = defaultdict(list)
+    for account in accounts.read(connection):
+        if account.imported and account.first_day:
+            followed[account.network].append(account)
+    return [
+        Calendar(
+            name,
+            SpendClock.of(settings, its, now),
+            min(filter(None, (it.first_day for it in its))),
+            its,
+            imported=True,
+        )
+        for name, its in followed.items()
+    ]
 
 
 def calendar_of(

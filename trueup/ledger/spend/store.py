@@ -1,13 +1,15 @@
 """Writes what a report said about each of its days. Call these inside one `Topic.SPEND` write."""
 
 from collections import Counter
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, exists, select
 
+from domain.spend.accounts import AdAccount
 from domain.spend.source import ReportRequest
-from domain.spend.values import DAY, Part, PartState, Span, in_runs
+from domain.spend.values import ALL_TIME, DAY, Part, PartState, Span, in_runs
 from trueup.ledger.chunks import chunks
 from trueup.ledger.spend import accounts, campaigns
 from trueup.ledger.spend import days as days_table
@@ -15,6 +17,7 @@ from trueup.ledger.spend.staging import STORED_FIELDS, Staged
 from trueup.ledger.spend.tables import (
     FIGURES,
     of_part,
+    spend_accounts,
     spend_changes,
     spend_parts,
     spend_rows,
@@ -39,6 +42,37 @@ def store(
     return list(filter(None, gaps))
 
 
+def overwrite(connection: Connection, rows: Staged, span: Span, now: datetime) -> None:
+    """Replace the days of `span` with a file's. A day that it leaves out had no spend."""
+    part, account = rows.request.part, rows.request.account
+    new = [
+        _coverage(part, day, PartState.STORED, now)
+        | rows.totals.get((part, day), Counter())
+        | {"provisional": now < account.end_of(day), "currency": account.currency}
+        for day in span
+    ]
+    _replace(connection, part, new, rows, now)
+    _judge(connection, part.network, span)
+
+
+def remove(connection: Connection, account: AdAccount, span: Span) -> int:
+    """Delete an account's days, and count them. With the last of them, the account goes too."""
+    key = {"network": account.network, "account_id": account.id}
+    for table in (spend_rows, spend_changes, spend_parts):
+        count = connection.execute(
+            table.delete().filter_by(**key).where(within(table, span))
+        ).rowcount
+    if first := accounts.first_stored(connection, account):
+        accounts.save(connection, [replace(account, first_day=account.first_day and first)])
+    else:
+        connection.execute(
+            spend_accounts.delete().filter_by(network=account.network, id=account.id)
+        )
+    campaigns.forget(connection, span)
+    _judge(connection, account.network, ALL_TIME)
+    return count
+
+
 def mark(
     connection: Connection, part: Part, span: Span, coverage: PartState, now: datetime
 ) -> None:
@@ -60,7 +94,10 @@ def accept(connection: Connection, span: Span, now: datetime, network: str | Non
     gone = connection.execute(emptied).all()
     for old in gone:
         part = Part(old.network, old.account_id, old.part)
-        empty = _coverage(part, old.day, PartState.STORED, now) | {"provisional": old.provisional}
+        empty = _coverage(part, old.day, PartState.STORED, now) | {
+            "provisional": old.provisional,
+            "currency": old.currency,
+        }
         _replace(connection, part, [empty], None, now)
     flagged = spend_parts.update().where(*among, _c.mismatch | (_c.coverage == PartState.PARTIAL))
     settled = flagged.values(coverage=PartState.STORED, mismatch=False, requested_at=now)
@@ -129,6 +166,7 @@ def _store_part(
         )
         | said.get(day, Counter())
         | {"provisional": requested_at < account.end_of(day) + terms.settle_days * DAY}
+        | {"currency": account.currency}
         for day in ours
         if day not in left_out
     ]
@@ -173,15 +211,20 @@ def _replace(
         return
     had = _stored(connection, part, Span(new[0]["day"], new[-1]["day"]))
     moved = [
-        _key(part, day) | {"old_micros": had[day].cost_micros, "new_micros": cost, "at": now}
-        for day, cost in ((each["day"], each["cost_micros"]) for each in new)
-        if day in had and had[day].cost_micros != cost
+        _key(part, each["day"])
+        | {"currency": code, "old_micros": was, "new_micros": cost, "at": now}
+        for each in new
+        if (old := had.get(each["day"]))
+        # In another currency, the old cost goes and the new one comes.
+        for code in dict.fromkeys((old.currency, each["currency"]))
+        if (was := old.cost_micros * (code == old.currency))
+        != (cost := each["cost_micros"] * (code == each["currency"]))
     ]
     if moved:
         connection.execute(spend_changes.insert(), moved)
     days = [each["day"] for each in new]
-    old = spend_rows.c.day.in_([day for day in days if day in had])
-    connection.execute(spend_rows.delete().where(*of_part(spend_rows, part), old))
+    stale = spend_rows.c.day.in_([day for day in days if day in had])
+    connection.execute(spend_rows.delete().where(*of_part(spend_rows, part), stale))
     if rows:
         _insert_rows(connection, part, days, rows)
     upsert(connection, spend_parts, new)
@@ -231,6 +274,7 @@ def _coverage(part: Part, day: date, coverage: PartState, requested_at: datetime
     return {
         **_key(part, day),
         **dict.fromkeys(SUMS, 0),
+        "currency": "",
         "coverage": coverage,
         "requested_at": requested_at,
         "provisional": False,

@@ -13,6 +13,7 @@ from sqlalchemy import (
     Integer,
     Table,
     Text,
+    false,
 )
 
 from domain.spend.values import Part, Span
@@ -80,6 +81,7 @@ spend_accounts = Table(
     Column("no_spend", Text, nullable=False),
     Column("problem", Text, nullable=False),
     Column("simulated", Boolean, nullable=False),
+    Column("imported", Boolean, nullable=False, server_default=false()),
     Column("listed", Boolean, nullable=False),
     Column("retired", Boolean, nullable=False),
     Column("first_day", Date),
@@ -123,6 +125,8 @@ spend_losses = Table(
     Column("network", Text, primary_key=True),
     Column("day", Date, primary_key=True),
     Column("parts", Integer, nullable=False),
+    # Those that they accepted, so that the month can close. A backfill only tells of a loss.
+    Column("accepted", Integer, nullable=False, server_default="0"),
 )
 
 # Coverage, apart from the rows so that zero spend differs from never fetched, and their totals.
@@ -137,6 +141,7 @@ spend_parts = Table(
     Column("requested_at", Moment, nullable=False),
     Column("provisional", Boolean, nullable=False),
     Column("mismatch", Boolean, nullable=False),
+    Column("currency", Text, nullable=False, server_default=""),  # its account's, at the time
     Column("campaigns", Integer, nullable=False),
     *_figures(),
     Column("remainder_micros", BigInteger, nullable=False),
@@ -181,6 +186,7 @@ spend_changes = Table(
     Column("account_id", Text, nullable=False),
     Column("part", Text, nullable=False),
     Column("day", Date, nullable=False, index=True),
+    Column("currency", Text, nullable=False, server_default=""),
     Column("old_micros", BigInteger, nullable=False),
     Column("new_micros", BigInteger, nullable=False),
     Column("at", Moment, nullable=False),
@@ -209,6 +215,26 @@ spend_closings = Table(
     Column("by", Text, nullable=False, server_default=""),
     Column("statement", Text),  # JSON, never changed once it is there
     Column("sheets", Text),  # JSON: its tables, for downloads
+)
+
+# The statements of months that were opened again.
+spend_reopened = Table(
+    "spend_reopened",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("month", Date, nullable=False),
+    Column("at", Moment, nullable=False),
+    *(Column(name, Text, nullable=False) for name in ("by", "statement", "sheets")),
+)
+
+# A campaign counts in the first of these that it fits.
+spend_groups = Table(
+    "spend_groups",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("accounts", JSON, nullable=False),
+    Column("campaigns", JSON, nullable=False),
 )
 
 # The ECB's rates for each day, in units for one euro. A stored day is never replaced.

@@ -19,7 +19,7 @@ _parts, _accounts = spend_parts.c, spend_accounts.c
 def by_part(connection: Connection, span: Span) -> list[PartTotal]:
     """Return a total for each day and part that was stored, oldest first."""
     query = (
-        select(spend_parts, _accounts.currency, _accounts.simulated)
+        select(spend_parts, _accounts.simulated)
         .join(spend_accounts)
         .where(HAS_ROWS, within(spend_parts, span))
         .order_by(_parts.day, _parts.network, _parts.account_id, _parts.part)
@@ -48,10 +48,9 @@ def by_part(connection: Connection, span: Span) -> list[PartTotal]:
 
 def by_day(connection: Connection, span: Span) -> list[DayCost]:
     """Add up the accounts that share a network and a currency, oldest day first."""
-    key = (_parts.day, _parts.network, _parts.part, _accounts.currency)
+    key = (_parts.day, _parts.network, _parts.part, _parts.currency)
     query = (
         select(*key, func.sum(_parts.cost_micros))
-        .join(spend_accounts)
         .where(HAS_ROWS, within(spend_parts, span))
         .group_by(*key)
         .order_by(*key)
@@ -64,14 +63,16 @@ def by_day(connection: Connection, span: Span) -> list[DayCost]:
 
 def by_account(connection: Connection, span: Span) -> list[AccountDay]:
     """Return a line for each day and account that has anything stored, oldest first."""
-    currencies = accounts.currencies(connection)
-    key = (_parts.network, _parts.day, _parts.account_id)  # the table's own order, so no sorting
-    sums = (cast(func.sum(each), BigInteger) for each in (_parts.cost_micros, _parts.sales_micros))
-    query = select(*key, *sums).where(HAS_ROWS, within(spend_parts, span))
-    return sorted(
-        AccountDay(day, network, account_id, currencies[network, account_id], cost, sales)
-        for network, day, account_id, cost, sales in connection.execute(query.group_by(*key)).all()
-    )
+    key = (_parts.day, _parts.network, _parts.account_id, _parts.currency)
+    names = ("cost_micros", "sales_micros", "clicks", "orders")
+    sums = (cast(func.sum(_parts[name]), BigInteger) for name in names)
+    query = select(*key, *sums).where(HAS_ROWS, within(spend_parts, span)).group_by(*key)
+    return sorted(map(AccountDay._make, connection.execute(query).all()))
+
+
+def currencies(connection: Connection, span: Span) -> set[str]:
+    query = select(_parts.currency).distinct().where(HAS_ROWS, within(spend_parts, span))
+    return set(connection.scalars(query))
 
 
 def lacking(connection: Connection, span: Span) -> dict[tuple[Part, Lack], set[date]]:
@@ -90,12 +91,11 @@ def lacking(connection: Connection, span: Span) -> dict[tuple[Part, Lack], set[d
 def changes(connection: Connection, span: Span, latest: int | None = None) -> list[Restatement]:
     """Return each time that the cost of a day in `span` moved, or the `latest`, oldest first."""
     c = spend_changes.c
-    what = (c.day, c.network, c.account_id, c.part, _accounts.currency)
+    what = (c.day, c.network, c.account_id, c.part, c.currency)
     # The ids come from the index alone, so that only the latest rows are read.
     ids = select(c.id).where(c.day.between(span.first, span.last)).order_by(c.id.desc())
     query = (
         select(*what, c.old_micros, c.new_micros, c.at)
-        .join(spend_accounts)
         .where(c.id.in_(ids.limit(latest).correlate(None)))
         .order_by(c.id)
     )

@@ -10,6 +10,7 @@ function patch(old, fresh) {
     if (!old.contains(document.activeElement)) old.replaceWith(fresh);
     return;
   }
+  if (old.matches("details")) fresh.open = old.open; // that is the user's choice
   for (const { name } of [...old.attributes]) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) old.setAttribute(name, value);
   const olds = [...old.childNodes];

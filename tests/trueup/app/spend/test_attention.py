@@ -22,7 +22,7 @@ BRANDS = {"product": AdProduct.BRANDS, "account_id": US.id}
 def attention(world):
     entries = status(world.services).attention
     return {
-        each.code: f"{each.message} {each.remedy}"
+        each.code: f"{each.message} {each.advice}"
         for each in entries
         if each.code.startswith("spend")
     }

@@ -64,7 +64,7 @@ def test_accepting_one_networks_report_drops_no_spend_of_another(world):
     for server in world.servers:
         server.faults.add(Fault.EMPTY)
     world.backfill(day.first, day.last)
-    remedies = " ".join(each.remedy for each in status(world.services).attention)
+    remedies = " ".join(each.advice for each in status(world.services).attention)
     assert f"trueup spend accept {ago(2)} {ago(2)} --network google`" in remedies
     backfill.accept(world.services, day, "google_ads")
     kept = {line.network for line in world.statement(day).lines if line.cost_micros}

@@ -36,8 +36,8 @@ def costs(world, currency="EUR"):
 
 def converted(amount, source, target, day=THURSDAY, published=ECB, **given):
     conversion = Conversion.of(target, [(day, source)], published, given)
-    figure = (0, day, source, int(Decimal(amount) * 1_000_000), 0)
-    [((_, currency), (cost, _))] = add_up([figure], conversion).items()
+    figure = (0, day, source, int(Decimal(amount) * 1_000_000), 0, 0, 0)
+    [((_, currency), (cost, *_))] = add_up([figure], conversion).items()
     return f"{rounded(cost, conversion)} {currency}"
 
 

@@ -1,6 +1,7 @@
 """Totals against the simulated networks' own truth."""
 
 from collections import Counter
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from math import floor
@@ -23,7 +24,7 @@ from tests.spend_world import (  # noqa: F401
     world_on_each_database,
     world_on_sqlite,
 )
-from trueup.app.spend import closing, overview, statements
+from trueup.app.spend import closing, rates, statements
 
 SPAN = Span(ago(48), ago(37))  # across the end of a month, and too old to be provisional
 FAULTS = (Fault.FAIL, Fault.FAIL, Fault.EMPTY, Fault.CUT_OFF, Fault.NO_ACCESS, Fault.NO_COST)
@@ -95,7 +96,7 @@ def check(world, ecb, states):
     in_view = dict(world.sql(f"SELECT currency, sum(cost_micros) FROM ad_spend {where}"))
     for by in Breakdown:
         sums = Counter()
-        for total in native.totals(by):
+        for total in (each for each in native.totals(by) if each.cost is not None):
             sums[total.currency] += total.cost * 1_000_000
             states[total.caveats.state] += 1
             if total.caveats.state == WHOLE:
@@ -120,14 +121,14 @@ def test_the_pages_top_campaigns_are_those_of_the_full_list(either_world, clock)
         world.backfill(ago(40), ago(40))
         for span in (Span(ago(50), ago(2)), typed_month("2026-12"), Span(ago(3), ago(3))):
             for currency in ("EUR", ""):
-                every = world.statement(span, currency).campaigns
-                shown = overview.period(world.services, span, currency, campaigns=True).statement
-                for code in {total.currency for total in every}:
-                    its, all_its = (
-                        [total for total in totals if total.currency == code]
-                        for totals in (shown.campaigns, every)
-                    )
-                    assert its == all_its[: overview.TOP_CAMPAIGNS]
+                asked = statements.Question(
+                    span, Breakdown.CAMPAIGN, rates.prepare(world.services, span, currency)
+                )
+                kept = statements.answer(
+                    world.services, replace(asked, campaigns=slice(10)), keep=True
+                )
+                world.sql("DELETE FROM spend_summaries")
+                assert kept.rows == statements.answer(world.services, asked).rows[:10]
 
 
 def test_an_account_that_came_later_is_a_gap_between_the_days_fetched_for_it(world):
@@ -164,7 +165,8 @@ def test_a_close_waits_for_rates_and_no_later_rate_moves_it(either_world, clock)
         world.restart(world.amazon, ecb)
         world.hourly()
         ecb.spoil = lambda text: b"<html>"
-        assert "TRUEUP_RATES_URL" in close().problems[0]
+        assert not close().closed
+        assert "TRUEUP_RATES_URL" in closing.obstacles(world.services, month)[0]
         ecb.spoil = bytes
         closed = close().closed
         [total] = world.statement(month, "EUR").totals(Breakdown.TOTAL)

@@ -52,7 +52,7 @@ class _V3Report(msgspec.Struct, rename="camel"):
 class _V3Row(msgspec.Struct, rename="camel", gc=False):
     date: date
     campaign_id: int | str
-    cost: Decimal | None  # it may be null, but a report without the column is broken
+    cost: Decimal | None = None  # an idle campaign may have none
     campaign_name: str | None = None
     campaign_status: str | None = None
     campaign_budget_currency_code: str | None = None

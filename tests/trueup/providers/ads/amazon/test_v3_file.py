@@ -59,6 +59,12 @@ def test_a_null_cost_is_nothing_for_an_idle_campaign_and_unknown_for_one_that_ra
     assert [each.cost_micros for each in read(f"[{idle},{ran}]")] == [0, None]
 
 
+def test_a_row_with_no_cost_key_is_read_as_one_with_a_null_cost():
+    idle = '{"date": "2027-01-08", "campaignId": 1}'
+    ran = '{"date": "2027-01-08", "campaignId": 2, "clicks": 3}'
+    assert [each.cost_micros for each in read(f"[{idle},{ran}]")] == [0, None]
+
+
 def test_an_idle_account_has_no_rows():
     assert read(" [ ]\n") == []
 
@@ -84,7 +90,6 @@ BROKEN = {
     "text after the array": f"[{row()}] []",
     "not UTF-8": gzip.compress(b'[{"campaignName": "\xff"}]'),
     "a row that is no object": "[1]",
-    "no cost": '[{"date": "2027-01-08", "campaignId": 1}]',
     "a cost that is no number": "[" + row(cost='"NaN"') + "]",
     "a huge cost": f"[{row(cost='1e999999999')}]",
     "an id that was a float": f"[{row(campaignId='9.007199254740993e15')}]",
