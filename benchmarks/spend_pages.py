@@ -2,7 +2,8 @@
 
 python -m benchmarks.spend_pages [CAMPAIGNS]
 
-The rows are generated in SQL. Each download is measured in a process of its own.
+The rows are generated in SQL. A period's first view may have to add up its summaries, so it is
+shown apart. Each download is measured in a process of its own.
 """
 
 import gc
@@ -25,7 +26,7 @@ from tests.simulated.ads.networks import SIMULATORS
 from tests.simulated.ecb import SimulatedEcb
 from trueup.app import settings
 from trueup.app.services import Services
-from trueup.app.spend import overview
+from trueup.app.spend import groups, overview, statements
 from trueup.config import Environment
 from trueup.ledger.database import Topic
 from trueup.ledger.spend import accounts, networks
@@ -62,7 +63,7 @@ FROM spend_parts ORDER BY day
 
 
 def fill(services, span, count):
-    """Six accounts in four currencies on three networks. Every figure was restated once."""
+    """The accounts of every simulated network. Every figure was restated once."""
     known = [
         replace(account, first_day=span.first, simulated=True)
         for simulator in SIMULATORS
@@ -70,6 +71,7 @@ def fill(services, span, count):
         if not account.no_spend
     ]
     parts = [part for account in known for part in account.terms]
+    currencies = {(account.network, account.id): account.currency for account in known}
     blank = {column.name: 0 for column in spend_parts.c} | {"coverage": "stored"}
     blank |= {"requested_at": services.now(), "provisional": False, "mismatch": False}
     with services.database.write(Topic.SPEND) as connection:
@@ -79,6 +81,7 @@ def fill(services, span, count):
         days = [
             blank
             | {"network": network, "account_id": id, "part": name, "day": day}
+            | {"currency": currencies[network, id]}
             | {"clicks": hash((day.toordinal(), at)) % 100_003}
             for day in span
             for at, (network, id, name) in enumerate(parts)
@@ -104,7 +107,11 @@ def addresses(span):
         "a year by campaign": f"/spend?{year}",
         "a year by day": f"/spend?{year}&by=day",
         "three years by month": f"/spend?from={span.first}&by=month",
+        "three years by week": f"/spend?from={span.first}&by=week",
+        "three years by group": f"/spend?from={span.first}&by=group",
         "three years by campaign": f"/spend?from={span.first}",
+        "three years, a page of a search": f"/spend?from={span.first}&q=campaign+1",
+        "a year by campaign, compared": f"/spend?{year}&compare=1",
     }, year
 
 
@@ -128,12 +135,20 @@ def measure(name, environment, count):
     span = Span(yesterday - (DAYS - 1) * DAY, yesterday)
     fill(services, span, count)
     client, (pages, year) = create_app(services, "127.0.0.1").test_client(), addresses(span)
+    client.get("/spend?by=day")  # fetches the rates, and compiles the templates
+    for name_of_group, pattern in (("Ones", "*1"), ("Twos", "*2")):
+        groups.save(services, name_of_group, [], [pattern], "benchmark")
+    started = time.process_time()
+    statements.summarise_all(services)
+    print(f"{name}, a worker's first summaries: {time.process_time() - started:.1f} s of its CPU")
     for page, address in pages.items():
+        started = time.process_time()
         assert "Whole" in client.get(address).text
+        first = 1000 * (time.process_time() - started)
         started = time.process_time()
         took = 1000 * median_seconds(lambda address=address: client.get(address), RUNS)
         cpu = 1000 * (time.process_time() - started) / RUNS
-        said = f"{name}, {page}: {took:.0f} ms; {cpu:.0f} ms of this process's CPU"
+        said = f"{name}, {page}: {took:.0f} ms; {cpu:.0f} ms of this process's CPU, and {first:.0f} at first"
         verdict(said, f"under {TARGET_MILLISECONDS} ms", took < TARGET_MILLISECONDS)
     for file in (f"download.csv?{year}&by=detail", f"download.xlsx?{year}"):
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
