@@ -21,7 +21,7 @@ from domain.translation.rendering import Field, Rendering, render
 from tests.simulated.deepl import SimulatedDeepL
 
 TRANSLATORS = ("Online-B", "Online-W", "people")
-PRODUCTS, RUNS = 1_000, 3
+PRODUCTS, RUNS = 1_000, 2
 
 
 def holds(source, answer, language):
@@ -63,8 +63,8 @@ def passing_answers():
     return {escape(source, False): each for source, each in answers.items() if len(each) == 5}
 
 
-def speed():
-    """Every sentence has a number of its own in front, so none comes from the memory."""
+def speed(new):
+    """Of each product's six sentences, `new` are its own, by the number in front of them."""
     answers, seconds = passing_answers(), {"": [], ",".join(Check): []}
 
     def answer(text, language):
@@ -75,10 +75,13 @@ def speed():
         with SimulatedDeepL() as deepl, scratch_install() as install:
             deepl.answer = answer
             install.variables |= deepl.variables
-            texts = (f"{number} {text}" for number, text in enumerate(cycle(answers), 100))
+            texts = (
+                f"{number if number % 6 < new else 7} {text}"
+                for number, text in enumerate(cycle(answers), 100)
+            )
             with (install.folder / "in.csv").open("w", newline="") as file:
                 rows = (
-                    [key, key, "".join(f"<p>{next(texts)}</p>" for _ in range(4))]
+                    [key, key, "".join(f"<p>{next(texts)}</p>" for _ in range(6))]
                     for key in range(PRODUCTS)
                 )
                 csv.writer(file).writerows([["id", "title", "description"], *rows])
@@ -87,7 +90,7 @@ def speed():
             used = cost(install, "translate", "in.csv", "--to", to, "--out", "out.csv")
             seconds[skip].append(used.cpu_seconds)
     on, off = map(min, seconds.values())
-    text = f"A first translate: {on:.1f} s of CPU, {off:.1f} s without, {on / off - 1:+.1%}"
+    text = f"{new} of 6 sentences new: {on:.1f} s of CPU, {off:.1f} s without, {on / off - 1:+.1%}"
     verdict(text, "under 10%", on < 1.1 * off)
 
 
@@ -97,4 +100,5 @@ if __name__ == "__main__":
         sys.exit()
     for each in LANGUAGES:
         accuracy(each)
-    speed()
+    speed(new=2)
+    speed(new=6)

@@ -1,7 +1,7 @@
 """Counts a text's negations. No library lists them, so only these languages are checked."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from domain.text.vocabulary import list_name
 
@@ -9,7 +9,7 @@ from domain.text.vocabulary import list_name
 # in a translation. `~` stands for any letters.
 _NEGATIONS = {
     "en": (
-        "not ~n['’]t cannot never no",
+        "not t(?<=n['’]t) cannot never no",
         "non~ without nor neither nothing nobody un~ dis~ in[acdefosv]~ im[mp]~ ir~ il~ ~less ~free"
         " ~proof avoid~ lack~ fail~ only exclu~ except zero out off anti~ missing few little",
     ),
@@ -63,6 +63,7 @@ _IDIOMS = re.compile(
 )
 
 
+@lru_cache(maxsize=4_096)  # a source is read again for each language
 def plain_negations(text: str, language: str) -> int:
     """Leave out those in a question, which may ask the same either way."""
     plain = _pattern(language, 1)

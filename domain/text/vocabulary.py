@@ -1,8 +1,11 @@
 """What wordfreq's lists say of a language: which words it uses, and how long its texts run."""
 
+from collections.abc import Callable, Hashable
 from functools import cache
 from itertools import chain, islice
 from math import log
+from threading import RLock
+from typing import TypeVar
 
 from domain.languages import script_of
 
@@ -12,6 +15,21 @@ COMMONEST = 8_000  # words, which are enough to know a language by
 WITH_IDEOGRAPHS = frozenset({"Hans", "Hant", "Jpan"})
 
 _LISTED_AS = {"no": "nb", "nn": "nb", "hr": "sh", "bs": "sh", "sr": "sh", "tl": "fil"}
+_LOADING = RLock()
+
+T = TypeVar("T")
+
+
+def loaded_once(load: Callable[..., T]) -> Callable[..., T]:
+    """Cache it. With a plain cache, each thread that starts at once would load its own copy."""
+    loaded = cache(load)
+
+    @cache
+    def waiting(*key: Hashable) -> T:
+        with _LOADING:
+            return loaded(*key)
+
+    return waiting
 
 
 def list_name(code: str) -> str:
@@ -19,7 +37,7 @@ def list_name(code: str) -> str:
     return _LISTED_AS.get(language, language)
 
 
-@cache
+@loaded_once
 def frequencies(code: str) -> dict[str, float]:
     """Return each word's share of running text. It is empty for a language with no list."""
     import wordfreq  # only now, since it is slow to load
@@ -28,7 +46,7 @@ def frequencies(code: str) -> dict[str, float]:
     return wordfreq.get_frequency_dict(list_name(code), "small") if is_listed else {}
 
 
-@cache
+@loaded_once
 def commonest_words(script: str) -> dict[str, frozenset[str]]:
     """Return those of each listed language that is written in this script."""
     import wordfreq
@@ -40,12 +58,12 @@ def commonest_words(script: str) -> dict[str, frozenset[str]]:
     }
 
 
-@cache
+@loaded_once
 def alphabet(code: str) -> frozenset[str]:
     return frozenset("".join(islice(frequencies(code), COMMONEST)))
 
 
-@cache
+@loaded_once
 def wordiness(code: str) -> float | None:
     """Return the characters that it takes to say one thing: word length over word entropy."""
     shares = list(islice(frequencies(code).items(), COMMONEST))

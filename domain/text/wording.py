@@ -30,21 +30,11 @@ _SYLLABLE = re.compile("[\u3041-\u30ff\uac00-\ud7a3]")
 
 
 def failed_check(source: str, answer: str, pair: Pair, skip: frozenset[Check]) -> Check | None:
-    if pair == ANY_PAIR or source == answer:
-        return None
-    failed = (each for each in Check if each not in skip and _fails(each, source, answer, pair))
-    return next(failed, None)
-
-
-@lru_cache(maxsize=16_384)  # an answer is checked again for each field that uses it
-def _fails(check: Check, source: str, answer: str, pair: Pair) -> bool:
-    fails = {
-        Check.COMMENT: _is_comment,
-        Check.LANGUAGE: is_foreign,
-        Check.OMISSION: _leaves_out,
-        Check.NEGATION: _drops_negation,
-    }
-    return fails[check](source, answer, pair)
+    if pair != ANY_PAIR and source != answer:
+        for check, fails in _CHECKS.items():
+            if check not in skip and fails(source, answer, pair):
+                return check
+    return None
 
 
 def _is_comment(source: str, answer: str, pair: Pair) -> bool:
@@ -100,3 +90,12 @@ def _size(text: str) -> float:
     if text.isascii():
         return len(text)
     return len(text) + 2.1 * len(_IDEOGRAPH.findall(text)) + 0.6 * len(_SYLLABLE.findall(text))
+
+
+# An answer is checked again for each field that uses it.
+_CHECKS = {
+    Check.COMMENT: lru_cache(4_096)(_is_comment),
+    Check.LANGUAGE: lru_cache(4_096)(is_foreign),
+    Check.OMISSION: lru_cache(4_096)(_leaves_out),
+    Check.NEGATION: lru_cache(4_096)(_drops_negation),
+}

@@ -1,7 +1,8 @@
 """Whether an answer is in another script or language, wholly or in part."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
+from itertools import takewhile
 
 from domain.languages import Pair, script_of
 from domain.text.passages import UNSPACED
@@ -13,6 +14,7 @@ from domain.text.vocabulary import (
     commonest_words,
     frequencies,
     list_name,
+    loaded_once,
 )
 
 LONGEST_RUN = 2.5  # ordinary words of the source language; more are no name or loan
@@ -73,28 +75,44 @@ def _foreign_letters(script: str) -> re.Pattern[str]:
 
 def _has_source_words(source: str, answer: str, pair: Pair) -> bool:
     """Whether a run of words reads as the source language. Names and quotations may stay."""
-    theirs, ours = frequencies(pair.source), frequencies(pair.target)
-    scripts = script_of(pair.source), script_of(pair.target)
-    if scripts[0] == "Latn" != scripts[1] and pair.target != "sr":
-        ours = {}  # its list has the commonest English words too
-    elif pair.same_language or not ours or scripts[0] != scripts[1]:
+    theirs, ours, telling = _word_lists(pair)
+    if telling.isdisjoint(_words(answer)):
         return False
     run, in_name = 0.0, False
     for word in _WORD.findall(_HYPHENATED.sub("", _QUOTED.sub(" ", answer))):
         there, here = theirs.get(folded := word.casefold(), 0), ours.get(folded, 0)
-        if here > TIMES_AS_COMMON * there or not (there or word.isascii()):
-            run, in_name = 0, False
-        elif there >= EVERYDAY and there >= TIMES_AS_COMMON * here:
+        if folded in telling:
             in_name = word != folded or (in_name and there >= GRAMMATICAL)  # as in "Bank of China"
             if in_name or len(word) == 1:
                 run += 0.5 if _is_title(source) else 0.2
             else:
                 run += 1.5 if there >= GRAMMATICAL or len(word) >= LONG_WORD else 1
+        elif here > TIMES_AS_COMMON * there or not (there or word.isascii()):
+            run, in_name = 0, False
         elif not here and word == folded and len(word) > STEM and word in source:
             run += 0.5  # a rare word, which may be a loan
         if run >= LONGEST_RUN:
             return True
     return False
+
+
+@loaded_once
+def _word_lists(pair: Pair) -> tuple[dict[str, float], dict[str, float], frozenset[str]]:
+    """Return both languages' lists, and the everyday words that only the source language has."""
+    scripts = script_of(pair.source), script_of(pair.target)
+    if scripts[0] == "Latn" != scripts[1] and pair.target != "sr":
+        ours = {}  # its list has the commonest English words too
+    elif pair.same_language or scripts[0] != scripts[1] or not (ours := frequencies(pair.target)):
+        return {}, {}, frozenset()
+    theirs = frequencies(pair.source)
+    everyday = takewhile(lambda word: theirs[word] >= EVERYDAY, theirs)
+    telling = (word for word in everyday if theirs[word] >= TIMES_AS_COMMON * ours.get(word, 0))
+    return theirs, ours, frozenset(telling)
+
+
+@lru_cache(maxsize=64)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(text.casefold()))
 
 
 def _is_title(text: str) -> bool:
@@ -105,15 +123,14 @@ def _is_title(text: str) -> bool:
 
 def _in_another_language(source: str, answer: str, pair: Pair) -> bool:
     """Whether another language knows far more of the words that the engine chose."""
-    known, script = frequencies(pair.target), script_of(pair.target)
-    if script in WITH_IDEOGRAPHS or not known:
+    script = script_of(pair.target)
+    if script in WITH_IDEOGRAPHS or not (known := frequencies(pair.target)):
         return False
-    chosen = set(_WORD.findall(answer.casefold()))
-    unknown = chosen.difference(known)
-    if len(unknown) < 2:
+    unknown = _words(answer).difference(known)
+    if len(unknown) < 2 or len(unknown) * 5 < len(_words(answer)):
         return False
-    copied = {word[:STEM] for word in _WORD.findall(source.casefold())}
-    chosen = {word for word in chosen if word[:STEM] not in copied}
+    copied = {word[:STEM] for word in _words(source)}
+    chosen = {word for word in _words(answer) if word[:STEM] not in copied}
     unknown &= chosen
     if len(unknown) < 2 or len(unknown) * 3 < len(chosen):
         return False
@@ -121,7 +138,8 @@ def _in_another_language(source: str, answer: str, pair: Pair) -> bool:
     if (ours := lists.get(list_name(pair.target))) is None:
         return False
     misspelled = {word for word in unknown if not alphabet(pair.target).issuperset(word)}
+    native = chosen & ours
     return any(
-        len(unknown & theirs | misspelled) >= 2 + 2 * len((chosen & ours) - theirs)
+        len(unknown & theirs | misspelled) >= 2 + 2 * len(native - theirs)
         for theirs in lists.values()
     )
