@@ -8,6 +8,7 @@ from domain.check_names import Check
 from domain.languages import ANY_PAIR, Pair
 from domain.text.dates import same_months
 from domain.text.echoes import needs_translating
+from domain.text.number_forms import long_fractions, same_signs
 from domain.text.number_order import changed_places
 from domain.text.numbers import in_digits, same_numbers
 from domain.text.passages import CLOSE, FIXED, OPEN, UNPRINTABLE, UNSPACED, WORD
@@ -19,6 +20,7 @@ from domain.text.wording import failed_check
 _PLACEHOLDER = re.compile(r"(</?g\d{1,3}>|<x\d{1,3}/>)")
 _LOOSE_PLACEHOLDER = re.compile(r"<(x\d{1,3})(?: /|></\1)>")
 _OTHER_TAG = re.compile(r"<[A-Za-z/!?]")
+_MARKDOWN = re.compile(r"\*\*|\] ?\((?:[/#]|http)")
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
 _LINE_END = re.compile(r"[\t\n\r\x85\u2028\u2029]++")
 _LETTER = re.compile(r"[^\W\d_]")
@@ -89,6 +91,8 @@ def check_words(source: str, answer: str, pair: Pair) -> None:
         raise CheckFailed("repeated itself")
     if "\ufffd" in answer and "\ufffd" not in source:
         raise CheckFailed("held garbled characters")
+    if _MARKDOWN.search(answer) and not _MARKDOWN.search(source):
+        raise CheckFailed("added markup")
     check_figures(source, answer, pair)
 
 
@@ -96,8 +100,10 @@ def check_figures(source: str, answer: str, pair: Pair) -> None:
     """Compare numbers, dates, units and currencies."""
     if not _FIGURE.search(source) and not _FIGURE.search(answer):
         return
-    if not same_numbers(source, answer, pair):
+    if not same_numbers(source, answer, pair) or not same_signs(source, answer):
         raise CheckFailed("changed a number")
+    if long_fractions(source, pair.source) != long_fractions(answer, pair.target):
+        raise CheckFailed("changed a number, since a comma or a point reads otherwise here")
     if not same_months(source, answer, pair):
         raise CheckFailed("changed a date")
     if not same_units(source, answer, pair) or not same_currencies(source, answer, pair):

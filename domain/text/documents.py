@@ -10,14 +10,25 @@ from typing import Concatenate, ParamSpec, TypeVar
 from domain.catalog.resources import Format
 from domain.languages import ANY_PAIR, Pair, direction
 from domain.text.html_fields import read_html
-from domain.text.json_fields import read_json
-from domain.text.passages import UNPRINTABLE, read_plain
+from domain.text.json_fields import NOT_UNDERSTOOD, read_json
+from domain.text.page_builders import read_blocks
+from domain.text.passages import UNPRINTABLE, ParsedField, read_plain
 from domain.text.protected import mask
 from domain.text.segments import Parts, Sentence, TermAt, cut, normalize_spaces, sentence_at
 from domain.text.shortcodes import shortcode_labels
 from domain.text.splicing import splice
+from domain.text.typed_text import as_typed
 
-_READERS = {Format.PLAIN: read_plain, Format.HTML: read_html, Format.JSON: read_json}
+_JSON = re.compile(
+    r'\ufeff?\s*+(?:\[\s*+)?\{\s*+"[^"]*+"\s*+:|\s*+\[\s*+"[^"]*+"(?:\s*+,\s*+"[^"]*+")*+\s*+\]\s*+\Z'
+)
+# Plural forms differ between languages, and PHP's strings state their own length.
+_NOT_UNDERSTOOD = {
+    "a message with plural or other variants": re.compile(
+        r"\{\s*+\w++\s*+,\s*+(?:plural|select|selectordinal|choice)\s*+,"
+    ),
+    "serialized PHP data": re.compile(r'\A(?:a|O:\d++:"[^"]*+"):\d++:\{'),
+}
 _UNSPACED = re.compile(r"\S+")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
@@ -26,9 +37,27 @@ T = TypeVar("T")
 Terms = tuple[tuple[TermAt, ...], ...]  # for each passage
 
 
+def is_json(text: str, format: Format) -> bool:
+    """A text column may hold JSON too, as it does in shops that use a page builder."""
+    return format is Format.JSON or _JSON.match(text) is not None
+
+
+def _read(text: str, format: Format) -> ParsedField:
+    if "{" in text:
+        for syntax, pattern in _NOT_UNDERSTOOD.items():
+            if pattern.search(text):
+                return ParsedField((), NOT_UNDERSTOOD.format(syntax))
+    if is_json(text, format):
+        return read_json(text)
+    parsed = read_html(text) if format is Format.HTML else read_plain(text)
+    blocks = read_blocks(text) if format is Format.HTML else ParsedField(())
+    passages = *map(as_typed, parsed.passages), *blocks.passages
+    return ParsedField(passages, parsed.problem or blocks.problem, parsed.directions)
+
+
 class Document:
     def __init__(self, text: str, format: Format) -> None:
-        parsed = _READERS[format](text)
+        parsed = _read(text, format)
         labels = (label for passage in parsed.passages for label in shortcode_labels(passage))
         self.text = text
         self.problem = parsed.problem

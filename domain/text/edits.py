@@ -2,13 +2,15 @@
 
 import html
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable
 
 from domain.catalog.resources import Format, SourceText
-from domain.text.documents import document
+from domain.text.documents import document, is_json
 from domain.text.html_fields import LABELS
 from domain.text.liquid import liquid_tags
+from domain.text.page_builders import embedded_html, may_be_words, without_block_labels
 from domain.text.protected import code_in
 from domain.text.shortcodes import without_labels
 from domain.text.tags import attributes, content, tags
@@ -19,6 +21,7 @@ _FORMATTING = frozenset(
     | {"ul", "ol", "li", "blockquote", "font", "meta", "h1", "h2", "h3", "h4", "h5", "h6"}
 )
 _INLINE = frozenset({"a", "span", "b", "strong", "i", "em", "u", "s", "small", "sub", "sup"})
+_ONE_WORD = re.compile(r"(?<!\{)\{\w+\}")
 _PICTURES = frozenset({"img", "svg"})
 
 
@@ -26,7 +29,9 @@ def problem_with(source: SourceText, translated: str) -> str | None:
     """Return why a person's edit is unsafe, or None. Its words and numbers are not checked."""
     if source.format is Format.HTML and (problem := _markup_problem(source.text, translated)):
         return problem
-    if source.format is Format.JSON and (problem := _json_problem(source.text, translated)):
+    if is_json(source.text, source.format) and (problem := _json_problem(source.text, translated)):
+        return problem
+    if problem := _markup_problem(embedded_html(source.text), embedded_html(translated)):
         return problem
     before, after = _code(source.text, source.format), _code(translated, source.format)
     if lost := before - after:
@@ -39,10 +44,13 @@ def problem_with(source: SourceText, translated: str) -> str | None:
 
 
 def _code(text: str, format: Format) -> Counter[str]:
+    parsed = document(text, format)
+    # In a syntax that is not understood, `{Her}` may be a word, but a link is still a link.
+    texts = [each.text for each, _ in parsed.passages] or [_ONE_WORD.sub("", text)]
     return Counter(
         without_labels(code) if kind == "shortcode" else "".join(code.split())
-        for passage, _ in document(text, format).passages
-        for kind, code in code_in(passage.text)
+        for each in texts
+        for kind, code in code_in(each)
         if kind not in ("entity", "brace") and (kind != "tag" or format is not Format.HTML)
     )
 
@@ -69,7 +77,7 @@ def _markup(text: str) -> Counter[str]:
     found: Counter[str] = Counter()
     for tag in tags(text):
         if tag.cut_off or not tag.name:
-            found[text[tag.start : tag.end].replace("\r", "")] += 1
+            found[without_block_labels(text[tag.start : tag.end]).replace("\r", "")] += 1
         elif not tag.closes:
             written = sorted(
                 f' {name}="{html.escape(html.unescape(_undirected(name, value)))}"'
@@ -135,9 +143,11 @@ def _matters(tag: str) -> bool:
 
 
 def _json_problem(source: str, translated: str) -> str | None:
-    if document(translated, Format.JSON).problem:
+    try:
+        shape = _shape(translated)
+    except (ValueError, RecursionError):
         return "It is not valid JSON."
-    if not document(source, Format.JSON).problem and _shape(source) != _shape(translated):
+    if not document(source, Format.JSON).problem and _shape(source) != shape:
         return "Its JSON has other links or another structure than the source's."
     return None
 
@@ -156,7 +166,9 @@ def _shape(text: str) -> tuple[type, set[str]]:
             free = ("bold", "italic", "title") if kind in ("text", "link") else ()
             waiting += [(f"{kind}.{key}", value) for key, value in node.items() if key not in free]
         else:
-            words = isinstance(node, str) and path in ("", "text.value", "None.text")
+            words = isinstance(node, str) and (
+                path in ("", "text.value") or may_be_words((path.partition(".")[2],))
+            )
             shape.add(path if words else f"{path}={node!r}")
     return type(root), shape
 

@@ -1,20 +1,18 @@
-"""Finds the text that a visitor reads in a JSON field: a list, or Shopify's links and rich text."""
+"""Finds the text that a visitor reads in JSON: a list, or Shopify's links and rich text."""
 
-import json
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from domain.text.json_strings import JsonObject, decoded, escape, parsed, strings
+from domain.text.page_builders import is_built, read_built
 from domain.text.passages import CLOSE, OPEN, ParsedField, Passage
 
 MAX_DEPTH = 64
 
-_STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)"')
-_ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
+NOT_UNDERSTOOD = "The source is {} that trueup does not understand, so it was not translated."
 
-
-class _Object(list[tuple[str, Any]]):
-    """An object's members as written, so that they line up with the strings of the source."""
+_WORDS = re.compile(r"[^\W\d_],? [^\W\d_]{2}|\A[A-ZÀ-Þ][a-zß-ÿ]{2,}\Z|[^\W\d\x00-\u024f]{2}")
 
 
 class _Place(NamedTuple):
@@ -27,20 +25,24 @@ class _Place(NamedTuple):
 
 def read_json(source: str) -> ParsedField:
     try:
-        root = json.loads(source, object_pairs_hook=_Object, parse_int=str.isdigit)
+        root = parsed(source)
         places = list(_places(root))
     except RecursionError:
         return ParsedField((), f"The source's JSON is more than {MAX_DEPTH} levels deep.")
     except ValueError:
         return ParsedField((), "The source is not valid JSON, so it was not translated.")
+    if is_built(root):
+        return read_built(source, root)
+    if not _is_shopifys(root) and any(map(_WORDS.search, _values(root))):
+        return ParsedField((), NOT_UNDERSTOOD.format("JSON"))
     passages: list[Passage] = []
     labels: list[Passage] = []
     last, end = _Place(None), 0
-    for string, place in zip(_STRING.finditer(source), places, strict=True):
+    for string, place in zip(strings(source), places, strict=True):
         if place is None:
             continue
         if place.label:
-            labels.append(Passage(source, _escape, inside_tag=True))
+            labels.append(Passage(source, escape, inside_tag=True))
             _decode(labels[-1], string)
             labels[-1].finish(string.end(1))
             continue
@@ -50,12 +52,30 @@ def read_json(source: str) -> ParsedField:
         else:
             if passages:
                 passages[-1].finish(end)
-            passages.append(Passage(source, _escape))
+            passages.append(Passage(source, escape))
         _decode(passages[-1], string)
         last, end = place, string.end(1)
     if passages:
         passages[-1].finish(end)
     return ParsedField((*passages, *labels))
+
+
+def _is_shopifys(root: Any) -> bool:
+    """Whether it is a list of plain values, rich text, or links."""
+    nodes = [each for each in (root if type(root) is list else [root]) if isinstance(each, list)]
+    return all(
+        isinstance(each, JsonObject)
+        and (dict(each).get("type") in ("root", "link") or dict(each).keys() == {"text", "url"})
+        for each in nodes
+    )
+
+
+def _values(node: Any) -> Iterator[str]:
+    if isinstance(node, str):
+        yield node
+    elif isinstance(node, list):
+        for each in dict(node).values() if isinstance(node, JsonObject) else node:
+            yield from _values(each)
 
 
 def _places(root: Any) -> Iterator[_Place | None]:
@@ -75,7 +95,7 @@ def _within(node: Any, paragraph: object, linked: bool, depth: int) -> Iterator[
         raise RecursionError
     if isinstance(node, str):
         yield None
-    elif isinstance(node, _Object):
+    elif isinstance(node, JsonObject):
         members = dict(node)
         kind = members.get("type")
         if kind not in ("text", "link") or paragraph is None:
@@ -96,13 +116,5 @@ def _within(node: Any, paragraph: object, linked: bool, depth: int) -> Iterator[
 
 
 def _decode(passage: Passage, string: re.Match[str]) -> None:
-    text, start, at = string[1], string.start(1), 0
-    for escape in _ESCAPE.finditer(text):
-        passage.add_text(text[at : escape.start()], start + at, lines=True)
-        passage.add_escaped(json.loads(f'"{escape[0]}"'), start + escape.start(), lines=True)
-        at = escape.end()
-    passage.add_text(text[at:], start + at, lines=True)
-
-
-def _escape(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)[1:-1]
+    for text, start, is_escape in decoded(string):
+        (passage.add_escaped if is_escape else passage.add_text)(text, start, lines=True)

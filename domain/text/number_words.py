@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
+from itertools import product
 
 from unicode_rbnf import FormatPurpose, RbnfEngine
 from unicode_rbnf.engine import RbnfError
@@ -17,6 +18,13 @@ _ORDINALS = range(1, 32)
 # These join a number to the next word: dreiteilig, tweedelig, kolmiosainen.
 _COMPOUNDING = ("de", "nl", "sv", "da", "no", "fi", "hu")
 _LETTER = rf"[^\W\d_{UNSPACED}]"
+
+
+def _twos(prefixes: str, stems: str, endings: str) -> dict[str, int]:
+    words = product(["", *prefixes.split()], stems.split(), endings.split())
+    return dict.fromkeys(map("".join, words), 2)
+
+
 # Counts that CLDR lacks.
 _MORE = {
     "en": {"single": 1, "once": 1, "pair": 2, "double": 2, "twice": 2, "triple": 3, "dozen": 12},
@@ -25,6 +33,9 @@ _MORE = {
     "es": {"doble": 2, "triple": 3, "docena": 12},
     "it": {"doppio": 2, "doppia": 2, "dozzina": 12},
     "hu": {"két": 2},
+    # These say "two years" with an ending, and join "and", "for" and "with" to the front.
+    "ar": _twos("و ل ب", "سنت عام شهر أسبوع يوم ساعت دقيقت مرت قطعت زوج لون جيب لتر متر", "ان ين"),
+    "he": _twos("ו ל ב", "שנת חודש שבוע יומ שעת פעמ", "יים"),
 }
 
 

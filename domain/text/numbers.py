@@ -6,6 +6,7 @@ from collections import Counter
 
 from domain.languages import Pair
 from domain.text.dates import with_plain_times, without_dates, without_shared_dates
+from domain.text.number_forms import in_other_forms
 from domain.text.number_words import spelled_numbers, with_digits
 from domain.text.passages import is_unspaced
 
@@ -29,8 +30,8 @@ def same_numbers(source: str, answer: str, pair: Pair) -> bool:
     may_gain = _SMALL if is_unspaced(answer) and not is_unspaced(source) else frozenset()
     differences = [
         (before - after, after - before)
-        for before in _interpretations(source)
-        for after in _interpretations(answer)
+        for before in _interpretations(source, pair.source)
+        for after in _interpretations(answer, pair.target)
     ]
     if any(may_lose >= set(lost) and may_gain >= set(gained) for lost, gained in differences):
         return True
@@ -65,10 +66,13 @@ def _in_ascii(text: str) -> str:
     return _OTHER_DIGIT.sub(lambda found: str(int(found[0])), text)
 
 
-def _interpretations(text: str) -> list[Counter[str]]:
+def _interpretations(text: str, language: str) -> list[Counter[str]]:
     """Return each way to read the text's numbers: `2 100` is one or two, and `5 pm` is 5 or 17."""
     joined = _SPACED.sub(lambda found: _SEPARATOR.sub("", found[0]), text)
-    return [numbers_in(each) for each in {text, joined, *with_plain_times(joined)}]
+    return [
+        numbers_in(each)
+        for each in {text, joined, *with_plain_times(joined), *in_other_forms(joined, language)}
+    ]
 
 
 def _beyond(words: Counter[str], other: Counter[str]) -> Counter[str]:

@@ -63,6 +63,13 @@ class Passage:
         self._pieces.append(mark)
         self.starts.append(start)
 
+    def add_part(self, other: "Passage", start: int, end: int) -> None:
+        """Add a stretch of another reading of the same field."""
+        shift = len(self.starts) - start
+        self.names |= {at + shift: other.names[at] for at in range(start, end) if at in other.names}
+        self._pieces.append(other.text[start:end])
+        self.starts.extend(other.starts[start:end])
+
     def finish(self, end: int) -> "Passage":
         self.text = "".join(self._pieces)
         self._pieces.clear()
@@ -71,9 +78,9 @@ class Passage:
 
     def label(self, start: int, end: int, escape: Escape) -> "Passage":
         """Return a part of this text that lies within a tag, as a passage of its own."""
-        names = {at - start: self.names[at] for at in range(start, end) if at in self.names}
-        text, starts = self.text[start:end], self.starts[start : end + 1]
-        return Passage(self.source, escape, inside_tag=True, text=text, starts=starts, names=names)
+        label = Passage(self.source, escape, inside_tag=True)
+        label.add_part(self, start, end)
+        return label.finish(self.starts[end])
 
 
 class Direction(NamedTuple):

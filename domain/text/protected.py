@@ -20,6 +20,7 @@ _CODE = {
     "liquid_block": f"(?s:{liquid.CODE_BLOCK})",
     "separator": r"%%sep%%|%sep%|#separator_sa\b",  # between a page's title and the site's name
     "variable": r"\{\{\{?[^{}\x00-\x07]*+\}\}\}?|[$%#]?\{[\w.:!$,-]++\}|\*\|\w++\|\*"
+    r"|\{\w++, ?(?:number|date|time)\b[^{}\x00-\x07]*+\}"
     rf"|{_SEO_VARIABLE}|%\(\w++\)[sdf]|%\d\$[sdf@]|%%?[A-Za-z][^\W_]*+_\w*+%%?",
     # Also a variable that holds tags or never ends, since that must not move.
     "liquid_tag": rf"(?s:{liquid.TAG}|{liquid.OUTPUT})|\{{[{{%][^{{}}\x00]*+",
@@ -27,6 +28,9 @@ _CODE = {
     "brace": r"[{}]",
     "code_shortcode": f"(?s:{shortcodes.CODE_SHORTCODE})",
     "shortcode": shortcodes.SHORTCODE,
+    # As text, which is how Magento's Page Builder stores its HTML blocks.
+    "script": r"(?is:<(?P<element>style|script)\b(?:[^<]++|(?!</?(?P=element)\b)<)*+"
+    r"</(?P=element)\s*+>|<!--(?:[^<-]++|(?!<!--|-->).)*+-->)",
     "tag": r"<[A-Za-z/!?](?:[^<>\x00-\x07]*+>|[A-Za-z0-9]*+)",
     "entity": r"&(?:amp;)*+(?:#\d++|#[xX][0-9a-fA-F]++|[A-Za-z][A-Za-z0-9]++);|&amp;",
     "link": rf"(?:(?i:https?://|ftp://|mailto:)|{_EDGE}(?i:www\.))(?=\w){_URL_REST}"
@@ -47,7 +51,7 @@ _LITERALS = {
     "blob": rf"(?<![A-Za-z0-9+/=])[A-Za-z0-9+/=]{{{_SHORTEST_BLOB},}}+",
 }
 _MARKS = {
-    **dict.fromkeys(("liquid_block", "liquid_tag", "separator"), BREAK),
+    **dict.fromkeys(("liquid_block", "liquid_tag", "script", "separator"), BREAK),
     **dict.fromkeys(("brace", "code_shortcode", "shortcode", "tag"), FIXED),
     **dict.fromkeys(("variable", "entity", "link", "code", "blob"), WORD),
     "slot": ORDERED_WORD,

@@ -17,12 +17,14 @@ def _words(text: str) -> frozenset[str]:
 _NEVER_LAST = _words(
     """mr mrs ms dr prof st mt vs approx appr ca incl excl e.g i.e cf fig vol ref nr tel fl feat
     z.b bzw inkl zzgl ggf evtl sog gr bspw u.a d.h mme mlle env réf p.ex sr sra dra aprox ej núm
-    sig dott bijv t.ex ок арт напр см г ул"""
+    sig dott bijv t.ex ок арт напр см г ул verst versch orig exkl bzgl gem lt empf np tzw např
+    tzv"""
 )
 _BEFORE_A_NUMBER = _words("no art min max est qty wt jan feb mar apr aug sep sept oct nov dec")
 # Abbreviations that may end a sentence.
 _SOMETIMES_LAST = _words(
-    "co inc ltd corp bros jr etc oz lb lbs in ft sq pc pcs pkg dept ave usw ecc"
+    """co inc ltd corp bros jr etc oz lb lbs in ft sq pc pcs pkg dept ave usw ecc mio mrd tsd stk
+    std mwst"""
 )
 _FIRST_WORDS = _words(
     """An The This These That It Its We Our You Your They He She Made Do Use Wash Dry Machine
@@ -41,6 +43,11 @@ _END = re.compile(
 )
 _LAST_WORDS = re.compile(r"(?:(\w+) )?([\w.]*)\Z")
 _NEXT_WORD = re.compile(rf"[\"'“‘„«¿¡(\[*•$€£#-]{{0,3}} ?([^\W_]{{1,20}}|[{WORD}{ORDERED_WORD}])")
+# German shortens any word, and its nouns' capitals hide that: "mit gepolst. Sohle", "tägl. Pflege".
+_SHORTENED = re.compile(
+    r"(?:\A(?:mit|ohne|für|zur|zum|einem|einer|einen|dem) (?![dms]ich|uns|euch|ihn)[a-zäöüß]{3,}"
+    r"|[a-zäöüß]{2}[bdfgknpstz]l|chl)\Z"
+)
 _INITIALS = re.compile(r"(?:[^\W\d]\.)*[^\W\d]")
 _MARK = re.compile(f"[{OPEN}-{ORDERED_WORD}]")
 _PAUSES = (". ", "; ", ", ", "，", "、", " ")
@@ -75,7 +82,7 @@ def _ends_sentence(text: str, end: re.Match[str]) -> bool:
         return False
     if end["stop"] != ".":
         return True
-    last = _LAST_WORDS.search(text[max(0, end.start() - 16) : end.start()])
+    last = _LAST_WORDS.search(text[max(0, end.start() - 24) : end.start()])
     before, word = last.groups("") if last else ("", "")
     if word.lower() in _NEVER_LAST:
         return False
@@ -83,7 +90,8 @@ def _ends_sentence(text: str, end: re.Match[str]) -> bool:
         return following[1].isalpha()
     if word.isdigit():
         return len(word) > 2 or before.lower() not in _BEFORE_AN_ORDINAL
-    if word.lower() in _SOMETIMES_LAST or _INITIALS.fullmatch(word):
+    is_shortened = _SHORTENED.search(f"{before} {word}")
+    if word.lower() in _SOMETIMES_LAST or _INITIALS.fullmatch(word) or is_shortened:
         opens = following[1] in _FIRST_WORDS or following[1] == "A" or OPEN in end["gap"]
         return opens or before.lower() in ("in", "size")  # Made in U.S.A. / Size M.
     return True

@@ -24,6 +24,7 @@ from domain.text.checks import (
 from domain.text.documents import Document, document
 from domain.text.passages import is_unspaced, takes_no_space
 from domain.text.segments import Parts, Sentence, as_parts, as_xml, split_run
+from domain.text.spacing import respaced
 from domain.translation.engine import Pairs, Segment
 from domain.translation.glossary import Glossary
 from domain.translation.inflection import missing_term
@@ -187,7 +188,7 @@ class _Attempt:
     def _whole(self, answers: Answers) -> Parts:
         parts = read_answer(answers[self.segments[0]])
         check(self.sentence, parts, self.pair)
-        return parts
+        return respaced(self.sentence, parts, self.pair.target) if len(parts) > 1 else parts
 
     def _from_runs(self, answers: Answers) -> Parts:
         parts = list(self.sentence.parts)

@@ -146,7 +146,7 @@ def test_a_sentence_that_recurs_with_other_links_is_asked_once_and_checked_with_
     ask = Asked(lambda text: "Siehe <x1/>jetzt")
     results = render([Field(plain(text)) for text in texts], NO_TERMS, ask, keeps_tags=True)
     assert ask.rounds[0] == [Segment("See <x1/> now")]
-    assert results[2] == Rendering("Siehe {{ shop }}jetzt")
+    assert results[2] == Rendering("Siehe {{ shop }} jetzt")
     assert [each.text for each in results[:2]] == texts[:2]
     assert all(each.problem for each in results[:2])
 
