@@ -22,6 +22,7 @@ from domain.translation.engine import Target
 Formality = Literal["formal", "informal"]
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 WEEKDAYS = get_args(Weekday)
+ReviewPolicy = Literal["auto", "always"]
 
 
 class InvalidSetting(InputError):
@@ -43,9 +44,9 @@ class SweepSettings(msgspec.Struct, frozen=True, kw_only=True):
     skip_fields: Annotated[tuple[str, ...], Meta(max_length=100)] = ()
     catch_up: bool = True
     daily_characters: Annotated[int, Meta(ge=0, le=10**12)] = 500_000
-    review: Literal["auto", "always"] = "auto"
+    review: ReviewPolicy | dict[str, ReviewPolicy] = "auto"
     skip_checks: tuple[Check, ...] = ()
-    publish: bool = False
+    publish: bool | Annotated[tuple[str, ...], Meta(max_length=100)] = False
     handles: bool = False
     formality: dict[str, Formality] = {}
     tone: dict[str, Annotated[str, Meta(max_length=500)]] = {}
@@ -66,6 +67,18 @@ class SweepSettings(msgspec.Struct, frozen=True, kw_only=True):
     def sweep_order(self) -> list[tuple[str, ...]]:
         """The status groups of each chosen kind: navigation, then products, then the rest."""
         return [swept_groups(kind, self.statuses) for kind in Kind if kind in self.content]
+
+    @property
+    def published(self) -> tuple[str, ...]:
+        """The languages that are written to a live shop."""
+        if isinstance(self.publish, bool):
+            return self.targets if self.publish else ()
+        return tuple(code for code in self.targets if code in self.publish)
+
+    def always_reviews(self, language: str) -> bool:
+        """A language that a table of them leaves out is `auto`."""
+        policy = self.review
+        return (policy if isinstance(policy, str) else policy.get(language)) == "always"
 
     def target(self, language: str) -> Target:
         formality, tone = self.formality.get(language, ""), self.tone.get(language, "")
@@ -129,17 +142,19 @@ def from_typed(key: str, typed: str) -> Any:
         raise InvalidSetting(key, f"no such setting; there are {', '.join(FIELDS)}")
     field, typed = FIELDS[key], typed.strip()
     value: object = typed
-    if isinstance(field.default, tuple):
+    if key == "publish" and typed.lower() == "no":
+        raise InvalidSetting(key, 'write false to switch it off, or ["no"] for Norwegian')
+    if isinstance(field.default, tuple) or (key == "publish" and typed):
         value = [item.strip() for item in typed.split(",") if item.strip()]
-    elif get_origin(field.type) is dict:
+    elif get_origin(field.type) is dict or (key == "review" and ":" in typed):
         value = typed if typed.startswith("{") else _table(key, typed)
-    elif get_origin(field.type) is Literal:
+    elif get_origin(field.type) is Literal or key == "review":
         value = typed.lower()
     elif field.default is None and not typed:
         value = None
     if isinstance(field.default, int | float) or typed.startswith(("[", "{")):
         with suppress(ValueError):
-            value = json.loads(typed.lower() if field.type is bool else typed)
+            value = json.loads(typed.lower() if isinstance(field.default, bool) else typed)
     value = checked(key, value)
     return tuple(dict.fromkeys(map(_country, value))) if key == "spend_countries" else value
 
@@ -193,7 +208,14 @@ def _spelled(key: str, value: Any) -> Any:
             return typed_language(value)
         case "languages":
             return tuple(dict.fromkeys(map(typed_language, value)))
-        case "formality" | "tone":
+        case "review" if not value:
+            return "auto"
+        case "publish" if isinstance(value, tuple):
+            try:
+                return _spelled("languages", value) or False
+            except InputError as error:
+                raise InputError(f"use true or false, or a list of languages ({error})") from None
+        case "formality" | "tone" | "review" if isinstance(value, dict):
             return {typed_language(code): text for code, text in value.items()}
         case "statuses" | "skip_fields":
             return tuple(dict.fromkeys(name.lower() for name in value if name))
@@ -218,6 +240,8 @@ def _spelled(key: str, value: Any) -> Any:
 def _expected(kind: inspect.Type) -> str:
     """Describe the values of a setting's type, for someone who typed another."""
     match kind:
+        case inspect.UnionType(types=types):
+            return ", or ".join(_expected(it) for it in types if it != inspect.NoneType())
         case inspect.BoolType():
             return "true or false"
         case inspect.LiteralType(values=values) | inspect.EnumType(cls=values):

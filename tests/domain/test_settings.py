@@ -2,7 +2,15 @@ import re
 
 import pytest
 
-from domain.settings import FIELDS, GROUPS, InvalidSetting, as_typed, from_stored, from_typed
+from domain.settings import (
+    FIELDS,
+    GROUPS,
+    InvalidSetting,
+    SweepSettings,
+    as_typed,
+    from_stored,
+    from_typed,
+)
 
 
 @pytest.mark.parametrize(
@@ -72,3 +80,31 @@ def test_a_stored_switch_is_true_or_false_and_nothing_else(stored):
 def test_every_default_can_be_typed_back():
     defaults = {key: getattr(group(), key) for group in GROUPS for key in group.__struct_fields__}
     assert {key: from_typed(key, as_typed(defaults[key])) for key in FIELDS} == defaults
+
+
+@pytest.mark.parametrize(
+    ("typed", "published"),
+    [("TRUE", ("de", "fr")), ("false", ()), ("French, es", ("fr",)), ("[]", ()), (",", ())],
+)
+def test_publishing_may_be_for_some_languages(typed, published):
+    settings = SweepSettings(languages=("de", "fr"), publish=from_typed("publish", typed))
+    assert settings.published == published
+    assert from_typed("publish", as_typed(settings.publish)) == settings.publish
+
+
+def test_review_may_be_set_for_each_language():
+    settings = SweepSettings(review=from_typed("review", "German:always; fr:auto"))
+    assert [code for code in ("de", "fr", "es") if settings.always_reviews(code)] == ["de"]
+    assert SweepSettings(review="always").always_reviews("es")
+
+
+@pytest.mark.parametrize(
+    ("key", "typed"),
+    [
+        *(("publish", typed) for typed in ("no", "off", "on", "yes", "1", "")),
+        *(("review", typed) for typed in ("de", "de:never", "xx:always")),
+    ],
+)
+def test_a_mistyped_switch_is_not_taken_for_a_language(key, typed):
+    with pytest.raises(InvalidSetting, match=key):
+        from_typed(key, typed)

@@ -1,5 +1,6 @@
 """The settings form. It saves only what its user changed, so it undoes nobody else's change."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal, get_args, get_origin
 
@@ -8,9 +9,9 @@ from msgspec.inspect import IntType, type_info
 from werkzeug import Response
 
 from domain.errors import InputError
-from domain.settings import FIELDS, InvalidSetting, as_typed
+from domain.settings import FIELDS, InvalidSetting, ReviewPolicy, as_typed
 from trueup.app import settings as operations
-from trueup.web.context import services, user
+from trueup.web.context import services, shown_settings, user
 from trueup.web.notices import Notice, go_to
 from trueup.web.setting_words import SECTIONS
 
@@ -18,6 +19,7 @@ blueprint = Blueprint("settings", __name__)
 
 LABELS = {key: label for words in SECTIONS.values() for key, (label, _) in words.items()}
 SWITCH = ("true", "false")
+BY_LANGUAGE = "by language"
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,14 @@ class Control:
     is_whole: bool
 
     @property
+    def by_language(self) -> list[str]:
+        """The entries of a choice that is made for each language: `de`, or `de:always`."""
+        is_plain = not self.choices or self.value in self.choices
+        return [] if is_plain else re.findall(r"[^,; ]+", self.value)
+
+    @property
     def is_switch(self) -> bool:
-        return self.choices == SWITCH and self.value in SWITCH
+        return self.choices == SWITCH and bool(self.value)
 
 
 @blueprint.get("/settings")
@@ -56,6 +64,10 @@ def save() -> Response | tuple[str, int]:
 def _changed() -> dict[str, str]:
     """A switch sends "false", and then "true" if it is on."""
     typed = {key: request.form.getlist(key)[-1] for key in FIELDS if key in request.form}
+    if typed.get("review") == BY_LANGUAGE:
+        typed["review"] = "; ".join(request.form.getlist("review.each"))
+    if typed.get("publish") == "true" and (only := request.form.getlist("publish.only")):
+        typed["publish"] = ",".join(only)
     return {key: text for key, text in typed.items() if text != request.form.get(f"was.{key}")}
 
 
@@ -76,6 +88,8 @@ def _form(refusal: InputError | None = None) -> str:
         "settings.html",
         sections=SECTIONS,
         controls=controls,
+        targets=shown_settings().targets,
+        by_language=BY_LANGUAGE,
         refusal=f"{LABELS[named]}: {problems[named].reason}" if named else refusal,
         open_advanced=(refusal and not named)
         or SECTIONS["Advanced"].keys() & {*problems, *changed},
@@ -83,7 +97,7 @@ def _form(refusal: InputError | None = None) -> str:
 
 
 def _choices(key: str) -> tuple[str, ...]:
-    kind = FIELDS[key].type
+    kind = {"publish": bool, "review": ReviewPolicy}.get(key, FIELDS[key].type)
     return SWITCH if kind is bool else get_args(kind) if get_origin(kind) is Literal else ()
 
 

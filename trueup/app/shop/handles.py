@@ -22,7 +22,7 @@ TRY_AGAIN = timedelta(hours=1)  # for those that failed, while nothing else chan
 
 
 def are_due(shop: Shop, settings: SweepSettings, progress: Progress, now: datetime) -> bool:
-    is_chosen = settings.handles and settings.publish and isinstance(shop, HasHandles)
+    is_chosen = settings.handles and bool(settings.publish) and isinstance(shop, HasHandles)
     return is_chosen and not (
         progress.handles_at and is_recent(progress.handles_at, now, TRY_AGAIN)
     )

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from domain.catalog.resources import Kind
 from domain.errors import InputError
 from domain.settings import SweepSettings
@@ -35,20 +37,22 @@ def preview(services: Services, most: int | None = None) -> Preview:
         )
     with services.database.read() as connection:
         settings = settings_table.read(connection, SweepSettings)
-        languages = overview.counts(connection, settings).values()
+        switched_on = replace(settings, publish=settings.publish or True)
+        counts = overview.counts(connection, settings)
+    languages = [counts[code] for code in switched_on.published if code in counts]
     shop.check(settings)
     return Preview(
         settings,
         sum(each.unpublished for each in languages),
         sum(each.review for each in languages),
-        _writes(services, shop, settings, most),
+        _writes(services, shop, switched_on, most),
     )
 
 
 def _writes(
     services: Services, shop: Shop, settings: SweepSettings, most: int | None
 ) -> Iterator[Write]:
-    languages = settings.targets
+    languages = settings.published
     with services.database.read() as connection:
         unread = progress_on(connection, shop, settings).unread
         waiting = shop_writes.waiting(connection, shop.origin, settings, most)

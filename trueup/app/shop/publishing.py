@@ -70,12 +70,14 @@ def _publish(sync: Sync, batch: Sequence[Waiting]) -> None:
 
 
 def _write(sync: Sync, batch: Sequence[Waiting]) -> None:
-    kind, languages = Kind(batch[0].kind), sync.settings.targets
+    kind = Kind(batch[0].kind)
     ids = {each.key: each.id for each in batch}
     found = {each.key: each for each in sync.refresh(kind, list(ids))}
     left_out = [each for each in batch if each.key not in found]
     deleted = deletions.note_missing(sync, kind, left_out) if left_out else []
     with sync.writing() as connection:
+        chosen = settings_table.read_for_display(connection, SweepSettings)[0].published
+        languages = [code for code in sync.settings.targets if code in chosen]
         stored = items.load(connection, [ids[key] for key in found], languages)
         writes = {item.id: list(writes_for(item, found[item.key], languages)) for item in stored}
         shop_writes.begin(connection, writes)

@@ -56,7 +56,7 @@ class Sync:
             if self.progress.scope != record.progress(connection).scope:
                 record.clear(connection)
             self.shop.paid_until = self.progress.paid_until
-            publish = self.settings.publish
+            publish = bool(self.settings.publish)
             self.home.notice_restore(self.progress, self.services.now(), publish=publish)
             record.save(connection, self.progress)  # so a first reading shows before the first call
         self.home.save_count(self.progress)

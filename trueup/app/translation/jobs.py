@@ -86,7 +86,7 @@ def _translate(lease: Lease, claimed: Sequence[Job], wanted: FieldFilter | None)
         due = [(item, source) for item in found for source in item.narrowed(wanted).due(language)]
         fields = assembly.fields_to_ask(connection, translator, due)
     asking = Asking(Calls(services, replace(memory, target=target), lease))
-    always_review = settings.review == "always"
+    always_review = settings.always_reviews(language)
     translated = translator.translate(fields, asking.ask, memory.model, always_review=always_review)
     results = defaultdict(list)
     for (item, source), result in zip(due, translated, strict=True):

@@ -71,4 +71,5 @@ def _advice(settings: SweepSettings, review: int) -> Iterator[str]:
     elif not settings.translations_enabled:
         yield "Nothing is written until `trueup settings translations_enabled=true`."
     else:
-        yield "Publishing is on: a running service (`trueup run`) writes within seconds."
+        only = "" if settings.publish is True else f" for {', '.join(settings.publish)}"
+        yield f"Publishing is on{only}: a running service (`trueup run`) writes within seconds."

@@ -25,7 +25,7 @@ def lacking(
         .select_from(resources.join(translations).join(translation_status))
         .where(its.origin == origin, its.kind.in_(WITH_AN_ADDRESS), its.id > after_id, ~had)
         .where(text.field == "title", text.published.is_not(None))
-        .where(status.language == text.language, status.language.in_(settings.targets))
+        .where(status.language == text.language, status.language.in_(settings.published))
         .where(status.status_group.in_(settings.status_groups), status.unpublished == 0)
     )
     return connection.execute(titles.order_by(its.id).limit(most)).all()

@@ -37,7 +37,7 @@ def waiting(
         # A bound zero would keep the databases from using the partial index.
         .where(translation_status.c.unpublished > literal_column("0"))
         .where(
-            translation_status.c.language.in_(settings.targets),
+            translation_status.c.language.in_(settings.published),
             translation_status.c.status_group.in_(settings.status_groups),
         )
         .where(resources.c.origin == origin, its.missing_since.is_(None))

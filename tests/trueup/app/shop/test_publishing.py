@@ -21,6 +21,18 @@ def test_nothing_is_written_until_publish_is_on_and_then_only_fresh_text(world, 
     assert (owner.shown(2), world.title(2).state) == (None, "review")
 
 
+def test_one_language_goes_live_while_another_is_reviewed_or_held_back(world, owner):
+    world.set(publish=["fr"])
+    world.settle()
+    assert (owner.shown(1), owner.shown(1, "fr")) == (None, "FR: Wool coat")
+    assert list(preview(world.services).writes) == []
+    world.set(publish=True, review={"de": "always"})
+    owner.rename(2, "Ash stool")
+    world.settle()
+    assert (owner.shown(1), world.title(2).state) == ("DE: Wool coat", "review")
+    assert owner.shown(2, "fr") == "FR: Ash stool"
+
+
 def test_the_shops_own_text_and_a_persons_edit_there_are_kept(world, owner, deepl):
     owner.translate(2, "de", "Hocker")
     world.settle()
