@@ -25,7 +25,7 @@ FORMALITY = {"formal": "prefer_more", "informal": "prefer_less"}
 LONGEST_TONE = 270  # characters in one instruction, which may have 300
 
 
-class _Usage(msgspec.Struct):
+class _DeepLUsage(msgspec.Struct):
     character_count: int | None = None
     character_limit: int | None = None
 
@@ -54,7 +54,7 @@ class DeepLEngine:
         reply = self._client.send("GET", self._client.url("v2/usage"))
         if reply.status == 403 and "usage:read" in reply.complaint:
             return "the key works; its quota is unknown, since it lacks the scope usage:read"
-        usage = self._client.read(reply, _Usage)
+        usage = self._client.read(reply, _DeepLUsage)
         used, limit = usage.character_count, usage.character_limit
         if used is None or limit is None:
             return "the key works"
