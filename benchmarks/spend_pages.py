@@ -148,7 +148,7 @@ def measure(name, environment, count):
         started = time.process_time()
         took = 1000 * median_seconds(lambda address=address: client.get(address), RUNS)
         cpu = 1000 * (time.process_time() - started) / RUNS
-        said = f"{name}, {page}: {took:.0f} ms; {cpu:.0f} ms of this process's CPU, and {first:.0f} at first"
+        said = f"{name}, {page}: {took:.0f} ms; this process's CPU {cpu:.0f}, at first {first:.0f}"
         verdict(said, f"under {TARGET_MILLISECONDS} ms", took < TARGET_MILLISECONDS)
     for file in (f"download.csv?{year}&by=detail", f"download.xlsx?{year}"):
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:

@@ -219,3 +219,10 @@ def test_an_upgrade(reader):
     shutil.copy(RELEASES / "0.1.0" / "file-sqlite" / "trueup.db", home)
     assert "The database is up to date" in reader.follows("upgrade.md")
     assert "fresh" in reader.states()
+
+
+def test_importing_and_comparing_spend(reader):
+    [table] = blocks("import-spend.md", "csv")
+    reader.file("fee.csv").write_text(table.replace("2026-12-31", str(MONTH.last)))
+    assert "Stored 1,500.00 EUR" in reader.follows("import-spend.md")
+    assert re.search(r"Other +EUR +1,500.00", reader.follows("compare-spend.md"))

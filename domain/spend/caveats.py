@@ -122,14 +122,18 @@ def of_accounts(
     accounts: Iterable[AdAccount],
     settings: SpendSettings,
     days: Mapping[str, Sequence[Day]],
-    stored: Collection[tuple[date, str, str]],
+    lines: Iterable[AccountDay],
 ) -> Iterator[Caveat]:
     """Name each account that may have had spend for which no day waits.
 
-    `days` are each network's, and `stored` has a day, network and account for each figure.
+    `days` are each network's.
     """
+    stored = defaultdict(set)
+    for line in lines:
+        stored[line.network, line.account_id].add(line.day)
     for account in (each for each in accounts if not each.no_spend):
         key = account.network, account.id
+        has = stored[key]
         if account.first_day is None:
             chosen = unwanted(account, settings)
             words = f"{account} is left out: {chosen or account.unreadable or 'it is new'}"
@@ -139,7 +143,7 @@ def of_accounts(
         elif lacking := frozenset(
             day.day
             for day in days.get(account.network, ())
-            if (day.day, *key) not in stored
+            if day.day not in has
             if not any(part.account_id == account.id for part in day.missing)
         ):
             words = f"{account} was not followed yet (a backfill fetches these days)"

@@ -268,11 +268,14 @@ class Statement:
         return regrouped(sums, lambda key: Scope(spans[key[0]], key[1], key[2]))
 
     @property
-    def native(self) -> "Statement":
-        """The same spend in the accounts' own currencies, without its campaigns."""
-        return replace(self, conversion=Conversion(), campaigns=())
+    def billed(self) -> dict[str, Decimal]:
+        """The cost in the accounts' own currencies."""
+        micros = defaultdict[str, int](int)
+        for line in self.lines:
+            micros[line.currency] += line.cost_micros
+        return {currency: from_micros(micros[currency]) for currency in sorted(micros)}
 
-    @property
+    @cached_property
     def cost(self) -> dict[str, Decimal]:
         """By the currency that it is shown in."""
         return {it.currency: it.cost for it in self.totals(Breakdown.TOTAL) if it.cost is not None}

@@ -9,6 +9,7 @@ from domain.spend.backlog import Impact, account_problems
 from domain.spend.caveats import Caveats, of_accounts
 from domain.spend.days import Day, DayState
 from domain.spend.source import AccountListing, Expiry
+from domain.spend.totals import AccountDay
 from domain.spend.values import DAY, Span
 
 TODAY = date(2027, 1, 15)
@@ -89,7 +90,7 @@ def test_what_is_left_out_on_purpose_is_no_concern_but_is_named_beside_totals():
     assert found(*accounts, settings=settings) == {}
     days = {PLAIN.network: [Day(day, DayState.COMPLETE) for day in Span(TODAY, TODAY + 20 * DAY)]}
     stored = {
-        (day, each.network, each.id)
+        AccountDay(day, each.network, each.id, "EUR", 0, 0)
         for each in (first, later)
         for day in Span(each.first_day, TODAY + 20 * DAY)
     }

@@ -159,7 +159,7 @@ def accept(
 def _accept_losses(connection: Connection, calendar: Calendar, span: Span) -> int:
     # An account that came later has lost its share of the days that can no longer be fetched.
     oldest = min(map(calendar.oldest_kept, calendar.terms))
-    stored = days.judged(connection, calendar.network, calendar.clock.now, span)
+    stored = set(span) - days.absent(connection, calendar.network, span)
     days.ask(connection, calendar.network, calendar.accounts, (it for it in stored if it < oldest))
     overview.forget_asked(connection, calendar, span)
     found = overview.period(connection, calendar, span)

@@ -150,7 +150,7 @@ def read(connection: Connection, services: Services, span: Span, currency: str) 
             for network, its in days.items()
             for caveat in of_days(network, its, losses(connection, network, accepted=True))
         ),
-        *of_accounts(known, chosen, days, {line[:3] for line in lines}),
+        *of_accounts(known, chosen, days, lines),
         *of_doubles(known, lines),
         *of_lacking_figures(totals.lacking(connection, span)),
         *(
@@ -165,7 +165,7 @@ def read(connection: Connection, services: Services, span: Span, currency: str) 
         published = rates.read(connection, span)
         conversion = Conversion.of(currency, wanted, published, chosen.spend_rates)
     by_key = {(account.network, account.id): account for account in known}
-    fetched = {key[0] for key in {line[1:3] for line in lines} if not by_key[key].imported}
+    fetched = {line.network for line in lines} & {it.network for it in known if not it.imported}
     return Statement(
         span,
         lines,

@@ -99,9 +99,10 @@ def _cell(name: str, record: Record) -> str:
 
 
 def _totals(statement: Statement) -> Iterator[list[str]]:
-    shown = {"total": statement.native}
-    if statement.conversion.rates:
-        shown["converted"] = statement
-    for name, its in shown.items():
-        for currency, cost in its.cost.items():
-            yield [name, currency, f"{cost:,}", its.caveats.state]
+    shown = {
+        "total": statement.billed,
+        "converted": statement.cost if statement.conversion.rates else {},
+    }
+    for name, costs in shown.items():
+        for currency, cost in costs.items():
+            yield [name, currency, f"{cost:,}", statement.caveats.state]

@@ -18,6 +18,7 @@ from domain.spend.periods import is_month, months
 from domain.spend.rates import Conversion
 from domain.spend.totals import CampaignSum, by_campaign
 from domain.spend.values import Part, Span
+from trueup.ledger.spend import totals
 from trueup.ledger.spend.tables import (
     of_part,
     spend_groups,
@@ -81,7 +82,12 @@ def summarise(connection: Connection, span: Span, conversion: Conversion) -> Non
         return
     found = msgspec.json.encode(sums(connection, span, conversion)).decode()
     key = {"first_day": span.first, "last_day": span.last, "rates": _digest(span, conversion)}
-    connection.execute(spend_summaries.insert().values(**key, campaigns=found))
+    lines = (
+        msgspec.json.encode(totals.by_account(connection, span)).decode()
+        if is_month(span)
+        else None
+    )
+    connection.execute(spend_summaries.insert().values(**key, campaigns=found, accounts=lines))
     every = connection.execute(select(_kept.id, _kept.first_day, _kept.last_day))
     odd = sorted(id for id, *ends in every if not is_month(Span(*ends)))
     connection.execute(spend_summaries.delete().where(_kept.id.in_(odd[:-ODD_SUMMARIES_KEPT])))

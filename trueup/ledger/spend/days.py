@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from datetime import date, datetime
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from domain.spend.accounts import AdAccount
 from domain.spend.days import Covered, Day, missing_parts, required_parts
-from domain.spend.values import ALL_TIME, Part, PartState, Span
+from domain.spend.values import ALL_TIME, DAY, Part, PartState, Span
 from trueup.ledger.spend.tables import spend_asked, spend_days, spend_losses, spend_parts, within
 from trueup.ledger.upsert import upsert
 
@@ -53,14 +53,23 @@ def judge(
     upsert(connection, spend_days, rows)
 
 
-def judged(
-    connection: Connection, network: str, now: datetime, span: Span = ALL_TIME
-) -> dict[date, bool]:
-    """Return each day that has anything, and whether it is complete with nothing to remark."""
+def absent(connection: Connection, network: str, span: Span) -> set[date]:
+    """Return the days of `span` that have no part."""
+    day, its = spend_days.c.day, (spend_days.c.network == network, within(spend_days, span))
+    count, *ends = connection.execute(
+        select(func.count(), func.min(day), func.max(day)).where(*its)
+    ).one()
+    if count and count == len(Span(*ends)):  # usually so, and then years need not be read
+        return {*Span(span.first, ends[0] - DAY), *Span(ends[1] + DAY, span.last)}
+    return set(span).difference(connection.scalars(select(day).where(*its)))
+
+
+def remarkable(connection: Connection, network: str, span: Span, now: datetime) -> set[date]:
+    """Return the days of `span` that are anything but plainly complete."""
     c = spend_days.c
     plain = c.complete & ~c.provisional & ~c.mismatch & ~c.unavailable & (c.requested_at <= now)
-    query = select(c.day, plain).where(c.network == network, within(spend_days, span))
-    return dict(connection.execute(query).all())
+    query = select(c.day).where(c.network == network, within(spend_days, span), ~plain)
+    return absent(connection, network, span).union(connection.scalars(query))
 
 
 def in_doubt(connection: Connection, network: str, since: date) -> set[date]:

@@ -8,6 +8,7 @@ caller gives `settings` of its own.
 from collections import defaultdict
 from collections.abc import Collection
 from datetime import date, datetime
+from functools import cache
 
 from sqlalchemy import Connection, select
 
@@ -105,12 +106,11 @@ def days(connection: Connection, calendar: Calendar, dates: Span | Collection[da
 
 def period(connection: Connection, calendar: Calendar, span: Span) -> list[Day]:
     """Return what `days` does, but quickly for years: most days are stored as complete."""
-    stored = days_table.judged(connection, calendar.network, calendar.clock.now, span)
-    plain = (day for day, is_plain in stored.items() if is_plain)
-    troubled = reports.open_or_failed(connection, calendar.network, span)
-    complete = set(plain).difference(*(report.span for report in troubled))
-    rest = {each.day: each for each in days(connection, calendar, set(span) - complete)}
-    return [rest.get(day) or Day(day, DayState.COMPLETE) for day in span]
+    doubtful = days_table.remarkable(connection, calendar.network, span, calendar.clock.now)
+    for report in reports.open_or_failed(connection, calendar.network, span):
+        doubtful.update(day for day in report.span if day in span)
+    rest = {each.day: each for each in days(connection, calendar, doubtful)}
+    return [rest.get(day) or _complete(day) for day in span]
 
 
 def backlog(connection: Connection, calendar: Calendar, settings: SpendSettings) -> Backlog:
@@ -173,15 +173,20 @@ def forget_asked(connection: Connection, calendar: Calendar, among: Span | None 
         days_table.stop_asking(connection, network, done)
 
 
+@cache
+def _complete(day: date) -> Day:
+    return Day(day, DayState.COMPLETE)
+
+
 def _of_interest(connection: Connection, calendar: Calendar) -> set[date]:
     """Return the recent days, and the older ones that are unfinished, flagged or asked for."""
     if calendar.first_day is None:
         return set()
     network, clock = calendar.network, calendar.clock
-    stored = days_table.judged(connection, network, clock.now).keys()
+    recent = Span(clock.today - RECENT, clock.yesterday)
     return (
-        (set(Span(calendar.first_day, clock.yesterday)) - stored)
-        | (stored & set(Span(clock.today - RECENT, clock.yesterday)))
+        days_table.absent(connection, network, Span(calendar.first_day, clock.yesterday))
+        | (set(recent) - days_table.absent(connection, network, recent))
         | days_table.in_doubt(connection, network, calendar.first_day)
         | days_table.asked(connection, network)
     )

@@ -16,6 +16,7 @@ from trueup.ledger.spend import days as days_table
 from trueup.ledger.spend.staging import STORED_FIELDS, Staged
 from trueup.ledger.spend.tables import (
     FIGURES,
+    HAS_ROWS,
     of_part,
     spend_accounts,
     spend_changes,
@@ -27,7 +28,6 @@ from trueup.ledger.upsert import upsert
 
 SUMS = ("campaigns", *FIGURES, "remainder_micros", "unknown_costs", "odd_figures")
 RECENTLY = timedelta(days=7)
-HAS_ROWS = spend_parts.c.coverage.in_([PartState.STORED, PartState.PARTIAL])
 _c = spend_parts.c
 
 

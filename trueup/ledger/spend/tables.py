@@ -16,7 +16,7 @@ from sqlalchemy import (
     false,
 )
 
-from domain.spend.values import Part, Span
+from domain.spend.values import Part, PartState, Span
 from trueup.ledger.tables import Id, Moment, claim_columns, metadata
 
 FIGURES = ("cost_micros", "sales_micros", "impressions", "clicks", "orders")
@@ -152,6 +152,8 @@ spend_parts = Table(
     sqlite_with_rowid=False,
 )
 
+HAS_ROWS = spend_parts.c.coverage.in_([PartState.STORED, PartState.PARTIAL])
+
 # Each day that has a part, as `days.judge` found it. The view `ad_spend_days` reads it.
 spend_days = Table(
     "spend_days",
@@ -202,6 +204,7 @@ spend_summaries = Table(
     Column("last_day", Date, nullable=False),
     Column("rates", Text, nullable=False),  # a digest of those that it was converted at
     Column("campaigns", Text, nullable=False),  # JSON
+    Column("accounts", Text),  # JSON: each account's days. Only a month's summary has them
 )
 
 # A month that a person asked to close. It is waiting while it has no statement and no problem.

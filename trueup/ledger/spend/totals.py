@@ -2,16 +2,24 @@
 
 from collections import defaultdict
 from datetime import date
-from itertools import compress
+from itertools import compress, groupby
 
+import msgspec
 from sqlalchemy import BigInteger, Connection, cast, func, or_, select
 
 from domain.spend.caveats import Lack
+from domain.spend.periods import months
 from domain.spend.totals import AccountDay, DayCost, PartTotal, Restatement
 from domain.spend.values import Part, Span, from_micros
 from trueup.ledger.spend import accounts
-from trueup.ledger.spend.store import HAS_ROWS
-from trueup.ledger.spend.tables import spend_accounts, spend_changes, spend_parts, within
+from trueup.ledger.spend.tables import (
+    HAS_ROWS,
+    spend_accounts,
+    spend_changes,
+    spend_parts,
+    spend_summaries,
+    within,
+)
 
 _parts, _accounts = spend_parts.c, spend_accounts.c
 
@@ -63,6 +71,20 @@ def by_day(connection: Connection, span: Span) -> list[DayCost]:
 
 def by_account(connection: Connection, span: Span) -> list[AccountDay]:
     """Return a line for each day and account that has anything stored, oldest first."""
+    c = spend_summaries.c
+    inside = c.first_day >= span.first, c.last_day <= span.last, c.accounts.is_not(None)
+    kept = dict(connection.execute(select(c.first_day, c.accounts).where(*inside)).all())
+    lines: list[AccountDay] = []
+    for is_kept, run in groupby(months(span), key=lambda month: month.first in kept):
+        its = list(run)
+        if not is_kept:
+            lines += _summed(connection, Span(its[0].first, its[-1].last))
+        for month in its if is_kept else ():
+            lines += msgspec.json.decode(kept[month.first], type=list[AccountDay])
+    return lines
+
+
+def _summed(connection: Connection, span: Span) -> list[AccountDay]:
     key = (_parts.day, _parts.network, _parts.account_id, _parts.currency)
     names = ("cost_micros", "sales_micros", "clicks", "orders")
     sums = (cast(func.sum(_parts[name]), BigInteger) for name in names)

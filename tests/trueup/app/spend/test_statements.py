@@ -117,6 +117,8 @@ def test_the_pages_top_campaigns_are_those_of_the_full_list(either_world, clock)
         world.restart(world.amazon, ecb)
         ecb.unpublished = set(Span(ago(30), ago(22)))
         world.backfill(ago(50), ago(2))
+        statements.summarise_all(world.services)
+        assert world.sql("SELECT count(accounts) FROM spend_summaries") == [(1,)]
         world.advertiser.refresh(ago(40))
         world.backfill(ago(40), ago(40))
         for span in (Span(ago(50), ago(2)), typed_month("2026-12"), Span(ago(3), ago(3))):
@@ -127,8 +129,10 @@ def test_the_pages_top_campaigns_are_those_of_the_full_list(either_world, clock)
                 kept = statements.answer(
                     world.services, replace(asked, campaigns=slice(10)), keep=True
                 )
+                lines = statements.answer(world.services, asked).statement.lines
                 world.sql("DELETE FROM spend_summaries")
-                assert kept.rows == statements.answer(world.services, asked).rows[:10]
+                afresh = statements.answer(world.services, asked)
+                assert (kept.rows, lines) == (afresh.rows[:10], afresh.statement.lines)
 
 
 def test_an_account_that_came_later_is_a_gap_between_the_days_fetched_for_it(world):

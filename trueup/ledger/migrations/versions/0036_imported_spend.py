@@ -22,6 +22,7 @@ def upgrade() -> None:
         op.add_column(table, sa.Column("currency", sa.Text(), nullable=False, server_default=""))
         op.execute(CURRENCY.format(table))
     op.execute("DELETE FROM spend_summaries")
+    op.add_column("spend_summaries", sa.Column("accounts", sa.Text()))
     op.add_column(
         "spend_accounts",
         sa.Column("imported", sa.Boolean(), nullable=False, server_default=sa.false()),
