@@ -76,7 +76,8 @@ class SharedString(NamedTuple):
     original: str
     new: str
     shown: str | None  # the translation that it would replace
-    products: Sequence[str] = ()  # the keys of those that have it, if that differs from the new
+    # The kinds and keys that resources with it may have, if `shown` differs from the new.
+    holders: Sequence[tuple[Kind, str]] = ()
 
 
 class Shop(ABC):

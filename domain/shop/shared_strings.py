@@ -52,6 +52,18 @@ def on_replacing(
     return changes
 
 
+def is_ours(text: Translation) -> bool:
+    """Say whether no person wrote any of it. Approving the machine's words leaves them ours."""
+    written = (line.by.is_person and line.text != line.machine for line in text.lines or ())
+    is_by_lines = text.author is Author.MACHINE or (text.author is Author.PERSON and text.lines)
+    return bool(is_by_lines) and not any(written)
+
+
+def shows_persons_words(item: Item, language: str, string: SharedString) -> bool:
+    fields = _fields([item], language, string.original)
+    return any(text.published and not is_ours(text) for _, _, text in fields)
+
+
 def held(text: Translation, note: str) -> Translation:
     return replace(text, hold=Hold.FAILED_CHECK, note=note)
 

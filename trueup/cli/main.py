@@ -21,6 +21,7 @@ COMMANDS = {
     "glossary": "Show or change the terms to keep or translate one way.",
     "shop": "Describe your own database to trueup, or look after a live shop.",
     "publish": "Show what would be written to the live shop.",
+    "unpublish": "Take trueup's own text in a language out of the live shop.",
     "sweep": "Run one tick of the translation sweep now.",
     "heal": "Run one pass of the ad-spend heal now.",
     "spend": "Connect ad networks, and show, backfill or close their spend.",

@@ -39,6 +39,8 @@ RULES: dict[str, frozenset[Role] | None] = {
     "GET overview.backlog_cost": SEES_ALL,
     "GET overview.shop_cost": SEES_ALL,
     "GET publish.show": SEES_ALL,
+    "GET publish.offer_withdrawal": ADMIN,
+    "POST publish.withdraw": ADMIN,
     "GET settings.show": SEES_ALL,
     "POST settings.save": ADMIN,
     # People

@@ -1,16 +1,44 @@
-"""What publishing would write to the live shop. It reads the shop, and changes nothing."""
+"""What publishing would write to the live shop, and taking a language out of it again."""
 
-from flask import Blueprint, render_template
+from datetime import timedelta
 
+from flask import Blueprint, render_template, request, url_for
+from werkzeug import Response
+
+from domain.plurals import count
 from trueup.app.shop.preview import preview
-from trueup.web.context import services
+from trueup.app.shop.unpublishing import withdrawal
+from trueup.web.context import services, user
+from trueup.web.notices import Notice, Tone, go_to
 
 blueprint = Blueprint("publish", __name__)
 
 RESOURCES_SHOWN = 20
+LONGEST_REQUEST = timedelta(seconds=20)
 
 
 @blueprint.get("/publish")
 def show() -> str:
     found = preview(services(), RESOURCES_SHOWN)
     return render_template("publish.html", **vars(found) | {"writes": list(found.writes)})
+
+
+@blueprint.get("/unpublish")
+def offer_withdrawal() -> str:
+    found = withdrawal(services(), request.args.get("to", ""))
+    writes, has_more = list(found.preview(RESOURCES_SHOWN)), len(found.resources) > RESOURCES_SHOWN
+    return render_template("unpublish.html", found=found, writes=writes, has_more=has_more)
+
+
+@blueprint.post("/unpublish")
+def withdraw() -> Response:
+    found = withdrawal(services(), to := request.args.get("to", ""))
+    left = found.carry_out(user().name, allowance=LONGEST_REQUEST)
+    outcome = f"Removed {count(found.removed, 'field')} from the shop."
+    if not (left or found.errors):
+        return go_to(url_for("settings.show"), Notice(outcome))
+    if found.errors:
+        outcome += f" The shop refused {len(found.errors):,}, such as {found.errors[0]}."
+    if left:
+        outcome += f" {left:,} more resources are left: remove again, or run `trueup unpublish`."
+    return go_to(url_for(".offer_withdrawal", to=to), Notice(outcome, Tone.WARN))

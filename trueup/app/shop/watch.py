@@ -36,7 +36,7 @@ def watch(services: Services) -> None:
     reads = settings.sweep_enabled and _read_is_due(shop, progress, services.now())
     writes = bool(publishing.due(services, shop, 1))
     is_due = reads or writes or handles.are_due(shop, settings, progress, services.now())
-    if not is_due or not (sync := _claim(services, shop, settings)):
+    if not is_due or not (sync := claim(services, shop, settings)):
         return
     with sync.working():
         if sync.progress.check_is_due(services.now()):
@@ -69,7 +69,7 @@ def before_tick(services: Services, settings: SweepSettings, *, automatic: bool)
         return
     allowance = TIME_SLICE if automatic else _manual_allowance(services)
     patience = TIME_SLICE * 2 if automatic else MANUAL_TIME_SLICE * 3
-    if not (sync := _claim(services, shop, settings, timedelta() if can_leave_it else patience)):
+    if not (sync := claim(services, shop, settings, timedelta() if can_leave_it else patience)):
         return
     with sync.working():
         if not automatic or sync.progress.check_is_due(services.now()):
@@ -131,7 +131,7 @@ def _manual_allowance(services: Services) -> timedelta | None:
         return MANUAL_TIME_SLICE if heartbeats.alive(connection, services.now()) else None
 
 
-def _claim(
+def claim(
     services: Services, shop: Shop, settings: SweepSettings, patience: timedelta = timedelta()
 ) -> Sync | None:
     sync, deadline = Sync(services, shop, settings), time.monotonic() + patience.total_seconds()

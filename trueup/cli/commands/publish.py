@@ -21,7 +21,7 @@ def command(everything: bool, as_json: bool) -> None:
     most = None if everything or as_json else RESOURCES_SHOWN
     found = preview(services(), most)
     if as_json:
-        changes = list(map(_record, found.writes))
+        changes = list(map(record, found.writes))
         print_json({"publish": found.settings.publish, "review": found.review, "changes": changes})
         return
     shown, resources = 0, set()
@@ -38,7 +38,7 @@ def command(everything: bool, as_json: bool) -> None:
     print_lines(_advice(found.settings, found.review))
 
 
-def _record(write: Write) -> dict[str, str | None]:
+def record(write: Write) -> dict[str, str | None]:
     return {
         "kind": write.kind,
         "key": write.key,

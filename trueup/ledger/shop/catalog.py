@@ -89,11 +89,11 @@ def in_doubt(connection: Connection, settings: SweepSettings) -> Sequence[int]:
 
 
 def holders(connection: Connection, origin: Origin, string: SharedString) -> list[int]:
-    """Return the string's products, and the categories and other texts that are all of it."""
+    """Return the string's products and pages, and the other texts that are all of it."""
     ids = [
         id_
-        for keys in chunks(string.products)
-        for id_ in catalog.ids_of(connection, [(Kind.PRODUCT, key) for key in keys]).values()
+        for names in chunks(string.holders)
+        for id_ in catalog.ids_of(connection, names).values()
     ]
     others = select(resources.c.id).join(sources).where(resources.c.origin == origin)
     same = sources.c.fingerprint == fingerprint(unescape(string.original))

@@ -12,10 +12,11 @@ from domain.settings import SweepSettings
 from domain.shop.finders import RESOURCE_RETRY
 from domain.shop.interface import Write, Written
 from domain.shop.texts import Place, Unconfirmed, after_write, unconfirmed
+from domain.translation.states import Author
 from trueup.ledger.shop.tables import shop_resources
 from trueup.ledger.tables import is_waiting
 from trueup.ledger.translation import items
-from trueup.ledger.translation.tables import resources, translation_status
+from trueup.ledger.translation.tables import resources, translation_status, translations
 from trueup.ledger.upsert import upsert
 
 Waiting = Row[*tuple[Any, ...]]  # id, kind, key, failures, error
@@ -48,6 +49,19 @@ def waiting(
         backing_off = is_waiting(its.retry_at, due_at, RESOURCE_RETRY.longest)
         unpublished = unpublished.where(its.retry_at.is_(None) | ~backing_off)
     return list({row.id: row for row in connection.execute(unpublished)}.values())[:most]
+
+
+def with_our_text(
+    connection: Connection, origin: Origin, languages: Collection[str]
+) -> Sequence[Waiting]:
+    """List the resources that the shop holds text of in these languages, beside its own."""
+    its = translations.c
+    live = select(its.resource_id).where(
+        its.language.in_(languages), its.published.is_not(None), its.author != Author.SHOP
+    )
+    named = select(resources.c.id, resources.c.kind, resources.c.key).order_by(resources.c.id)
+    named = named.where(resources.c.origin == origin, resources.c.id.in_(live))
+    return connection.execute(named).all()
 
 
 def unconfirmed_of(connection: Connection, ids: Collection[int]) -> dict[int, Unconfirmed]:

@@ -1,5 +1,6 @@
 """One section of the configuration: makes resources of its tables, and writes to them."""
 
+import dataclasses
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -90,6 +91,7 @@ class SectionTables:
     def write(self, connection: Connection, writes: Sequence[Write]) -> list[Written]:
         """Write each text whose source and earlier translation are still as they were read."""
         originals = self.originals(connection, list({self._place(each).key for each in writes}))
+        writes = list(map(self._with_stand_in, writes))
         # A language at a time, since two may share a cell.
         groups = defaultdict(list)
         for write in writes:
@@ -105,6 +107,15 @@ class SectionTables:
             else Written(write, error=CHANGED_MEANWHILE)
             for write in writes
         ]
+
+    def _with_stand_in(self, write: Write) -> Write:
+        """Where the shop would show a removed translation as blank, the source takes its place."""
+        field, store = write.source.field, self._store_of.get(write.source.field)
+        if write.new or not (store and write.source.text.strip()):
+            return write
+        if store.can_be_empty(write.language, field) and not self._shop.copies_untranslated:
+            return write
+        return dataclasses.replace(write, new=write.source.text)
 
     def _write_group(
         self,

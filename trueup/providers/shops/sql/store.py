@@ -53,9 +53,11 @@ class Store(ABC):
         """Return the part of a cell that holds this language's text."""
         return cell
 
+    def can_be_empty(self, language: str, field: str) -> bool:
+        return self.config.json or self.table.columns[self._column(language, field)]["nullable"]
+
     def _cell_with(self, cell: Any, place: CellKey, text: str) -> str | None:
-        column = self.table.columns[self._column(place.language, place.field)]
-        return text or (None if column["nullable"] else "")
+        return text or (None if self.can_be_empty(place.language, place.field) else "")
 
     def write(
         self,

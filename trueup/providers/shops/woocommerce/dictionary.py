@@ -68,9 +68,10 @@ class Dictionary:
             at = string.end
         return Shown("".join(parts) + source[at:], authors == {PERSON})
 
-    def planned(self, source: str, translation: str) -> Iterator[tuple[str, str, str | None]]:
+    def planned(self, source: str, new: str) -> Iterator[tuple[str, str, str | None]]:
         """Yield each string that `write` would store, its text, and the text that it has now."""
-        for string, text in strings.paired(source, translation, self._is_whole):
+        pairs = ((string, "") for string in strings.strings(source, self._is_whole))
+        for string, text in strings.paired(source, new, self._is_whole) if new else pairs:
             if not _persons(rows := self._rows(string)):
                 same = (row for row in rows if row.original == string.original)
                 shown = (strings.unprotected(row.translated) for row in same if _is_translated(row))
@@ -103,6 +104,15 @@ class Dictionary:
                 original_id = originals.tie(variant.original, post) if post else None
                 self._store(String(0, 0, variant.original), variant.text(self._text), original_id)
                 self.load([], [variant])
+
+    def remove(self, source: str, variants: Sequence[Variant]) -> None:
+        """Leave our rows as TranslatePress makes them for a string with no translation."""
+        rows = [row for each in strings.strings(source, self._is_whole) for row in self._rows(each)]
+        for variant in variants:
+            if not variant.is_spelling or self._text(variant.original) == variant.text(self._text):
+                rows += self._nodes[variant.original]
+        ours = self._table.c.id.in_([row.id for row in rows]), self._table.c.status != PERSON
+        self._execute(self._table.update().where(*ours).values(translated="", status=0))
 
     def _text(self, original: str) -> str | None:
         rows = self._nodes[original]

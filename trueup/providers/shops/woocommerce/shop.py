@@ -201,10 +201,15 @@ def _write(
     write: Write, variants: FieldVariants, dictionary: Dictionary, originals: Originals
 ) -> Written:
     source = write.source
-    if not write.new:  # with its source gone a row shows nowhere, unless another page needs it
+    if (
+        not source.text.strip()
+    ):  # with its source gone a row shows nowhere, unless another page needs it
         return Written(write, "")
     post = id_of(write.key) if write.kind not in (Kind.CATEGORY, Kind.SHOP) else None
     its = variants[write.key, source]
+    if not write.new:
+        dictionary.remove(_markup(source), its)
+        return Written(write, "")
     try:
         dictionary.write(_markup(source), _new_markup(write), its, originals, post)
     except Refused as error:
@@ -219,9 +224,10 @@ def _shared(write: Write, dictionary: Dictionary, originals: Originals) -> list[
     except Refused:  # as the write will be
         return []
     shared = []
-    for original, new, shown in planned if write.new else ():
+    for original, new, shown in planned:
         posts = originals.posts_with(original) if shown not in (None, new) else ()
-        shared.append(SharedString(original, new, shown, [f"product/{id_}" for id_ in posts]))
+        holders = [(each.kind, f"{each.prefix}{id_}") for id_ in posts for each in POSTS]
+        shared.append(SharedString(original, new, shown, holders))
     return shared
 
 

@@ -1,0 +1,90 @@
+import pytest
+
+from domain.errors import InputError, ProviderError
+from domain.people.launch import CatalogSelection
+from domain.translation.approval import Approval
+from tests.shop_world import OWNERS
+from trueup.app.shop.unpublishing import left_behind, withdrawal
+from trueup.app.translation import review
+
+on_shopify = pytest.mark.parametrize("owner", ["shopify"], indirect=True)
+SOURCES = {1: "Wool coat", 4: "Felt hat"}
+
+
+def unpublish(world, to="de", selection=None):
+    found = withdrawal(world.services, to, selection)
+    assert found.carry_out("ann") == 0
+    return found
+
+
+@pytest.mark.parametrize("owner", OWNERS, indirect=True)
+def test_our_text_goes_and_peoples_stays_and_ours_can_return_unpaid(world, owner, deepl):
+    world.settle()
+    world.edit(owner.key(2), "de", "Hocker", seen="Oak stool")
+    world.watch()
+    owner.translate(3, "de", "Becher")  # which trueup has not read yet
+    paid, previewed = deepl.characters, list(withdrawal(world.services, "de").preview())
+    assert (owner.shown(1), world.settings.publish) == ("DE: Wool coat", True)
+    done = unpublish(world)
+    assert [write.key for write in previewed] == [owner.key(1), owner.key(4)]
+    assert (done.removed, done.kept, done.errors) == (2, 2, [])
+    world.settle()
+    assert all(owner.shown(number) in (None, source) for number, source in SOURCES.items())
+    assert [owner.shown(2), owner.shown(3)] == ["Hocker", "Becher"]
+    assert (owner.shown(1, "fr"), unpublish(world).removed) == ("FR: Wool coat", 0)
+    world.set(publish=True)
+    world.settle()
+    assert (owner.shown(1), deepl.characters) == ("DE: Wool coat", paid)
+
+
+def test_a_dropped_language_is_offered_and_the_others_go_on_being_published(world, owner):
+    world.settle()
+    world.set(languages=["fr"])
+    world.settle()
+    assert left_behind(world.services, ["de", "fr", "it"]) == ["de"]
+    assert (unpublish(world).removed, world.settings.publish) == (4, True)
+    assert (owner.shown(1), left_behind(world.services, ["de"])) == (None, [])
+
+
+@on_shopify
+def test_a_selection_narrows_it_and_approved_machine_text_is_ours(world, owner, clock):
+    world.set(review="always")
+    world.settle()
+    clock.advance(hours=1)
+    since = clock()
+    owner.add(5, "Cork mat")
+    world.settle()
+    ids = review.ids_to_approve(world.services, [owner.key(1), owner.key(5)])
+    review.approve(world.services, ids, Approval.BY_KEY)
+    world.watch()
+    assert owner.shown(5) == "DE: Cork mat"
+    unpublish(world, selection=CatalogSelection(changed_since=since))
+    assert [owner.shown(1), owner.shown(5)] == ["DE: Wool coat", None]
+
+
+@on_shopify
+def test_a_shop_that_is_down_is_said_and_a_second_run_finishes(world, owner):
+    world.settle()
+    owner.shopify.status = 503
+    with pytest.raises(ProviderError, match="503"):
+        unpublish(world)
+    owner.shopify.status = None
+    assert unpublish(world).removed == 4
+
+
+@pytest.mark.parametrize("owner", ["translatepress"], indirect=True)
+def test_a_string_stays_while_it_shows_a_persons_words_for_another_field(world, owner):
+    owner.add(5, "Mat", Colour=["Cream", "Red"])
+    owner.add(6, "Rug", Colour=["Cream"])
+    world.settle()
+    world.edit("product/6", "de", "Creme", seen="Cream", field="option:Colour:Cream")
+    world.settle()
+    unpublish(world)
+    shown = map(owner.page, ["Cream", "Red", "Colour:", "&#47;&nbsp;Mat"])
+    assert list(shown) == ["Creme", "Red", "Colour:", "&#47;&nbsp;Mat"]
+
+
+@on_shopify
+def test_the_source_language_is_refused(world):
+    with pytest.raises(InputError, match="other than the source"):
+        withdrawal(world.services, "en")

@@ -1,0 +1,157 @@
+"""Takes trueup's own text out of the live shop. The ledger keeps it, to be published again."""
+
+import time
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from domain.batches import halving
+from domain.catalog.resources import Kind, fingerprint
+from domain.errors import InputError, ProviderError, Refused, Unavailable
+from domain.people.launch import CatalogSelection
+from domain.settings import as_typed
+from domain.shop.interface import SharedString, Shop, Write, Written
+from domain.shop.shared_strings import is_ours, shows_persons_words
+from trueup.app import settings
+from trueup.app.progress import Progress, unwatched
+from trueup.app.services import Services
+from trueup.app.shop import watch
+from trueup.app.shop.sync import Sync
+from trueup.ledger.chunks import chunks
+from trueup.ledger.database import Topic
+from trueup.ledger.people import audit_log, launches
+from trueup.ledger.shop import catalog, record, writes
+from trueup.ledger.shop.deletions import Named
+from trueup.ledger.translation import items
+
+PATIENCE = timedelta(minutes=2)  # for a worker to end its sync
+
+
+@dataclass
+class Withdrawal:
+    """Look at it with `preview`, or do it with `carry_out`. Either fills in the counts."""
+
+    services: Services
+    shop: Shop
+    languages: Sequence[str]
+    resources: Sequence[Named]  # that have our text in the shop, by the ledger
+    stops_publishing: bool  # which would otherwise write it all again
+    removed: int = 0  # fields
+    kept: int = 0  # fields of those resources that show a person's words
+    errors: list[str] = field(default_factory=list)
+
+    def preview(self, most: int | None = None) -> Iterator[Write]:
+        """Read the first `most` resources in the shop, and change nothing."""
+        for batch in self._batches(self.resources[:most]):
+            yield from self._removals(batch)
+
+    def carry_out(
+        self, by: str, progress: Progress = unwatched, allowance: timedelta = timedelta.max
+    ) -> int:
+        """Return how many resources were not reached in the time."""
+        if self.stops_publishing:
+            settings.save(self.services, {"publish": "false"}, by)
+        with self.services.database.write(Topic.TRANSLATION) as connection:
+            what = f"Unpublished {as_typed(tuple(self.languages))}"
+            audit_log.add(connection, self.services.now(), by, what)
+        done, began = 0, time.monotonic()
+        for batch in self._batches(self.resources):
+            self._under_lease(batch)
+            progress(done := done + len(batch), len(self.resources))
+            if time.monotonic() - began > allowance.total_seconds():
+                break
+        return len(self.resources) - done
+
+    def _batches(self, resources: Sequence[Named]) -> Iterator[list[Named]]:
+        for kind in Kind:
+            yield from chunks((each for each in resources if each.kind == kind), self.shop.batch)
+
+    def _under_lease(self, batch: Sequence[Named]) -> None:
+        """Hold the lease for one batch only, so that the service goes on reading in between."""
+        current = settings.for_display(self.services)
+        if not (sync := watch.claim(self.services, self.shop, current, PATIENCE)):
+            raise Unavailable("another process is at work on the shop: try again")
+        failure: Exception | None = Unavailable("another process took over the shop: try again")
+        with sync.working():
+            try:
+                for part, refusal in halving(batch, lambda part: self._remove(sync, part)):
+                    self.errors += [f"{part[0].key}: {refusal}"] if refusal else []
+                failure = None
+            except (InputError, ProviderError) as error:
+                failure = error
+        if failure:
+            raise failure
+
+    def _remove(self, sync: Sync, batch: Sequence[Named]) -> Refused | None:
+        kept = self.kept
+        try:
+            removals = self._removals(batch)
+            outcomes = self.shop.write(removals) if removals else []
+        except Refused as refusal:
+            self.kept = kept  # each half is counted again
+            return refusal
+        ids = {each.key: each.id for each in batch}
+        written: dict[int, list[Written]] = {}
+        for each in outcomes:
+            if each.error:
+                self.errors.append(f"{each.write.key}, {each.write.source.field}: {each.error}")
+            else:
+                written.setdefault(ids[each.write.key], []).append(each)
+                self.removed += 1
+        with sync.writing() as connection:
+            writes.begin(connection, {id_: [] for id_ in written})  # so that they are read afresh
+            writes.finish(connection, written, {}, self.services.now())
+        return None
+
+    def _removals(self, batch: Sequence[Named]) -> list[Write]:
+        ids = {each.key: each.id for each in batch}
+        found = self.shop.read(Kind(batch[0].kind), list(ids), self.languages)
+        with self.services.database.read() as connection:
+            stored = {it.key: it for it in items.load(connection, [*ids.values()], self.languages)}
+        ours = []
+        for resource in (each for each in found if each.key in stored):
+            sources, item = {each.field: each for each in resource.texts}, stored[resource.key]
+            for held in resource.translations:
+                text = item.translations.get((held.language, held.field))
+                source = sources[held.field]
+                if not (text and is_ours(text) and text.published == fingerprint(held.text)):
+                    self.kept += 1
+                elif held.text == text.text or held.text != source.text:  # else it was removed
+                    ours.append(Write(item.kind, item.key, held.language, source, held.text, ""))
+        strings = zip(ours, self.shop.shared_strings(ours), strict=True)
+        removals = [write for write, its in strings if not self._shows_persons_words(write, its)]
+        self.kept += len(ours) - len(removals)
+        return removals
+
+    def _shows_persons_words(self, write: Write, strings: Sequence[SharedString]) -> bool:
+        for string in strings:
+            with self.services.database.read() as connection:
+                ids = catalog.holders(connection, self.shop.origin, string)
+                holders = items.stream(connection, ids, [write.language])
+                if any(shows_persons_words(each, write.language, string) for each in holders):
+                    return True
+        return False
+
+
+def withdrawal(
+    services: Services, to: str, selection: CatalogSelection | None = None
+) -> Withdrawal:
+    if (shop := services.shop) is None:
+        raise InputError("no live shop is configured, so nothing is published")
+    current = settings.for_display(services)
+    languages = settings.with_languages(current, to).targets
+    with services.database.read() as connection:
+        resources = writes.with_our_text(connection, shop.origin, languages)
+        if selection:
+            chosen = set(launches.ids(connection, selection))
+            resources = [each for each in resources if each.id in chosen]
+    is_published = current.publish and not set(languages).isdisjoint(current.targets)
+    return Withdrawal(services, shop, languages, resources, is_published)
+
+
+def left_behind(services: Services, earlier: Collection[str]) -> list[str]:
+    """Return those of the earlier languages that are dropped, and that the shop has our text in."""
+    dropped = [each for each in earlier if each not in settings.for_display(services).targets]
+    with services.database.read() as connection:
+        origin = record.progress(connection).origin
+        return [it for it in dropped if origin and writes.with_our_text(connection, origin, [it])]
