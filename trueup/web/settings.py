@@ -11,6 +11,7 @@ from werkzeug import Response
 from domain.errors import InputError
 from domain.settings import FIELDS, InvalidSetting, ReviewPolicy, as_typed
 from trueup.app import settings as operations
+from trueup.app.shop import unpublishing
 from trueup.web.context import services, shown_settings, user
 from trueup.web.notices import Notice, go_to
 from trueup.web.setting_words import SECTIONS
@@ -48,7 +49,7 @@ def show() -> str:
 
 @blueprint.post("/settings")
 def save() -> Response | tuple[str, int]:
-    changed = _changed()
+    changed, languages = _changed(), operations.for_display(services()).targets
     try:
         operations.save(services(), changed, user().name)
     except InputError as refusal:
@@ -58,6 +59,8 @@ def save() -> Response | tuple[str, int]:
         if changed
         else "Nothing was changed."
     )
+    if left := unpublishing.left_behind(services(), languages):
+        return go_to(url_for("publish.offer_withdrawal", to=",".join(left)), Notice(outcome))
     return go_to(url_for(".show"), Notice(outcome))
 
 

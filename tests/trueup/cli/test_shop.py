@@ -8,6 +8,7 @@ import pytest
 import tests
 from tests.layouts import Astrotomic
 from tests.servers import eventually, free_port
+from tests.shop_world import owning
 
 
 def django(command, database):
@@ -59,3 +60,19 @@ def test_one_table_that_is_not_understood_means_no_file(install, owner):
         in install.run("shop", "init", "products", "pages", status=2).stderr
     )
     assert not owner.config.exists()
+
+
+def test_a_removed_language_is_offered_previewed_and_unpublished(install, deepl, request, tmp_path):
+    with owning("sqlite", request, tmp_path) as owner:
+        owner.add(1, "Wool coat")
+        install.variables |= deepl.variables | owner.variables
+        install.run("settings", "languages=de,fr", "publish=true")
+        install.start("trueup", "run", "--port", free_port())
+        eventually(lambda: owner.shown(1) and owner.shown(1, "fr"))
+        assert "trueup unpublish --to de" in install.run("settings", "languages=fr").stderr
+        said = install.run("unpublish", "--to", "de,fr", "--dry-run").stdout
+        assert "product 1, title, de: DE: Wool coat" in said
+        assert "Publishing would be switched off" in said
+        done = json.loads(install.run("unpublish", "--to", "de,fr", "--json").stdout)
+        assert done == {"removed": 2, "kept": 0, "errors": []}
+        assert (owner.shown(1), owner.shown(1, "fr")) == (None, None)

@@ -56,8 +56,10 @@ class Sync:
             if self.progress.scope != record.progress(connection).scope:
                 record.clear(connection)
             self.shop.paid_until = self.progress.paid_until
-            publish = bool(self.settings.publish)
+            publish, restore = bool(self.settings.publish), self.progress.restore
             self.home.notice_restore(self.progress, self.services.now(), publish=publish)
+            if self.progress.restore is not restore:
+                record.hold_until_read(connection)  # or text that is live would be paid for again
             record.save(connection, self.progress)  # so a first reading shows before the first call
         self.home.save_count(self.progress)
         return True

@@ -50,7 +50,9 @@ class Withdrawal:
     ) -> int:
         """Return how many resources were not reached in the time."""
         if self.stops_publishing:
-            settings.save(self.services, {"publish": "false"}, by)
+            published = settings.for_display(self.services).published
+            others = tuple(each for each in published if each not in self.languages)
+            settings.save(self.services, {"publish": as_typed(others) or "false"}, by)
         with self.services.database.write(Topic.TRANSLATION) as connection:
             what = f"Unpublished {as_typed(tuple(self.languages))}"
             audit_log.add(connection, self.services.now(), by, what)
@@ -145,7 +147,7 @@ def withdrawal(
         if selection:
             chosen = set(launches.ids(connection, selection))
             resources = [each for each in resources if each.id in chosen]
-    is_published = current.publish and not set(languages).isdisjoint(current.targets)
+    is_published = not set(languages).isdisjoint(current.published)
     return Withdrawal(services, shop, languages, resources, is_published)
 
 

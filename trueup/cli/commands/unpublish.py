@@ -41,6 +41,6 @@ def command(to: str, selection: CatalogSelection, dry_run: bool, as_json: bool) 
             click.echo(f"People's words stay in {count(found.kept, 'field')} of these resources.")
         if found.stops_publishing:
             off = "would be switched off" if dry_run else "is now off"
-            click.echo(f"Publishing {off}, so that the text is not written again.")
+            click.echo(f"Publishing {off} for {to}, so that the text is not written again.")
     print_lines((f"Error: {error}" for error in found.errors[:ERRORS_SHOWN]), err=True)
     sys.exit(1 if found.errors else 0)

@@ -11,6 +11,7 @@ from domain.settings import as_typed
 from domain.translation.sweep import Reason
 from trueup.app import settings as operations
 from trueup.app import upkeep
+from trueup.app.shop import unpublishing
 from trueup.app.translation import cost
 from trueup.app.translation.reasons import explain
 from trueup.app.translation.sweep import tick
@@ -48,10 +49,14 @@ def retry() -> None:
 @json_option
 def settings(assignments: tuple[str, ...], as_json: bool) -> None:
     """Write a list as languages=de,fr and a table as "formality=de:formal; fr:informal"."""
+    languages = operations.for_display(services()).targets
     if bare := [each for each in assignments if "=" not in each]:
         raise InputError(f"write {bare[0]!r} as KEY=VALUE")
     if assignments:
         operations.save(services(), dict(each.split("=", 1) for each in assignments))
+    if left := ",".join(unpublishing.left_behind(services(), languages)):
+        offer = f"The shop still shows {left}. `trueup unpublish --to {left}` takes it out."
+        print_lines([offer], err=True)
     values, problems = operations.current(services())
     values |= {problem.key: None for problem in problems}
     if as_json:

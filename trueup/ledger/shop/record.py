@@ -10,7 +10,8 @@ from domain.clock import is_waiting
 from domain.shop.interface import ShopList
 from domain.shop.progress import Progress
 from trueup.ledger import claims
-from trueup.ledger.shop.tables import shop, shop_changes, shop_checksums
+from trueup.ledger.shop.tables import shop, shop_changes, shop_checksums, shop_resources
+from trueup.ledger.translation.tables import translation_status
 from trueup.ledger.upsert import upsert
 
 ROW = (1,)
@@ -74,6 +75,14 @@ def checksums(connection: Connection, shop_list: ShopList) -> str | None:
 
 def save_checksums(connection: Connection, shop_list: ShopList, sums: str) -> None:
     upsert(connection, shop_checksums, [{"list": shop_list.name, "sums": sums}])
+
+
+def hold_until_read(connection: Connection) -> None:
+    """Let no resource with work to do be translated before it has been read again."""
+    status = translation_status.c
+    due = select(status.resource_id).where(status.due_since.is_not(None))
+    held = shop_resources.update().where(shop_resources.c.resource_id.in_(due))
+    connection.execute(held.values(languages="", digest=None))
 
 
 def clear(connection: Connection) -> None:

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import time
+from datetime import timedelta
 from pathlib import Path
 
 import msgspec
@@ -14,7 +15,7 @@ from domain.translation.approval import Approval
 from domain.translation.states import MAYBE_OURS
 from tests.servers import program
 from tests.shop_world import ShopWorld
-from trueup.app.shop import publishing, reclaiming, restores
+from trueup.app.shop import publishing, reclaiming, restores, watch
 from trueup.app.translation import review
 from trueup.ledger.database import Database
 from trueup.ledger.shop import record
@@ -207,3 +208,23 @@ def test_with_no_restore_a_new_products_own_translation_is_not_paid_for(world, o
     world.settle()
     assert world.title(5).state == "unknown"
     assert "Cork mat" not in deepl.texts
+
+
+@on_shopify
+def test_work_that_was_due_at_the_backup_waits_until_the_shop_is_read_again(
+    world, owner, deepl, monkeypatch
+):
+    for number in range(5, 50):
+        owner.add(number, f"Cup {number}")
+    world.watch()
+    world.watch()
+    world.back_up()
+    world.settle()
+    world.restore()
+    deepl.texts.clear()
+    monkeypatch.setattr(watch, "TIME_SLICE", timedelta())
+    for _ in range(8):
+        world.clock.advance(minutes=1)
+        world.tick()
+        world.work()
+    assert (deepl.texts, world.title(49).state) == ([], "fresh")

@@ -28,6 +28,7 @@ def test_our_text_goes_and_peoples_stays_and_ours_can_return_unpaid(world, owner
     done = unpublish(world)
     assert [write.key for write in previewed] == [owner.key(1), owner.key(4)]
     assert (done.removed, done.kept, done.errors) == (2, 2, [])
+    assert world.settings.published == ("fr",)
     world.settle()
     assert all(owner.shown(number) in (None, source) for number, source in SOURCES.items())
     assert [owner.shown(2), owner.shown(3)] == ["Hocker", "Becher"]
