@@ -134,6 +134,8 @@ class ProductReader(ABC):
         if products.is_rounded(key):
             problem = f"a spreadsheet has rounded the id to {key}: export it again"
             raise self.table.error(row.number, problem)
+        if key.endswith(".0") and key[:-2].isdigit() and self.table.names[column].endswith("id"):
+            return key[:-2]  # as pandas writes whole numbers in a column that has empty cells
         # An apostrophe keeps a spreadsheet from reading digits as a number.
         return key[1:] if key.startswith("'") and key[1:].isdigit() else key
 

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator
+from unicodedata import normalize
 
 from domain.catalog.resources import Origin
 from trueup.providers.files import products
 from trueup.providers.files.csv_rows import LETTER_OR_DIGIT
 from trueup.providers.files.layout import Numbered, ProductReader
 from trueup.providers.files.spool import grouped
-from trueup.providers.files.table import FileRow, FileTable
+from trueup.providers.files.table import FileRow, FileTable, column_name
 
 _TEXTS = {
     "title": ("title", "name", "product name", "product title"),
@@ -81,7 +82,8 @@ class PlainReader(ProductReader):
         for row in rows:
             if row is not first and self.has_other_text(row, first):
                 raise self.duplicate("id", key, row, first.number)
-            if any(row[name] not in ("", first[name]) for name, _, _ in self.options):
+            named = ((row[name], first[name]) for name, _, _ in self.options)
+            if any(its and its != ours and _folded(its) != _folded(ours) for its, ours in named):
                 problem = f"its options are not those of row {first.number}: do not sort this file"
                 raise self.table.error(row.number, problem)
         options = products.options(
@@ -105,3 +107,7 @@ class PlainReader(ProductReader):
             return "draft"
         is_shown = visible in ("active", "visible") or hidden == "draft"
         return products.status_named(row[self.status]) or ("active" if is_shown else None)
+
+
+def _folded(name: str) -> str:
+    return column_name(normalize("NFKC", name))

@@ -57,7 +57,7 @@ SQUARESPACE = (
         f"{WIX}c,Product,Cap,,true,Shade,Moss;Rust\nc,Variant,,C1,false,,Moss\n",
         f"{WIX}c,Product,Cap,,true,Shade,#0a0:Moss;#aa5500:Rust\nc,Variant,,,true,,#0a0:Moss\n",
         f"{WIX}c,Variant,,,true,,Rust\nb,Product,Belt,,true,,\nc,Product,Cap,,true,Shade,Moss\n",
-        f"{SQUARESPACE}c,Cap,C1,Shade,Moss,/hats,Yes\n,,C2,Shade,Rust,,\nb,Belt,B,,,,Yes\n",
+        f"{SQUARESPACE}c,Cap,C1,Shade,Moss,/hats,Yes\n,,C2,SHADE,Rust,,\nb,Belt,B,,,,Yes\n",
         'SKU,TITLE,VARIATION 1 NAME,VARIATION 1 VALUES\nc,Cap,Shade,"Moss, Rust"\n',
         "sku,title,option name,option value\nc,Cap,Shade,Moss\nc-2,,,Rust\n",
         "id,title,option name,option value\nc,Cap,Shade,Moss\nc,Cap,Shade,Rust\n",
@@ -122,3 +122,8 @@ def test_a_column_that_is_no_key_is_refused_with_a_way_out(saved, sku):
         read_catalog(path)
     (cap,) = read_catalog(path, options=ReadOptions(columns=ColumnChoice("title"))).resources
     assert (cap.key, [text.text for text in cap.texts]) == ("Wool cap", [cap.key, "Warm and soft."])
+
+
+@pytest.mark.parametrize(("heading", "key"), [("id", "12"), ("Product ID", "12"), ("sku", "12.0")])
+def test_an_id_that_was_saved_as_a_fraction_is_the_same_product(read, heading, key):
+    assert list(read(f"{heading},title\n12.0,Hat\n")) == [key]

@@ -1,4 +1,5 @@
 import csv
+import shutil
 import zipfile
 
 import pytest
@@ -120,3 +121,12 @@ def test_a_large_sheet_is_read_in_slices_as_it_would_be_whole(
         monkeypatch.setattr("trueup.providers.files.workbook.SLICE_BYTES", size)
         sliced = read_catalog(tmp_path / "a.xlsx")
         assert (list(sliced.resources), sliced.notices) == (list(whole.resources), whole.notices)
+
+
+def test_a_temporary_folder_with_no_room_for_a_slice_is_named(workbook, disk, monkeypatch):
+    path = workbook(Hats=[HATS[0], *([n, f"Hat {n}"] for n in range(5_000))])
+    (disk / "filler").write_bytes(bytes(shutil.disk_usage(disk).free - 50_000))
+    monkeypatch.setenv("TMPDIR", str(disk))
+    monkeypatch.setattr("trueup.providers.files.workbook.SLICE_BYTES", 200_000)
+    with pytest.raises(InputError, match=r"temporary folder.*it is full"):
+        read_catalog(path)
