@@ -48,16 +48,20 @@ def save(services: Services, typed: Mapping[str, str], by: str = COMMAND_LINE) -
         for key, value in values.items():
             audit_log.add(connection, now, by, f"Set {key}={as_typed(value)}")
         settings, problems = settings_table.read_for_display(connection, SweepSettings)
-        refuse_if_stalled(settings)
-        if values.get("languages") and not settings.targets:
-            written_in = language_name(settings.source_language)
-            problem = f"the catalog is written in {written_in}: name another language"
-            raise InvalidSetting("languages", problem)
+        _refuse_nonsense(settings, values)
         if not any(problem.key in ("languages", "source_language") for problem in problems):
             tracking.track_settings(connection, settings, now)
         sweep_record.reschedule(connection, now + settings.interval, now)
     chain.ensure_scheduled(services)
     marking.settle(services)
+
+
+def changed(settings: SweepSettings, typed: Mapping[str, str]) -> SweepSettings:
+    """Return the sweep's settings as `save` would leave them, or refuse as it would."""
+    values = {key: from_typed(key, text) for key, text in typed.items()}
+    own = {key: values[key] for key in SweepSettings.__struct_fields__ if key in values}
+    _refuse_nonsense(settings := replace(settings, **own), values)
+    return settings
 
 
 def for_run(services: Services, languages: str | None) -> SweepSettings:
@@ -80,3 +84,11 @@ def with_languages(stored: SweepSettings, typed: str) -> SweepSettings:
 def refuse_if_stalled(settings: SweepSettings) -> None:
     if problem := stall(settings.batch, settings.max_in_flight, settings.targets):
         raise InputError(f"these settings would stall the sweep: {problem}")
+
+
+def _refuse_nonsense(settings: SweepSettings, saved: Mapping[str, object]) -> None:
+    refuse_if_stalled(settings)
+    if saved.get("languages") and not settings.targets:
+        written_in = language_name(settings.source_language)
+        problem = f"the catalog is written in {written_in}: name another language"
+        raise InvalidSetting("languages", problem)

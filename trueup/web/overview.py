@@ -100,10 +100,8 @@ def shop_cost() -> str | tuple[str, int]:
         typed=typed or ",".join(settings.targets),
     )
     try:
-        return page(
-            found=cost.of_shop(services(), typed, quick="all" not in request.args)
-            if typed
-            else None
-        )
+        chosen = settings_operations.for_run(services(), typed) if typed else None
+        quick = "all" not in request.args
+        return page(found=cost.of_shop(services(), chosen, quick=quick) if chosen else None)
     except InputError as refusal:
         return page(refusal=refusal), 422

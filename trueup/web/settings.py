@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from typing import Literal, get_args, get_origin
+from urllib.parse import urlencode
 
 from flask import Blueprint, render_template, request, url_for
 from msgspec.inspect import IntType, type_info
@@ -10,6 +11,7 @@ from werkzeug import Response
 
 from domain.errors import InputError
 from domain.settings import FIELDS, InvalidSetting, ReviewPolicy, as_typed
+from trueup.app import bills
 from trueup.app import settings as operations
 from trueup.app.shop import unpublishing
 from trueup.web.context import services, shown_settings, user
@@ -51,6 +53,10 @@ def show() -> str:
 def save() -> Response | tuple[str, int]:
     changed, languages = _changed(), operations.for_display(services()).targets
     try:
+        # A confirmation holds only for the values whose cost was shown.
+        shown = request.form.get("cost_shown") == urlencode(changed)
+        if not shown and (bill := bills.of_change(services(), changed)):
+            return _form(bill=bill), 200
         operations.save(services(), changed, user().name)
     except InputError as refusal:
         return _form(refusal), 422
@@ -74,7 +80,7 @@ def _changed() -> dict[str, str]:
     return {key: text for key, text in typed.items() if text != request.form.get(f"was.{key}")}
 
 
-def _form(refusal: InputError | None = None) -> str:
+def _form(refusal: InputError | None = None, bill: bills.Bill | None = None) -> str:
     values, malformed = operations.current(services())
     problems = {problem.key: problem for problem in malformed}
     # Its default is not offered for a malformed value: a mistyped budget must not become one.
@@ -93,6 +99,8 @@ def _form(refusal: InputError | None = None) -> str:
         controls=controls,
         targets=shown_settings().targets,
         by_language=BY_LANGUAGE,
+        bill=bill,
+        changed=urlencode(changed),
         refusal=f"{LABELS[named]}: {problems[named].reason}" if named else refusal,
         open_advanced=(refusal and not named)
         or SECTIONS["Advanced"].keys() & {*problems, *changed},

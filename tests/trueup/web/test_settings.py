@@ -1,4 +1,8 @@
+import re
 from datetime import timedelta
+from html import unescape
+
+import pytest
 
 from domain.settings import FIELDS
 from trueup.app.settings import current
@@ -69,3 +73,45 @@ def test_review_and_publishing_are_chosen_for_each_language(site):
     form["publish"] = "false"
     site.post("/settings", form)
     assert current(site.services)[0]["publish"] is False
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"languages": "de,fr"},
+        {"source_language": "fr"},
+        {"statuses": "active,draft"},
+        {"skip_fields": ""},
+    ],
+    ids=lambda change: next(iter(change)),
+)
+def test_a_setting_that_starts_a_bill_shows_it_first_and_it_is_true(site, change):
+    site.set(languages="de", skip_fields="description")
+    site.stock("coat", "Wool coat", "<p>It is warm.</p>")
+    site.stock("hat", "Felt hat", status="draft")
+    site.translate()
+    before, paid = current(site.services), site.deepl.characters
+    page = site.post("/settings", change)
+    assert (current(site.services), site.deepl.characters) == (before, paid)
+    site.post("/settings", change | {"cost_shown": confirmation(page)})
+    site.translate()
+    assert f"will send {site.deepl.characters - paid} characters to deepl" in page
+
+
+def confirmation(page):
+    return unescape(re.search(r'name="cost_shown" value="(.*?)"', page)[1])
+
+
+def test_a_cost_that_was_shown_for_other_values_is_no_consent(site):
+    site.stock("coat", "Wool coat")
+    shown = confirmation(site.post("/settings", {"languages": "de"}))
+    assert "2 fields" in site.post("/settings", {"languages": "de,fr", "cost_shown": shown})
+    assert current(site.services)[0]["languages"] == ()
+
+
+def test_a_higher_budget_asks_only_if_work_was_waiting_for_it(site):
+    site.set(languages="de,fr", daily_characters="100")
+    site.stock("coat", "Wool coat")
+    for change in ({"daily_characters": "200"}, {"languages": "de"}, {"daily_characters": "5"}):
+        assert "Saved: " in site.post("/settings", change)
+    assert "spreads that over 2 days" in site.post("/settings", {"daily_characters": "6"})

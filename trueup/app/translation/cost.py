@@ -38,10 +38,23 @@ def of_backlog(services: Services, settings: SweepSettings, *, quick: bool) -> C
     return Cost(replace(_scaled(counted, jobs / counted.jobs), jobs=jobs), counted.jobs)
 
 
-def of_shop(services: Services, languages: str | None, *, quick: bool) -> Cost:
+def of_catalog(services: Services, settings: SweepSettings, *, afresh: bool) -> Cost:
+    """Sample the stored catalog under settings that have not been saved, and so are not counted."""
+    with services.database.read() as connection:
+        ids = browsing.ids_in(connection, settings.status_groups)
+        sample = ids[:: max(ceil(len(ids) * len(settings.targets) / QUICK_SAMPLE), 1)]
+        found = items.load(connection, sample, settings.targets)
+    for item in found:
+        item.skip_fields = settings.skip_fields
+    counted = estimate(services, settings, found, afresh=afresh)
+    if len(sample) == len(ids):
+        return Cost(counted)
+    return Cost(_scaled(counted, len(ids) / len(sample)), counted.jobs)
+
+
+def of_shop(services: Services, settings: SweepSettings, *, quick: bool) -> Cost:
     """Read the live shop itself, so that it works before any run. Nothing is stored or paid for."""
-    settings, shop = for_run(services, languages), services.shop
-    if shop is None:
+    if (shop := services.shop) is None:
         raise InputError("no live shop is configured. For a file, use `trueup translate --dry-run`")
     shop.check(settings)
     lists = [(each.kind, _keys(shop, each)) for each in chosen_listings(shop, settings)]
@@ -63,7 +76,7 @@ def of_shop(services: Services, languages: str | None, *, quick: bool) -> Cost:
 def of_all_work(services: Services, languages: str | None) -> Estimate:
     """Count in full what is left to do: in the live shop if there is one, else in the backlog."""
     if services.shop:
-        return of_shop(services, languages, quick=False).estimate
+        return of_shop(services, for_run(services, languages), quick=False).estimate
     if languages:
         raise InputError("--to is for a live shop. For a file, use `trueup translate --dry-run`")
     return of_backlog(services, for_run(services, None), quick=False).estimate

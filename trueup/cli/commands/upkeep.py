@@ -9,8 +9,8 @@ from domain.errors import InputError
 from domain.plurals import count
 from domain.settings import as_typed
 from domain.translation.sweep import Reason
+from trueup.app import bills, upkeep
 from trueup.app import settings as operations
-from trueup.app import upkeep
 from trueup.app.shop import unpublishing
 from trueup.app.translation import cost
 from trueup.app.translation.reasons import explain
@@ -18,6 +18,7 @@ from trueup.app.translation.sweep import tick
 from trueup.cli.terminal import json_option, print_json, print_lines, print_table
 from trueup.cli.wiring import ledger_services, services
 
+NO_BILL = "This gives a paid engine nothing more to do."
 QUIET_BELOW = 1_000  # resources
 
 
@@ -46,14 +47,28 @@ def retry() -> None:
 
 @click.command()
 @click.argument("assignments", metavar="[KEY=VALUE]...", nargs=-1)
+@click.option("--dry-run", is_flag=True, help="Say what the change would cost, and save nothing.")
+@click.option("--yes", is_flag=True, help="Save without working out the cost.")
 @json_option
-def settings(assignments: tuple[str, ...], as_json: bool) -> None:
-    """Write a list as languages=de,fr and a table as "formality=de:formal; fr:informal"."""
-    languages = operations.for_display(services()).targets
+def settings(assignments: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool) -> None:
+    """Write a list as languages=de,fr and a table as "formality=de:formal; fr:informal".
+
+    If the change gives a paid engine more to do, its cost is shown first, and a terminal asks.
+    """
     if bare := [each for each in assignments if "=" not in each]:
         raise InputError(f"write {bare[0]!r} as KEY=VALUE")
-    if assignments:
-        operations.save(services(), dict(each.split("=", 1) for each in assignments))
+    typed = dict(each.split("=", 1) for each in assignments)
+    bill = bills.of_change(services(), typed) if dry_run or not yes else None
+    if dry_run:
+        print_json(bill and asdict(bill)) if as_json else print_lines([str(bill or NO_BILL)])
+        return
+    if bill:
+        print_lines([str(bill)], err=True)
+        if sys.stdin.isatty() and sys.stderr.isatty():
+            click.confirm("Save?", abort=True, err=True)
+    languages = operations.for_display(services()).targets
+    if typed:
+        operations.save(services(), typed)
     if left := ",".join(unpublishing.left_behind(services(), languages)):
         offer = f"The shop still shows {left}. `trueup unpublish --to {left}` takes it out."
         print_lines([offer], err=True)

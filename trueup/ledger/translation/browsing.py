@@ -128,6 +128,11 @@ def due_ids(
     return sorted(set(connection.scalars(due.limit(most))))
 
 
+def ids_in(connection: Connection, status_groups: Collection[str]) -> Sequence[int]:
+    chosen = select(resources.c.id).where(STATUS_GROUP.in_(status_groups))
+    return connection.scalars(chosen.order_by(resources.c.id)).all()
+
+
 def held_ids(connection: Connection) -> Sequence[int]:
     """List the resources with machine text that waits for a person."""
     held = select(translations.c.resource_id).where(translations.c.hold.is_not(None))

@@ -1,0 +1,64 @@
+"""What a change of settings would have a paid engine do, to show before it is saved."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from domain.errors import InputError, ProviderError
+from domain.plurals import count
+from domain.settings import SweepSettings
+from trueup.app import settings as operations
+from trueup.app.services import Services
+from trueup.app.translation.cost import Cost, of_catalog, of_shop
+
+
+@dataclass(frozen=True)
+class Bill:
+    daily_characters: int
+    cost: Cost | None = None
+    problem: str = ""  # why there is no `cost`
+
+    def __str__(self) -> str:
+        if not self.cost:
+            most = count(self.daily_characters, "character")
+            return f"This may send up to {most} a day, and could not be counted: {self.problem}."
+        found, about = self.cost.estimate, "about " * bool(self.cost.sampled)
+        said = (
+            f"With these settings, trueup will send {about}{count(found.characters, 'character')}"
+            f" to {found.engine}, for {about}{count(found.fields, 'field')}."
+        )
+        if found.characters > self.daily_characters > 0:
+            days = count(-(-found.characters // self.daily_characters), "day")
+            said += f" The daily budget of {self.daily_characters:,} spreads that over {days}."
+        return said
+
+
+def of_change(services: Services, typed: Mapping[str, str]) -> Bill | None:
+    """Return the cost of all the work that would be due, or None if the change starts none."""
+    old = operations.for_display(services)
+    new = operations.changed(old, typed)
+    widens = _widens(old, new)
+    if not (new.targets and (widens or new.daily_characters > old.daily_characters)):
+        return None
+    try:
+        if not services.engine.paid:
+            return None
+        if services.has_shop and (not old.targets or set(new.content) - set(old.content)):
+            found = of_shop(services, new, quick=True)  # what has not been read yet
+        else:
+            afresh = new.source_language != old.source_language
+            found = of_catalog(services, new, afresh=afresh)
+    except (InputError, ProviderError) as error:
+        return Bill(new.daily_characters, problem=str(error))
+    # A higher budget alone starts something only if the old one was holding work back.
+    left = (found.estimate.characters_left_today or 0) - new.daily_characters + old.daily_characters
+    is_new = found.estimate.characters > (0 if widens else max(left, 0))
+    return Bill(new.daily_characters, found) if is_new else None
+
+
+def _widens(old: SweepSettings, new: SweepSettings) -> bool:
+    return bool(
+        new.source_language != old.source_language
+        or set(new.targets) - set(old.targets)
+        or set(new.status_groups) - set(old.status_groups)
+        or set(old.skip_fields) - set(new.skip_fields)
+    )
