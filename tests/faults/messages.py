@@ -33,6 +33,8 @@ class Messages:
         """Each entry that is past its delay must be told, or else leave the list."""
         for entry in listed:
             if self.cluster.clock() - entry.since > LONG_ENOUGH:
+                if not self._is_told_or_gone(entry):
+                    self.cluster.clock.advance(seconds=31)  # so that a dead leader is replaced
                 eventually(lambda: self._is_told_or_gone(entry))  # noqa: B023
 
     def were_told_once(self):

@@ -39,7 +39,8 @@ class Watchdog:
 
     def __init__(self, services: Services, *, in_worker: bool = True) -> None:
         """Outside a worker, its only duty is to tell people what is wrong."""
-        self._services, self._heartbeat, self._lookout = services, Heartbeat(), lookout.Lookout()
+        self._services, self._heartbeat = services, Heartbeat()
+        self._lookout = lookout.Lookout(in_worker=in_worker)
         services.watching = None
         self._version: object = None
         self._next_due: datetime | None = None

@@ -31,7 +31,8 @@ PING_AGAIN = timedelta(seconds=30)  # after one that failed
 
 
 class Lookout:
-    def __init__(self) -> None:
+    def __init__(self, *, in_worker: bool = True) -> None:
+        self._in_worker = in_worker
         self._booted_at = 0.0  # by the clock, so that it moves when the clock is set
         self._steady_since = 0
         self._last_ping: tuple[datetime, timedelta] | None = None  # and the wait after it
@@ -39,7 +40,10 @@ class Lookout:
     def look(self, services: Services) -> None:
         if not self._is_steady(services, now := services.now()):
             return
-        listed = status(services).attention
+        found = status(services)
+        listed = found.attention
+        if self._in_worker and not found.workers:  # its own beat is late, as after an outage
+            return
         if abs(services.now() - now) > SKEW:  # the process was frozen, so the list is old
             return
         remember(services, listed, now)

@@ -181,6 +181,14 @@ def test_a_cause_takes_in_its_effects_and_none_of_them_is_called_mended(sweep, h
     assert "As a result: The engine could not translate 1 job." in hook.received[1]["message"]
 
 
+def test_a_worker_whose_beat_is_late_does_not_report_that_there_is_none(refused, hook, clock):
+    for _ in range(2):
+        clock.advance(minutes=5)
+        Lookout().look(refused.services)
+    delivery.deliver(1, refused.services)
+    assert hook.titles == []
+
+
 def test_a_clock_that_is_wrong_for_a_moment_sends_no_reminder(refused, hook, clock):
     passes(refused, 200)
     lookout, uptime = Lookout(), [0]
