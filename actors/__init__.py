@@ -13,7 +13,7 @@ from trueup.app import heartbeat
 from trueup.app.messages import ActorName
 from trueup.app.services import Services
 from trueup.app.spend import passes, report
-from trueup.app.translation import chain, jobs
+from trueup.app.sweep import chain, jobs
 from trueup.config import Environment
 
 environment = Environment.read()

@@ -10,9 +10,9 @@ from html import unescape
 from msgspec.structs import replace
 
 from benchmarks.catalog import SAMPLE
+from domain.glossary.terms import Glossary, Term
+from domain.sweep.rendering import Field, render
 from domain.text.documents import document
-from domain.translation.glossary import Glossary, Term
-from domain.translation.rendering import Field, render
 from trueup.providers.files import read_catalog
 
 HIDDEN = re.compile(r"<(style|script)\b.*?</\1>|<!--.*?-->|<[^>]*>", re.DOTALL | re.IGNORECASE)

@@ -7,10 +7,13 @@ from sqlalchemy import func, select
 
 from benchmarks.ledger import DATABASES, translated_install
 from benchmarks.measure import cost, median_seconds, verdict
+from domain.glossary.terms import Term
 from domain.translation.changes import Correction
-from domain.translation.glossary import Term
 from tests.sweep_world import services_for
-from trueup.app.translation import corrections, marking, sentences, sweep
+from trueup.app import marking
+from trueup.app.review import sentences
+from trueup.app.sweep import tick as sweep
+from trueup.app.translation import corrections
 from trueup.ledger.database import Topic
 from trueup.ledger.translation import glossary, tables, tasks
 from trueup.ledger.translation.marking import owe

@@ -6,7 +6,7 @@ from benchmarks.catalog import LANGUAGES
 from benchmarks.ledger import DATABASES, translated_install
 from benchmarks.measure import median_seconds, verdict
 from tests.sweep_world import services_for
-from trueup.app.translation import sweep
+from trueup.app.sweep import tick as sweep
 from trueup.ledger.database import Topic
 
 FIELDS = ("title", "description")

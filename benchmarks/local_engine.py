@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from html import escape
 from pathlib import Path
 
-from domain.translation.engine import Segment, Target
+from domain.sweep.engine import Segment, Target
 from trueup.config import Environment
 from trueup.providers.engines.local import LocalEngine
 from trueup.providers.engines.local.pairs import prefix_for

@@ -11,12 +11,12 @@ from datetime import timedelta
 from benchmarks.catalog import LANGUAGES
 from benchmarks.ledger import DATABASES, fail, translated_install
 from benchmarks.measure import median_seconds, verdict
+from domain.glossary.terms import Term
 from domain.spend.values import DAY, Span
-from domain.translation.glossary import Term
 from tests.simulated.ads.amazon.server import SimulatedAmazon
 from tests.sweep_world import services_for
+from trueup.app import marking
 from trueup.app.spend import accounts, backfill
-from trueup.app.translation import marking
 from trueup.ledger.database import Topic
 from trueup.ledger.spend import networks, overview
 from trueup.ledger.translation import glossary

@@ -14,7 +14,7 @@ from domain.catalog.kinds import READ_BY_VISITORS, Kind, swept_groups
 from domain.errors import InputError
 from domain.languages import typed_language
 from domain.spend.rates import NO_CURRENCY, typed_currency, typed_rate
-from domain.translation.engine import Target
+from domain.sweep.engine import Target
 
 Formality = Literal["formal", "informal"]
 

@@ -5,9 +5,9 @@ from datetime import datetime
 
 from prometheus_client import Metric
 
+from domain.field.states import State
 from domain.settings import SweepSettings
-from domain.translation.states import State
-from domain.translation.sweep import JobOutcome, Reason, structurally_stalled
+from domain.sweep.tick import JobOutcome, Reason, structurally_stalled
 from metrics.families import Totals, counter, gauge, gauge_by, histogram, timestamp
 from trueup.app.monitoring import ENGINES, Readings
 from trueup.app.status import ShopStatus, SweepStatus

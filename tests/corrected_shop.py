@@ -1,11 +1,12 @@
 """The sweep's world, with short ways to read and correct its German sentences."""
 
 from domain.catalog.resources import Kind, fingerprint
+from domain.field.states import digest
 from domain.translation.changes import Correction
 from domain.translation.edit import Edit
-from domain.translation.states import digest
 from tests.sweep_world import World, product
-from trueup.app.translation import corrections, editor, sheets
+from trueup.app.review import editor
+from trueup.app.translation import corrections, sheets
 
 CARE = "<p>Wash it cold. Dry it flat.</p>"
 

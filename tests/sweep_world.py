@@ -8,9 +8,10 @@ from domain.catalog.resources import Format, Kind, Origin, Resource, SourceText,
 from domain.settings import SweepSettings
 from domain.translation.edit import Edit
 from trueup.app.services import Services, utc_now
-from trueup.app.translation import dispatch, field_edits
-from trueup.app.translation import jobs as translation_jobs
-from trueup.app.translation import sweep as translation_sweep
+from trueup.app.sweep import dispatch
+from trueup.app.sweep import jobs as translation_jobs
+from trueup.app.sweep import tick as translation_sweep
+from trueup.app.translation import field_edits
 from trueup.config import Environment
 from trueup.ledger import claims, heartbeats, settings
 from trueup.ledger.database import Database, Topic

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from domain.settings import FIELDS
-from domain.translation.sweep import Reason
+from domain.sweep.tick import Reason
 from trueup.cli.main import COMMANDS
 from trueup.config import Environment
 

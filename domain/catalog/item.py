@@ -10,9 +10,7 @@ from domain.catalog.kinds import status_group
 from domain.catalog.pictures import first_picture
 from domain.catalog.resources import Kind, Origin, Resource, SourceText, fingerprint
 from domain.catalog.skipping import is_skipped
-from domain.text.documents import document
-from domain.text.passages import UNPRINTABLE
-from domain.translation.states import (
+from domain.field.states import (
     Author,
     Entry,
     State,
@@ -22,6 +20,8 @@ from domain.translation.states import (
     state_of,
     suggestion_for,
 )
+from domain.text.documents import document
+from domain.text.passages import UNPRINTABLE
 from domain.translation.transitions import (
     after_new_context,
     after_shop,

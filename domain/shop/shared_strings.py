@@ -11,8 +11,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from domain.catalog.item import Item
+from domain.field.states import Author, Hold, State, Translation, needs_publishing, state_of
 from domain.shop.interface import SharedString, Write
-from domain.translation.states import Author, Hold, State, Translation, needs_publishing, state_of
 
 ONE_TRANSLATION = "The shop has one translation for the whole site"
 _TAG = re.compile(r"<[^<>]*>")

@@ -7,8 +7,8 @@ from msgspec import structs
 
 from domain.catalog.item import Item
 from domain.catalog.resources import Resource, ShopText, fingerprint
+from domain.field.states import Author, Translation, needs_publishing
 from domain.shop.interface import Shop, Write, Written
-from domain.translation.states import Author, Translation, needs_publishing
 
 # Writes whose outcome is not known: language -> field -> fingerprints of the text and its source.
 Unconfirmed = Mapping[str, Mapping[str, Sequence[str]]]

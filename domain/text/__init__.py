@@ -1,1 +1,1 @@
-"""How a field is read, cut and checked. Start at `domain.translation.rendering`."""
+"""How a field is read, cut and checked. Start at `domain.sweep.rendering`."""

@@ -10,13 +10,13 @@ from msgspec.structs import replace
 
 from domain.catalog.item import Item
 from domain.catalog.resources import SourceText, fingerprint
+from domain.field.cut_field import cut_field, fitted
+from domain.field.states import FALLBACK_MODEL, Author, State, Translation, state_of
+from domain.glossary.terms import Glossary
 from domain.text.edits import problem_with
 from domain.text.numbers import numbers_in
-from domain.translation.cut_field import cut_field, fitted
-from domain.translation.glossary import Glossary
 from domain.translation.lines import UNREAD, Hold, Line
 from domain.translation.sentence_pairs import lines_now
-from domain.translation.states import FALLBACK_MODEL, Author, State, Translation, state_of
 from domain.translation.transitions import after_person
 
 _TAG = re.compile(r"<[^<>]*+>")

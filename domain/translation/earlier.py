@@ -7,8 +7,8 @@ no tone.
 from dataclasses import replace
 
 from domain.catalog.item import TITLE_CONTEXT
-from domain.translation.engine import Segment, Target
-from domain.translation.masking import Masked, masked
+from domain.glossary.masking import Masked, masked
+from domain.sweep.engine import Segment, Target
 
 
 def is_sent_otherwise(segment: Segment) -> bool:

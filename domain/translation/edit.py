@@ -4,7 +4,7 @@ import dataclasses
 from dataclasses import dataclass
 
 from domain.catalog.resources import Kind
-from domain.translation.states import Author, Hold, Translation, digest
+from domain.field.states import Author, Hold, Translation, digest
 
 
 @dataclass(frozen=True, slots=True)

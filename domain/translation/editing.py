@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from domain.field.cut_field import CutField, Unit
+from domain.field.states import FALLBACK_MODEL, Author, Translation, digest, suggestion_for
 from domain.text.checks import is_untranslated
 from domain.text.segments import as_parts, as_xml, tidy_spaces, words_of
-from domain.translation.cut_field import CutField, Unit
 from domain.translation.line_checks import problem_in
 from domain.translation.lines import By, Line
 from domain.translation.merging import after_source, carried, earlier_lines
-from domain.translation.states import FALLBACK_MODEL, Author, Translation, digest, suggestion_for
 from domain.translation.transitions import after_person, in_place_of
 
 _STOPS = (".", "!", "?", "。")

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from domain.catalog.item import Item
 from domain.catalog.resources import Origin
+from domain.field.states import Author, Hold
 from domain.shop.capacity import UNFIT, Capacity
-from domain.translation.states import Author, Hold
 
 # In characters, by the first part of a field's name.
 _SHOPIFY_LIMITS = {

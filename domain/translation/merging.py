@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from domain.translation.cut_field import CutField, Unit
+from domain.field.cut_field import CutField, Unit
+from domain.field.states import IN_DOUBT, SUGGESTION_FAILED, Author, Translation, needs_engine
 from domain.translation.line_checks import problem_in
 from domain.translation.lines import By, Hold, Line
-from domain.translation.states import IN_DOUBT, SUGGESTION_FAILED, Author, Translation, needs_engine
 from domain.translation.transitions import in_place_of, marked_for_redo
 
 

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from domain.catalog.item import Item
 from domain.catalog.resources import fingerprint
+from domain.field.cut_field import CutField
+from domain.field.states import IN_DOUBT, MAYBE_A_COPY, MAYBE_OURS, Author, Translation
 from domain.text.checks import CheckFailed, check_doubts
-from domain.translation.cut_field import CutField
 from domain.translation.editing import after_reading
 from domain.translation.merging import Shared, after_engine
-from domain.translation.states import IN_DOUBT, MAYBE_A_COPY, MAYBE_OURS, Author, Translation
 from domain.translation.transitions import in_place_of
 
 

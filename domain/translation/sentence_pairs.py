@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from domain.catalog.item import Item
+from domain.field.cut_field import NO_LONGER_FITS, CutField, Unit, cut_field
+from domain.field.states import Author, State, Translation, note_on, state_of
+from domain.glossary.terms import Glossary
+from domain.sweep.rendering import note_on_failures
 from domain.text.segments import Sentence
 from domain.translation.changes import PERSON, SHOP, Place
-from domain.translation.cut_field import NO_LONGER_FITS, CutField, Unit, cut_field
-from domain.translation.glossary import Glossary
 from domain.translation.lines import By, Hold, Line
 from domain.translation.merging import carried, earlier_lines
-from domain.translation.rendering import note_on_failures
-from domain.translation.states import Author, State, Translation, note_on, state_of
 
 SOURCE_CHANGED = "Its source changed after a person wrote or approved it."
 

@@ -7,8 +7,8 @@ from, and only that copy can take it back.
 from collections.abc import Sequence
 
 from domain.catalog.resources import fingerprint
+from domain.field.states import DIGEST_CHARACTERS, Translation, digest
 from domain.translation.edit import Edit
-from domain.translation.states import DIGEST_CHARACTERS, Translation, digest
 
 ROW_CHARACTERS = len(fingerprint("")) + DIGEST_CHARACTERS  # of `Edit.sheet_row`
 _COPY_STARTS_AT = ROW_CHARACTERS + DIGEST_CHARACTERS  # in `Edit.record`

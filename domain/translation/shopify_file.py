@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from domain.catalog.item import Item
 from domain.catalog.resources import Format, Kind, Origin, SourceText
+from domain.field.states import Author, Hold, Translation
 from domain.translation.item_checks import folded
-from domain.translation.states import Author, Hold, Translation
 
 OPTION_VALUE = "PRODUCT_OPTION_VALUE/"  # how the key starts
 ALIKE = "If they are in one product, a buyer could not tell them apart"

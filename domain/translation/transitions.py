@@ -6,8 +6,7 @@
 from msgspec.structs import replace
 
 from domain.catalog.resources import ShopText, fingerprint
-from domain.translation.lines import By, Hold
-from domain.translation.states import (
+from domain.field.states import (
     DIGEST_CHARACTERS,
     MAYBE_A_COPY,
     Author,
@@ -15,6 +14,7 @@ from domain.translation.states import (
     digest,
     needs_engine,
 )
+from domain.translation.lines import By, Hold
 
 SUPERSEDED_CHARACTERS = 10 * DIGEST_CHARACTERS
 

@@ -3,9 +3,9 @@
 import re
 
 from domain.catalog.resources import Format, SourceText
+from domain.glossary.terms import Glossary
 from domain.languages import Pair
-from domain.translation.glossary import Glossary
-from domain.translation.rendering import Field, render
+from domain.sweep.rendering import Field, render
 
 POISON = [
     *["<script>go()</script>", "&lt;script&gt;", "&amp;lt;b&amp;gt;", "<", "&lt;", "&", '"', "'"],

@@ -24,7 +24,7 @@ V3_CLOSES = datetime(2027, 6, 30, tzinfo=UTC)
 LIBRARIES = [
     *("dramatiq.brokers.redis", "periodiq", "structlog", "psycopg", "httpx", "babel"),
     *("sqlalchemy.dialects.postgresql.psycopg", "httpcore", "tests.faults.worker", "trueup.logs"),
-    *("trueup.app.watchdog", "trueup.app.spend.passes", "trueup.app.translation.jobs"),
+    *("trueup.app.watchdog", "trueup.app.spend.passes", "trueup.app.sweep.jobs"),
     *(
         *(network.source.partition(":")[0] for network in NETWORKS.values()),
         "trueup.providers.engines.deepl",

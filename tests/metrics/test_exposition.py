@@ -14,7 +14,7 @@ from tests.simulated.ads.amazon.profiles import US
 from tests.simulated.ads.faults import Fault
 from tests.spend_world import ago, world_on_each_database, world_on_sqlite  # noqa: F401
 from tests.sweep_world import World, product, services_for
-from trueup.app.translation import sweep
+from trueup.app.sweep import tick as sweep
 from trueup.config import Environment
 from trueup.ledger import cooldowns, counters, heartbeats, settings
 from trueup.ledger.database import Topic

@@ -10,7 +10,7 @@ from domain.clock import is_recent
 from domain.errors import ProviderError
 from domain.settings import SweepSettings
 from trueup.app.services import Services
-from trueup.app.translation.engine import resolve
+from trueup.app.sweep.engine import resolve
 from trueup.ledger import heartbeats
 from trueup.ledger import settings as settings_table
 from trueup.ledger.database import Topic

@@ -10,7 +10,7 @@ from domain.clock import Uptime
 from domain.shop.interface import Shop
 from domain.spend.rates import Published
 from domain.spend.source import AdSource
-from domain.translation.engine import Engine
+from domain.sweep.engine import Engine
 from trueup.app.messages import Messages
 from trueup.app.progress import Progress, unwatched
 from trueup.config import Environment

@@ -6,9 +6,10 @@ from msgspec.structs import asdict, replace
 
 from domain.errors import InputError
 from domain.settings import InvalidSetting, SpendSettings, SweepSettings, as_typed, from_typed
-from domain.translation.sweep import stall
+from domain.sweep.tick import stall
+from trueup.app import marking
 from trueup.app.services import Services
-from trueup.app.translation import chain, marking
+from trueup.app.sweep import chain
 from trueup.ledger import settings as settings_table
 from trueup.ledger.database import Topic
 from trueup.ledger.translation import sweep_record, tracking

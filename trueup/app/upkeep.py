@@ -3,10 +3,11 @@
 from sqlalchemy import exc
 
 from domain.settings import SweepSettings
+from trueup.app import marking
 from trueup.app.messages import ActorName
 from trueup.app.progress import Progress
 from trueup.app.services import Services
-from trueup.app.translation import chain, marking
+from trueup.app.sweep import chain
 from trueup.ledger import cooldowns, settings
 from trueup.ledger.database import Topic
 from trueup.ledger.translation import sweep_record

@@ -12,12 +12,13 @@ import structlog
 from sqlalchemy.exc import SQLAlchemyError
 
 from domain.errors import InputError
+from trueup.app import marking
 from trueup.app.heartbeat import Heartbeat
 from trueup.app.services import Services
 from trueup.app.shop import watch as shop_watch
 from trueup.app.spend import closing
 from trueup.app.spend import report as spend_reports
-from trueup.app.translation import chain, dispatch, marking, recheck
+from trueup.app.sweep import chain, dispatch, recheck
 from trueup.ledger import agenda, cooldowns, heartbeats
 from trueup.ledger.database import Topic
 

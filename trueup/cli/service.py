@@ -24,7 +24,7 @@ from trueup.app.files import ReadOptions
 from trueup.app.files.importing import import_file
 from trueup.app.files.reading import read_file
 from trueup.app.services import Services
-from trueup.app.translation import chain
+from trueup.app.sweep import chain
 from trueup.cli import wiring
 from trueup.cli.file_options import catalog_options
 from trueup.cli.terminal import address_options, print_lines, progress

@@ -3,9 +3,9 @@
 from flask import Flask
 
 from domain.errors import InputError
+from trueup.app.review import browsing
 from trueup.app.services import Services
 from trueup.app.status import status
-from trueup.app.translation import browsing
 from trueup.web import (
     catalog,
     context,

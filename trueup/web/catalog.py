@@ -3,7 +3,7 @@
 from flask import Blueprint, render_template, request
 
 from domain.catalog.kinds import CATEGORY_GROUP, describe
-from trueup.app.translation import browsing
+from trueup.app.review import browsing
 from trueup.web.context import number, one_of, services, shown_settings
 
 blueprint = Blueprint("catalog", __name__)

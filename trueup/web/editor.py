@@ -7,10 +7,11 @@ from werkzeug import Response
 
 from domain.errors import InputError
 from domain.plurals import count
+from domain.review.rows import FieldRows
+from domain.review.selection import mark
 from domain.translation.edit import Edit
-from domain.translation.rows import FieldRows
-from domain.translation.selection import mark
-from trueup.app.translation import browsing, editor, review
+from trueup.app.review import approving as review
+from trueup.app.review import browsing, editor
 from trueup.web import guard, preview
 from trueup.web.context import LARGEST_NUMBER, as_edited, one_of, services, shown_settings
 from trueup.web.notices import Notice, Tone, go_to

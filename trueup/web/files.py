@@ -9,7 +9,7 @@ from werkzeug import Response
 
 from domain.catalog.resources import Origin
 from domain.errors import InputError
-from domain.translation.states import typed_states
+from domain.field.states import typed_states
 from trueup.app.files import (
     CatalogFile,
     ColumnChoice,

@@ -7,10 +7,11 @@ from flask import Blueprint, abort, render_template, request, url_for
 from werkzeug import Response
 
 from domain.errors import InputError
+from domain.glossary.terms import Term
 from domain.plurals import count
-from domain.translation.glossary import Term
+from trueup.app import glossary
 from trueup.app.files import ReadOptions
-from trueup.app.translation import browsing, glossary
+from trueup.app.review import browsing
 from trueup.web.context import as_edited, number, services, shown_settings, uploaded_file
 from trueup.web.notices import Notice, go_to
 

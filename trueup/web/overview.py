@@ -7,14 +7,15 @@ from werkzeug import Response
 
 from domain.errors import InputError
 from domain.plurals import count
-from domain.translation.sweep import Reason
+from domain.sweep.tick import Reason
 from trueup.app import settings as settings_operations
+from trueup.app.review import browsing, selection
 from trueup.app.status import status
-from trueup.app.translation import browsing, chain, cost, outlook, selection
-from trueup.app.translation import sweep as translation_sweep
-from trueup.app.translation.pace import Pace
-from trueup.app.translation.reasons import explain
-from trueup.app.translation.sweep import read_settings
+from trueup.app.sweep import chain, cost, outlook
+from trueup.app.sweep import tick as translation_sweep
+from trueup.app.sweep.pace import Pace
+from trueup.app.sweep.reasons import explain
+from trueup.app.sweep.tick import read_settings
 from trueup.app.upkeep import retry
 from trueup.web.context import services, shown_settings
 from trueup.web.notices import Notice, Tone, go_to

@@ -3,7 +3,7 @@
 from flask import Blueprint, redirect, render_template, url_for
 from werkzeug import Response
 
-from trueup.app.translation import browsing
+from trueup.app.review import browsing
 from trueup.web.catalog import listing
 from trueup.web.context import one_of, services, shown_settings
 

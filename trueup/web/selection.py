@@ -7,12 +7,12 @@ from msgspec.structs import replace
 from werkzeug import Response
 
 from domain.plurals import count
-from domain.translation.selection import Action, Selection, mark
-from domain.translation.sweep import Reason
-from trueup.app.translation import selection
-from trueup.app.translation.browsing import PAGE_ROWS
-from trueup.app.translation.reasons import explain
-from trueup.app.translation.sweep import read_settings
+from domain.review.selection import Action, Selection, mark
+from domain.sweep.tick import Reason
+from trueup.app.review import selection
+from trueup.app.review.browsing import PAGE_ROWS
+from trueup.app.sweep.reasons import explain
+from trueup.app.sweep.tick import read_settings
 from trueup.web.context import one_of, services
 from trueup.web.notices import Notice, Tone, go_to
 

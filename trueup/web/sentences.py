@@ -5,11 +5,13 @@ from werkzeug import Response
 
 from domain.errors import InputError
 from domain.plurals import count
+from domain.review.replacing import pattern_for
+from domain.review.rows import Row
 from domain.translation.changes import Change
-from domain.translation.replacing import pattern_for
-from domain.translation.rows import Row
-from trueup.app.translation import corrections, editor, marking, searching, sentences
-from trueup.app.translation.browsing import PAGE_ROWS
+from trueup.app import marking
+from trueup.app.review import editor, searching, sentences
+from trueup.app.review.browsing import PAGE_ROWS
+from trueup.app.translation import corrections
 from trueup.web import marks
 from trueup.web.context import LARGEST_NUMBER, here, number, one_of, services, shown_settings
 from trueup.web.notices import Notice, Tone, go_to

@@ -2,9 +2,9 @@ from types import SimpleNamespace
 
 from domain.catalog.item import Item
 from domain.catalog.resources import Kind, Origin, Resource, ShopText, SourceText, fingerprint
+from domain.field.states import Author, Translation
 from domain.shop.interface import Written
 from domain.shop.texts import after_write, reconcile, unconfirmed, writes_for
-from domain.translation.states import Author, Translation
 
 PLACE = ("de", "title")
 

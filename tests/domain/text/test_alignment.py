@@ -1,11 +1,11 @@
 import pytest
 from msgspec.structs import replace
 
-from domain.translation.cut_field import cut_field
+from domain.field.cut_field import cut_field
+from domain.field.states import Author, Translation
+from domain.glossary.terms import Glossary, Term
 from domain.translation.editing import read_edit, seeds
-from domain.translation.glossary import Glossary, Term
 from domain.translation.lines import Line
-from domain.translation.states import Author, Translation
 from tests.domain.texts import html, json_text
 
 THREE = "<p>Warm wool. Dry clean. Made here.</p>"

@@ -1,6 +1,6 @@
 import pytest
 
-from domain.translation.glossary import Term
+from domain.glossary.terms import Term
 from tests.domain.texts import html, plain, sent, translate
 
 LONG = "This coat is cut from a heavy wool that keeps out the wind."

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from liquid import Environment
 
+from domain.sweep.rendering import Rendering
 from domain.text.edits import problem_with
-from domain.translation.rendering import Rendering
 from tests.domain.texts import hostile, html, json_text, plain, sent, shout, translate
 
 LIQUID = Environment()

@@ -2,9 +2,9 @@
 
 import pytest
 
+from domain.glossary.terms import Term
+from domain.sweep.rendering import Rendering
 from domain.text.edits import problem_with
-from domain.translation.glossary import Term
-from domain.translation.rendering import Rendering
 from tests.domain.texts import html, plain, translate
 
 JAPANESE = {

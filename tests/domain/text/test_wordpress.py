@@ -1,7 +1,7 @@
 import pytest
 
+from domain.sweep.rendering import Rendering
 from domain.text.edits import problem_with
-from domain.translation.rendering import Rendering
 from tests.domain.texts import html, plain, sent, translate
 
 both_formats = pytest.mark.parametrize("field", [html, plain])

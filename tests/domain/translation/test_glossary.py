@@ -1,8 +1,8 @@
 import pytest
 
-from domain.translation.cut_field import cut_field
-from domain.translation.glossary import Glossary, Term
-from domain.translation.rendering import Rendering
+from domain.field.cut_field import cut_field
+from domain.glossary.terms import Glossary, Term
+from domain.sweep.rendering import Rendering
 from tests.domain.texts import html, plain, sent, shout, translate
 
 WOOL = Term("wool", translation="laine")

@@ -1,10 +1,10 @@
 import pytest
 
 from domain.catalog.item import TITLE_CONTEXT
+from domain.glossary.inflection import uses
+from domain.glossary.terms import Glossary, Term
+from domain.sweep.engine import Segment
 from domain.translation.earlier import earlier_form, is_sent_otherwise
-from domain.translation.engine import Segment
-from domain.translation.glossary import Glossary, Term
-from domain.translation.inflection import uses
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
-from domain.translation.engine import Target
-from domain.translation.probe import fault_in, probes, time_phrases
+from domain.sweep.engine import Target
+from domain.sweep.probe import fault_in, probes, time_phrases
 
 LANGUAGES = "ar bg cs da de-CH el en-GB es fi fil fr he hi hu ja ko nb pl pt-BR ru th tr vi zh-Hant"
 

@@ -3,10 +3,10 @@ import json
 import pytest
 
 from domain.catalog.resources import SourceText
+from domain.glossary.terms import Glossary
 from domain.languages import Pair
-from domain.translation.engine import Segment
-from domain.translation.glossary import Glossary
-from domain.translation.rendering import Field, Rendering, Unfinished, render
+from domain.sweep.engine import Segment
+from domain.sweep.rendering import Field, Rendering, Unfinished, render
 from tests.domain.texts import Asked, html, json_text, plain, sent, shout, translate
 
 NO_TERMS = Glossary((), "de")

@@ -11,8 +11,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from domain.catalog.resources import Format, SourceText
+from domain.glossary.terms import Term
 from domain.text.edits import problem_with
-from domain.translation.glossary import Term
 from tests.domain.texts import hostile, html, json_text, plain, sent, shout, translate
 from trueup.providers.files import read_catalog
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from domain.backoff import Cause, Cooldown
 from domain.settings import SweepSettings
-from domain.translation.sweep import (
+from domain.sweep.tick import (
     Candidate,
     Conditions,
     gate,

@@ -11,8 +11,9 @@ from tests.simulated.openai import SimulatedOpenAI
 from tests.sweep_world import beat, product
 from trueup.app.attention import CODES, HOLDS_UP_THE_SWEEP
 from trueup.app.heartbeat import Heartbeat
+from trueup.app.review import approving as review
 from trueup.app.status import status
-from trueup.app.translation import chain, review
+from trueup.app.sweep import chain
 from trueup.app.upkeep import retry
 from trueup.ledger import heartbeats
 from trueup.ledger.database import Topic

@@ -8,7 +8,7 @@ from datetime import timedelta
 from tests.servers import eventually
 from trueup import logs
 from trueup.app import watchdog
-from trueup.app.translation import dispatch
+from trueup.app.sweep import dispatch
 from trueup.ledger import heartbeats
 from trueup.ledger.translation import sweep_record
 

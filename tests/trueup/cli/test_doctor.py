@@ -7,7 +7,7 @@ import pytest
 
 from actors.broker import RedisMessages
 from domain.errors import Throttled
-from domain.translation.sweep import ENGINE_COOLDOWN
+from domain.sweep.tick import ENGINE_COOLDOWN
 from tests.servers import free_port
 from tests.simulated.ads.amazon.profiles import CA, MX, UK, US
 from tests.simulated.ads.amazon.server import SimulatedAmazon

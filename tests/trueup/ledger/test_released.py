@@ -23,7 +23,7 @@ from tests.trueup.ledger.released.reading import (
 )
 from tests.trueup.ledger.released.reviewed import answer
 from tests.trueup.ledger.released.write import CATALOG, FOLDER, paid
-from trueup.app.translation import selection, sentences
+from trueup.app.review import selection, sentences
 from trueup.ledger.database import Database
 from trueup.ledger.translation import sentence_index
 

@@ -10,7 +10,7 @@ from tests.databases import sqlite_ledger
 from tests.simulated.deepl import SimulatedDeepL
 from tests.sweep_world import beat, services_for
 from trueup.app import settings
-from trueup.app.translation import jobs as translation_jobs
+from trueup.app.sweep import jobs as translation_jobs
 from trueup.config import Environment
 from trueup.ledger.database import Database, Topic
 from trueup.ledger.translation import catalog, items, jobs

@@ -3,7 +3,7 @@ from html import unescape
 
 import pytest
 
-from trueup.app.translation import sweep
+from trueup.app.sweep import tick as sweep
 from trueup.ledger.translation import jobs
 
 

@@ -6,7 +6,7 @@ from html import unescape
 import pytest
 
 from domain.catalog.resources import ShopText
-from domain.translation.rows import field_id
+from domain.review.rows import field_id
 from trueup.ledger.translation import items
 
 DESCRIPTION = (

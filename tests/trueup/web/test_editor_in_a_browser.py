@@ -11,8 +11,9 @@ from werkzeug.serving import make_server
 
 from domain.catalog.resources import Format, Kind, Origin, Resource, SourceText
 from tests.servers import eventually
-from trueup.app.translation import marking, searching
-from trueup.app.translation.jobs import work
+from trueup.app import marking
+from trueup.app.review import searching
+from trueup.app.sweep.jobs import work
 from trueup.ledger.database import Topic
 from trueup.ledger.translation import catalog, items, jobs
 

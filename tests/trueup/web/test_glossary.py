@@ -1,7 +1,7 @@
 from io import BytesIO
 
 from domain.catalog.resources import ShopText
-from domain.translation.glossary import Term
+from domain.glossary.terms import Term
 from tests.workbooks import write_workbook
 from trueup.ledger.translation import glossary
 

@@ -7,7 +7,7 @@ from domain.catalog.resources import Origin
 from tests.shop_world import SqlOwner
 from tests.sweep_world import category
 from trueup.app.shop import watch
-from trueup.app.translation import cost
+from trueup.app.sweep import cost
 from trueup.ledger.database import Topic
 from trueup.ledger.heartbeats import EngineReport
 from trueup.ledger.translation import catalog, jobs, sweep_record

@@ -5,9 +5,9 @@ import re
 import pytest
 
 from domain.catalog.resources import ShopText
-from domain.translation.replacing import replaced, stands_whole
+from domain.review.replacing import replaced, stands_whole
 from tests.trueup.web.conftest import Form
-from trueup.app.translation import searching
+from trueup.app.review import searching
 
 CARE = '<p>Wash it cold. See the <a href="/cold">cold guide</a>.</p>'
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from domain.backoff import Cause, Cooldown
 from domain.languages import language_name
-from domain.translation.sweep import Reason
+from domain.sweep.tick import Reason
 from trueup.app.attention.alert import Alert, Button, Facts, Trouble
 from trueup.ledger import cooldowns
 from trueup.ledger.heartbeats import EngineReport

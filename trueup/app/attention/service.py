@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from domain.settings import SpendSettings, SweepSettings
-from domain.translation.sweep import stall
+from domain.sweep.tick import stall
 from trueup.app.attention.alert import Alert, Button, Facts, Trouble
 from trueup.ledger import heartbeats
 from trueup.ledger import settings as settings_table

@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from domain.settings import SpendSettings, SweepSettings
 from domain.spend.accounts import left_out, relisted
 from domain.spend.backlog import account_problems
-from domain.translation.sweep import stall
+from domain.sweep.tick import stall
 from trueup.app.attention.alert import Trouble
 from trueup.app.messages import Messages
 from trueup.app.services import utc_now

@@ -4,13 +4,14 @@ from collections.abc import Collection, Iterable, Iterator
 
 from sqlalchemy import Connection
 
+from domain.field.states import FALLBACK_MODEL, State
 from domain.notices import Notices
 from domain.translation.changes import SHOP, SentenceText
 from domain.translation.lines import By, sentence_id
-from domain.translation.states import FALLBACK_MODEL, State
 from trueup.app.progress import Progress
+from trueup.app.review import sentences
 from trueup.app.services import Services
-from trueup.app.translation import agency, sentences
+from trueup.app.translation import agency
 from trueup.providers.files import OutgoingUnit, SentenceFile
 
 MOST_NOTICES = 50

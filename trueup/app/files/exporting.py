@@ -10,12 +10,13 @@ from sqlalchemy import Connection
 from domain.catalog.item import Item
 from domain.catalog.resources import Origin
 from domain.errors import InputError
-from domain.translation.states import State
+from domain.field.states import State
+from trueup.app import marking
 from trueup.app.files import exchange
 from trueup.app.progress import Progress, unwatched
 from trueup.app.services import Services
 from trueup.app.settings import for_display
-from trueup.app.translation import marking, sheets
+from trueup.app.translation import sheets
 from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Database, Topic
 from trueup.ledger.translation import catalog, exports, items, option_values, status

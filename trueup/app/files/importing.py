@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from domain.errors import InputError
 from domain.plurals import count
-from trueup.app import settings
+from trueup.app import marking, settings
 from trueup.app.files import comparing, exchange, reading
 from trueup.app.progress import Progress, unwatched
 from trueup.app.services import Services
-from trueup.app.translation import marking, sheets
+from trueup.app.translation import sheets
 from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Topic
 from trueup.ledger.translation import catalog, column_choices

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from domain.catalog.item import Item
 from domain.errors import InputError
 from domain.settings import SweepSettings, as_typed
-from domain.translation.sweep import Outcome, Reason
+from domain.sweep.tick import Outcome, Reason
 from trueup.app import settings as settings_operations
 from trueup.app.files import comparing
 from trueup.app.files.exporting import Export, format_for, refuse_to_lose_work, save
@@ -19,10 +19,10 @@ from trueup.app.files.importing import store_catalog
 from trueup.app.files.reading import languages_with_no_rows, read_file, refuse_if_unfit
 from trueup.app.progress import Progress
 from trueup.app.services import Services
-from trueup.app.translation.drain import Drain
-from trueup.app.translation.engine import require
-from trueup.app.translation.summary import Summary
-from trueup.app.translation.sweep import read_settings
+from trueup.app.sweep.drain import Drain
+from trueup.app.sweep.engine import require
+from trueup.app.sweep.summary import Summary
+from trueup.app.sweep.tick import read_settings
 from trueup.ledger.translation import browsing
 from trueup.providers.files import CatalogFile, ExportFormat, ReadOptions
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from domain.catalog.item import Item
+from domain.field.states import Author
 from domain.shop.interface import SharedString, Write, Written
 from domain.shop.shared_strings import Change, agreeing, held, on_replacing
-from domain.translation.states import Author
 from trueup.app.shop.sync import Sync
 from trueup.ledger.chunks import chunks
 from trueup.ledger.shop import catalog

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from domain.field.states import State, digest
 from domain.languages import Pair
 from domain.text.checks import should_change
 from domain.text.segments import as_parts
@@ -10,10 +11,10 @@ from domain.translation.changes import PERSON, SHOP, Change, SentenceText
 from domain.translation.line_checks import problem_in, stray_marks
 from domain.translation.lines import sentence_id
 from domain.translation.sentence_pairs import SentencePair
-from domain.translation.states import State, digest
+from trueup.app import marking
 from trueup.app.progress import Progress, unwatched
+from trueup.app.review import sentences
 from trueup.app.services import Services
-from trueup.app.translation import marking, sentences
 from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Topic
 from trueup.ledger.translation import history, sentence_index, terms

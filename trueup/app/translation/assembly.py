@@ -6,14 +6,14 @@ from sqlalchemy import Connection
 
 from domain.catalog.item import Item
 from domain.catalog.resources import SourceText
-from domain.translation.cut_field import CutField, cut_fields
+from domain.field.cut_field import CutField, cut_fields
+from domain.field.states import Author, Translation
+from domain.sweep.rendering import Field
+from domain.sweep.translator import Translator
 from domain.translation.merging import Shared, after_engine, for_the_engine
 from domain.translation.reclaiming import after_comparing
-from domain.translation.rendering import Field
 from domain.translation.shopify_file import held_if_setting
-from domain.translation.states import Author, Translation
 from domain.translation.transitions import marked_for_redo
-from domain.translation.translator import Translator
 from trueup.ledger.translation import history, terms
 
 

@@ -7,6 +7,7 @@ from datetime import datetime
 from sqlalchemy import Connection
 
 from domain.errors import InputError
+from domain.field.states import Author, Translation
 from domain.text.segments import tidy_spaces
 from domain.translation.changes import (
     PERSON,
@@ -16,10 +17,10 @@ from domain.translation.changes import (
 )
 from domain.translation.line_checks import problem_in
 from domain.translation.sentence_pairs import SentencePair
-from domain.translation.states import Author, Translation
 from domain.translation.transitions import in_place_of
+from trueup.app import marking
+from trueup.app.review import sentences
 from trueup.app.services import Services
-from trueup.app.translation import marking, sentences
 from trueup.app.translation.places import (
     MOVED_ON,
     OpenSentence,

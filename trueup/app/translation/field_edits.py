@@ -11,16 +11,16 @@ from sqlalchemy import Connection
 from domain.catalog.item import Item
 from domain.catalog.resources import MAX_FIELD_CHARACTERS, Kind
 from domain.errors import InputError
+from domain.field.cut_field import cut_field
+from domain.field.states import digest
+from domain.glossary.terms import Glossary
 from domain.text.edits import problem_with
 from domain.translation import approval
 from domain.translation.changes import Change, Place
-from domain.translation.cut_field import cut_field
 from domain.translation.edit import Edit
 from domain.translation.editing import Edited, read_edit
-from domain.translation.glossary import Glossary
 from domain.translation.item_checks import length_problem
 from domain.translation.lines import Hold
-from domain.translation.states import digest
 from domain.translation.transitions import after_person, edited_draft
 from trueup.app.translation.places import sentence_change, whole_change
 from trueup.ledger.translation import catalog, items, terms

@@ -10,14 +10,14 @@ from sqlalchemy import Connection
 
 from domain.catalog.item import Item
 from domain.errors import InputError
+from domain.field.cut_field import CutField, cut_field
+from domain.field.states import Author, Translation
 from domain.translation.changes import PERSON, WHOLE_FIELD, Change, Correction, Place
-from domain.translation.cut_field import CutField, cut_field
 from domain.translation.item_checks import length_problem
 from domain.translation.line_checks import problem_in
 from domain.translation.lines import By, Line
 from domain.translation.merging import remembered_for
 from domain.translation.sentence_pairs import author_of, lines_now
-from domain.translation.states import Author, Translation
 from domain.translation.transitions import in_place_of
 from trueup.ledger.translation import history, terms
 

@@ -10,8 +10,9 @@ from domain.errors import InputError
 from domain.notices import Notices
 from domain.translation import sheet_copies
 from domain.translation.edit import Edit
+from trueup.app import marking
 from trueup.app.services import Services
-from trueup.app.translation import field_edits, marking
+from trueup.app.translation import field_edits
 from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Topic
 

@@ -3,7 +3,7 @@ import click
 from domain.plurals import count
 from domain.settings import from_typed
 from domain.translation.approval import Approval
-from trueup.app.translation import review
+from trueup.app.review import approving as review
 from trueup.cli.terminal import json_option, print_json
 from trueup.cli.wiring import services
 

@@ -43,7 +43,7 @@ def _run(host: str, port: int) -> None:
     from trueup.app import settings
     from trueup.app.files.importing import import_file
     from trueup.app.files.reading import read_file
-    from trueup.app.translation import chain
+    from trueup.app.sweep import chain
     from trueup.cli import service
     from trueup.cli.wiring import worker_services
     from trueup.demo import spend

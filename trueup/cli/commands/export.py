@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
+from domain.field.states import State, typed_states
 from domain.plurals import count
 from domain.settings import from_typed
-from domain.translation.states import State, typed_states
 from trueup.app.files.exporting import FORMATS, export_catalog
 from trueup.cli.terminal import json_option, print_json, progress
 from trueup.cli.wiring import ledger_services

@@ -3,11 +3,11 @@ from pathlib import Path
 
 import click
 
+from domain.glossary.terms import Term
 from domain.plurals import count
 from domain.text.segments import as_parts, words_of
-from domain.translation.glossary import Term
+from trueup.app import glossary
 from trueup.app.files import ReadOptions
-from trueup.app.translation import glossary
 from trueup.cli.file_options import encoding_option, sheet_option
 from trueup.cli.terminal import json_option, print_json, print_table
 from trueup.cli.wiring import services

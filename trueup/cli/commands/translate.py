@@ -8,11 +8,11 @@ from pathlib import Path
 import click
 
 from domain.plurals import count
-from domain.translation.sweep import Reason
+from domain.sweep.tick import Reason
 from trueup.app.files import ReadOptions, translating
 from trueup.app.progress import Progress
-from trueup.app.translation.estimate import estimate_file
-from trueup.app.translation.reasons import explain
+from trueup.app.sweep.estimate import estimate_file
+from trueup.app.sweep.reasons import explain
 from trueup.cli.commands.export import OUT, force_option, format_option, takes_standard_output
 from trueup.cli.file_options import catalog_options
 from trueup.cli.terminal import json_option, print_json, print_lines, progress

@@ -8,12 +8,12 @@ import click
 from domain.errors import InputError
 from domain.plurals import count
 from domain.settings import as_typed
-from domain.translation.sweep import Reason
+from domain.sweep.tick import Reason
 from trueup.app import settings as operations
 from trueup.app import upkeep
-from trueup.app.translation import cost
-from trueup.app.translation.reasons import explain
-from trueup.app.translation.sweep import tick
+from trueup.app.sweep import cost
+from trueup.app.sweep.reasons import explain
+from trueup.app.sweep.tick import tick
 from trueup.cli.terminal import json_option, print_json, print_lines, print_table
 from trueup.cli.wiring import ledger_services, services
 

@@ -9,11 +9,11 @@ import msgspec
 from sqlalchemy import Connection, select
 
 from domain.catalog.resources import Kind, Origin, Resource, fingerprint
+from domain.field.states import IN_DOUBT, Translation
 from domain.settings import SweepSettings
 from domain.shop.interface import SharedString, Shop
 from domain.shop.progress import Progress
 from domain.shop.texts import Forgotten, reconcile, take_back
-from domain.translation.states import IN_DOUBT, Translation
 from trueup.ledger.chunks import chunks
 from trueup.ledger.shop import parts, writes
 from trueup.ledger.shop.tables import shop_deleted, shop_resources

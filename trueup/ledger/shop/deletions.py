@@ -7,8 +7,8 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, and_, func, literal, or_, select
 
 from domain.catalog.resources import Kind, Origin
+from domain.field.states import Author
 from domain.shop.interface import Shop, ShopList
-from domain.translation.states import Author
 from trueup.ledger.shop.tables import shop_resources
 from trueup.ledger.tables import Moment
 from trueup.ledger.translation import history, items, status

@@ -15,8 +15,8 @@ from msgspec.structs import replace
 
 from domain.catalog.item import Item
 from domain.catalog.resources import Resource, fingerprint
+from domain.field.states import Translation
 from domain.shop.texts import Place
-from domain.translation.states import Translation
 
 FILE_NAME = "shop-writes.db"
 _CREATE = "CREATE TABLE IF NOT EXISTS writes (place INTEGER PRIMARY KEY, number INTEGER, text BLOB)"

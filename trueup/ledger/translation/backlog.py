@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, Table, bindparam, exists, func
 from domain.catalog.item import Item
 from domain.clock import SKEW
 from domain.settings import SweepSettings
-from domain.translation.sweep import ITEM_BACKOFF, Candidate
+from domain.sweep.tick import ITEM_BACKOFF, Candidate
 from trueup.ledger.chunks import chunks
 from trueup.ledger.shop.tables import shop_resources
 from trueup.ledger.translation.tables import (

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Select, func, literal_column, select
 
 from domain.catalog.kinds import CATEGORY_GROUP
-from domain.translation.glossary import Term
+from domain.glossary.terms import Term
 from trueup.ledger.translation.tables import (
     FIELD_COUNTS,
     STATUS_GROUP,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, bindparam, select
 
 from domain.clock import SKEW, Uptime
-from domain.translation.engine import Segment
+from domain.sweep.engine import Segment
 from trueup.ledger.translation.tables import budget_days, usage
 from trueup.ledger.upsert import upsert
 

@@ -11,10 +11,10 @@ from sqlalchemy import Connection, bindparam, func, select
 
 from domain.catalog.item import Item
 from domain.catalog.resources import Kind, Origin, Resource
-from domain.translation.cut_field import cut_field
+from domain.field.cut_field import cut_field
+from domain.field.states import Author, Translation
 from domain.translation.editing import after_reading
 from domain.translation.reclaiming import doubted_if_copy
-from domain.translation.states import Author, Translation
 from trueup.ledger.chunks import chunks
 from trueup.ledger.translation import (
     glossary,

@@ -8,7 +8,7 @@ from secrets import randbits
 from sqlalchemy import Connection, select
 
 from domain.catalog.resources import MAX_KEY_CHARACTERS
-from domain.translation.glossary import Term
+from domain.glossary.terms import Term
 from trueup.ledger.chunks import chunks
 from trueup.ledger.translation import marking, sweep_record
 from trueup.ledger.translation.tables import glossary

@@ -5,9 +5,9 @@ from dataclasses import fields
 
 from sqlalchemy import ColumnElement, Connection, bindparam, exists, select
 
+from domain.field.cut_field import Unit
+from domain.sweep.engine import Pairs
 from domain.translation.changes import PERSON, SHOP, Change, Place
-from domain.translation.cut_field import Unit
-from domain.translation.engine import Pairs
 from domain.translation.lines import By
 from domain.translation.merging import Remembered, Shared
 from trueup.ledger.chunks import chunks

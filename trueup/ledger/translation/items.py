@@ -12,9 +12,9 @@ from sqlalchemy import Connection, Select, and_, bindparam, select
 
 from domain.catalog.item import Item
 from domain.catalog.resources import Format, Kind, Origin, SourceText
+from domain.field.states import Author, Hold, Translation
 from domain.translation.item_checks import hold_unfit
 from domain.translation.lines import Line
-from domain.translation.states import Author, Hold, Translation
 from domain.translation.transitions import remembering_old_text
 from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Database

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, bindparam, exists, func, select, true
 
 from domain.backoff import MAX_ATTEMPTS
-from domain.translation.sweep import ITEM_BACKOFF, JOB_RETRY, Candidate, JobOutcome
+from domain.sweep.tick import ITEM_BACKOFF, JOB_RETRY, Candidate, JobOutcome
 from trueup.ledger import claims, counters
 from trueup.ledger.chunks import chunks
 from trueup.ledger.translation import status

@@ -13,7 +13,7 @@ from itertools import islice
 import msgspec
 from sqlalchemy import Connection, func, select
 
-from domain.translation.glossary import Term
+from domain.glossary.terms import Term
 from trueup.ledger.translation import browsing, sentence_index
 from trueup.ledger.translation.tables import markings, resources, translations
 from trueup.ledger.translation.tasks import AnyTask, Corrected, NewTerms, Window

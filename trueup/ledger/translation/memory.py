@@ -10,14 +10,14 @@ from itertools import chain
 from sqlalchemy import Connection, Executable, bindparam, literal_column, select
 
 from domain.catalog.item import Item
+from domain.field.cut_field import cut_field, with_terms
+from domain.field.states import Author
+from domain.glossary.inflection import missing_term
+from domain.glossary.masking import Masked
+from domain.sweep.engine import Segment, Target
 from domain.text.segments import as_parts
 from domain.translation.changes import Change
-from domain.translation.cut_field import cut_field, with_terms
 from domain.translation.earlier import earlier_form, earlier_style, is_sent_otherwise
-from domain.translation.engine import Segment, Target
-from domain.translation.inflection import missing_term
-from domain.translation.masking import Masked
-from domain.translation.states import Author
 from trueup.ledger import claims
 from trueup.ledger.chunks import chunks
 from trueup.ledger.translation import history, terms

@@ -8,7 +8,7 @@ from sqlalchemy import Column, Connection, select
 
 from domain.catalog.kinds import Kind
 from domain.settings import SweepSettings
-from domain.translation.sweep import Reason
+from domain.sweep.tick import Reason
 from trueup.ledger import settings as settings_table
 from trueup.ledger.translation import budget, coverage, jobs, sweep_record
 from trueup.ledger.translation.coverage import Counts as Counts

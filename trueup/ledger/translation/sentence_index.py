@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import Connection, bindparam, select
 
 from domain.catalog.item import Item
-from domain.translation.cut_field import cut_field
+from domain.field.cut_field import cut_field
 from trueup.ledger.chunks import chunks
 from trueup.ledger.translation import terms
 from trueup.ledger.translation.tables import sentence_uses, sentences

@@ -7,8 +7,8 @@ from datetime import datetime
 from sqlalchemy import Connection
 
 from domain.catalog.item import Item
+from domain.field.cut_field import cut_field
 from domain.translation.changes import SHOP, Change
-from domain.translation.cut_field import cut_field
 from domain.translation.editing import seeds
 from domain.translation.lines import sentence_id
 from trueup.ledger.translation import history, marking, memory, terms

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import ColumnElement, Connection, Result, bindparam, func, select
 
-from domain.translation.states import needs_engine, needs_publishing, state_of
+from domain.field.states import needs_engine, needs_publishing, state_of
 from trueup.ledger.translation import sweep_record
 from trueup.ledger.translation.tables import (
     FIELD_COUNTS,

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, case, exists, func, select, text
 
-from domain.translation.states import Author, Hold
+from domain.field.states import Author, Hold
 from trueup.ledger.translation.tables import sources, translation_status, translations
 
 SHORTEST_WORD = 3  # characters

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
-from domain.translation.sweep import Outcome
+from domain.sweep.tick import Outcome
 from trueup.ledger import counters
 from trueup.ledger.translation.tables import sweep
 

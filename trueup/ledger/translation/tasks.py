@@ -11,10 +11,10 @@ from sqlalchemy import ColumnElement, Connection, exists, select
 
 from domain.catalog.item import Item
 from domain.catalog.resources import Format
-from domain.translation.cut_field import cut_field
-from domain.translation.glossary import Term
+from domain.field.cut_field import cut_field
+from domain.glossary.term_sieve import sieve
+from domain.glossary.terms import Term
 from domain.translation.merging import after_correction, without_engine
-from domain.translation.term_sieve import sieve
 from trueup.ledger.translation import backlog, history, items, memory, sentence_index, status, terms
 from trueup.ledger.translation.tables import (
     resources,

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from sqlalchemy import Connection, select
 
-from domain.translation.glossary import Glossary, Term
+from domain.glossary.terms import Glossary, Term
 from trueup.ledger.translation import sweep_record
 from trueup.ledger.translation.tables import glossary
 

@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from domain.errors import InputError
-from domain.translation.engine import Engine
+from domain.sweep.engine import Engine
 from trueup.config import Environment
 
 ENGINES = {"local": "LocalEngine", "deepl": "DeepLEngine", "openai": "OpenAIEngine"}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from domain.translation.engine import Segment
+from domain.sweep.engine import Segment
 
 
 def packed(

@@ -15,7 +15,7 @@ from typing import TextIO
 import msgspec
 
 from domain.errors import InputError
-from domain.translation.states import Entry, State
+from domain.field.states import Entry, State
 from trueup.providers.files import review_sheet, shopify_translations, tmx, wpml, xliff
 from trueup.providers.files.units import OutgoingUnit
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from domain.catalog.resources import MAX_KEY_CHARACTERS
-from domain.translation.glossary import Term
+from domain.glossary.terms import Term
 from trueup.providers.files.formulas import unescaped
 from trueup.providers.files.opening import ReadOptions, open_table
 from trueup.providers.files.table import FileRow, FileTable, column_name

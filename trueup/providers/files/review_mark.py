@@ -12,7 +12,7 @@ from urllib.parse import quote, unquote
 from msgspec import Struct
 
 from domain.catalog.resources import fingerprint
-from domain.translation.states import Entry, State, digest
+from domain.field.states import Entry, State, digest
 
 MAX_CELL_CHARACTERS = 32_767  # Excel's, in UTF-16 units
 _NEAR_THE_LIMIT = MAX_CELL_CHARACTERS - 100  # a cut can fall a little short of it

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from domain.catalog.resources import Kind, with_line_feeds
 from domain.errors import InputError
+from domain.field.states import Entry, State
 from domain.translation.edit import Edit
-from domain.translation.states import Entry, State
 from trueup.providers.files.formulas import escaped_throughout, unescaped_throughout
 from trueup.providers.files.review_mark import (
     MAX_CELL_CHARACTERS,

@@ -17,7 +17,7 @@ from domain.catalog.resources import (
     with_line_feeds,
 )
 from domain.errors import InputError
-from domain.translation.states import Entry, State
+from domain.field.states import Entry, State
 from trueup.providers.files import products
 from trueup.providers.files.layout import Numbered
 from trueup.providers.files.shopify_values import (

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC
 from typing import TextIO
 
-from domain.translation.states import State
+from domain.field.states import State
 from trueup.providers.files.units import (
     Element,
     IncomingUnit,

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
+from domain.field.states import State
 from domain.text.segments import as_parts, normalize_spaces, words_of
-from domain.translation.states import State
 from trueup.providers.files.spool import Spool
 
 Element = Any  # lxml's, which has no types

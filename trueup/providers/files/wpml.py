@@ -11,7 +11,7 @@ from typing import TextIO
 
 from domain.catalog.resources import Kind
 from domain.errors import InputError
-from domain.translation.states import Entry, State
+from domain.field.states import Entry, State
 from trueup.providers.files.formulas import escaped
 
 _LANGUAGE = "Meta: _wpml_import_language_code"

@@ -7,9 +7,9 @@ from lxml import etree
 from translate.storage import tmx, xliff
 
 from domain.errors import InputError
+from domain.field.states import State
 from domain.translation.changes import Correction
 from domain.translation.lines import sentence_id
-from domain.translation.states import State
 from tests.sweep_world import product
 from trueup.app.files.exporting import export_catalog
 from trueup.app.files.importing import Imported, import_file

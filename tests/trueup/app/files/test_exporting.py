@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from domain.translation.states import State
+from domain.field.states import State
 from tests.sweep_world import product
 from trueup.app.files.exporting import export_catalog
 from trueup.app.progress import unwatched

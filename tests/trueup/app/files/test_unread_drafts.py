@@ -4,15 +4,17 @@ from dataclasses import replace
 
 import pytest
 
+from domain.field.states import State
 from domain.translation.approval import Approval
-from domain.translation.states import State
 from tests.corrected_shop import CARE, Shop
 from tests.sweep_world import product
 from trueup.app.files.exporting import export_catalog
 from trueup.app.files.importing import import_file
 from trueup.app.files.reading import read_file
 from trueup.app.progress import unwatched
-from trueup.app.translation import editor, review, sheets
+from trueup.app.review import approving as review
+from trueup.app.review import editor
+from trueup.app.translation import sheets
 
 LONG_CARE = CARE.replace("</p>", " Never iron it.</p>")
 NONSENSE = "DRAFT: Wash it cold."

@@ -10,12 +10,12 @@ import msgspec
 import pytest
 
 from domain.errors import InputError
+from domain.field.states import MAYBE_OURS
 from domain.translation.approval import Approval
-from domain.translation.states import MAYBE_OURS
 from tests.servers import program
 from tests.shop_world import ShopWorld
+from trueup.app.review import approving as review
 from trueup.app.shop import publishing, reclaiming, restores
-from trueup.app.translation import review
 from trueup.ledger.database import Database
 from trueup.ledger.shop import record
 

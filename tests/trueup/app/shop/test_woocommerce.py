@@ -6,7 +6,7 @@ from domain.errors import BadCredentials, InputError, Unavailable, Unreachable
 from domain.settings import SweepSettings
 from tests.shop_world import owning
 from tests.woocommerce_owner import dictionary
-from trueup.app.translation import marking
+from trueup.app import marking
 from trueup.config import Environment
 from trueup.ledger.translation import marking as marking_rows
 from trueup.providers.shops import shop_from

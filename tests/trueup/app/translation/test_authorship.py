@@ -7,14 +7,17 @@ from string import ascii_lowercase
 
 import pytest
 
+from domain.glossary.terms import Term
 from domain.translation.approval import Approval
 from domain.translation.changes import Correction
-from domain.translation.glossary import Term
 from tests.corrected_shop import Shop
 from tests.databases import sqlite_ledger
 from tests.simulated.openai import SimulatedOpenAI
 from tests.sweep_world import product
-from trueup.app.translation import corrections, glossary, marking, review, selection
+from trueup.app import glossary, marking
+from trueup.app.review import approving as review
+from trueup.app.review import selection
+from trueup.app.translation import corrections
 from trueup.ledger.database import Database
 from trueup.ledger.translation import marking as marking_rows
 

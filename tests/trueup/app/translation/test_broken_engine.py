@@ -6,11 +6,11 @@ import pytest
 from msgspec.structs import replace
 
 from domain.errors import InputError
-from domain.translation.engine import Segment
-from domain.translation.states import Hold
+from domain.field.states import Hold
+from domain.sweep.engine import Segment
 from tests.sweep_world import product
-from trueup.app.translation.drain import Drain
-from trueup.app.translation.engine import memory_for
+from trueup.app.sweep.drain import Drain
+from trueup.app.sweep.engine import memory_for
 from trueup.ledger import cooldowns
 from trueup.ledger.translation import items, sweep_record
 from trueup.ledger.translation.tables import translations

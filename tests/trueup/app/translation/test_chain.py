@@ -6,8 +6,8 @@ from actors import broker
 from domain.errors import InputError
 from tests.sweep_world import World, product
 from trueup.app import settings
-from trueup.app.translation import chain
-from trueup.app.translation import sweep as translation_sweep
+from trueup.app.sweep import chain
+from trueup.app.sweep import tick as translation_sweep
 
 
 @pytest.fixture

@@ -7,24 +7,17 @@ from msgspec import structs
 
 from domain.catalog.resources import Kind, Origin, Resource, ShopText, SourceText, fingerprint
 from domain.errors import InputError
+from domain.field.states import Author, Hold, Translation
+from domain.glossary.terms import Term
 from domain.translation.approval import Approval
 from domain.translation.changes import Correction, SentenceText
-from domain.translation.glossary import Term
-from domain.translation.states import Author, Hold, Translation
 from tests.corrected_shop import CARE, Shop
 from tests.simulated.openai import SimulatedOpenAI
 from tests.sweep_world import product
-from trueup.app.translation import (
-    agency,
-    corrections,
-    editor,
-    glossary,
-    review,
-    searching,
-    selection,
-    sentences,
-    sheets,
-)
+from trueup.app import glossary
+from trueup.app.review import approving as review
+from trueup.app.review import editor, searching, selection, sentences
+from trueup.app.translation import agency, corrections, sheets
 from trueup.ledger.translation import history, items
 
 MACHINE = "<p>DE: Wash it cold. DE: Dry it flat.</p>"

@@ -4,7 +4,7 @@ import pytest
 
 from domain.catalog.resources import Kind, Origin, Resource, SourceText
 from domain.errors import InputError
-from domain.translation.states import State
+from domain.field.states import State
 from tests.simulated.engine import translated
 from tests.sweep_world import World, product
 from trueup.ledger.translation import sweep_record

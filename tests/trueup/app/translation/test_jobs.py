@@ -4,14 +4,15 @@ import pytest
 
 from domain.catalog.resources import Kind, Resource, ShopText, SourceText
 from domain.errors import InputError
+from domain.glossary.terms import Term
+from domain.sweep.engine import Segment
 from domain.translation.approval import Approval
-from domain.translation.engine import Segment
-from domain.translation.glossary import Term
 from tests.sweep_world import product
-from trueup.app.translation import jobs as translation_jobs
-from trueup.app.translation import review, selection
-from trueup.app.translation.engine import memory_for
-from trueup.app.translation.estimate import estimate
+from trueup.app.review import approving as review
+from trueup.app.review import selection
+from trueup.app.sweep import jobs as translation_jobs
+from trueup.app.sweep.engine import memory_for
+from trueup.app.sweep.estimate import estimate
 from trueup.ledger import claims, cooldowns
 from trueup.ledger.translation import budget, glossary, jobs
 from trueup.ledger.translation.tables import jobs as jobs_table

@@ -5,24 +5,18 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from domain.catalog.resources import Format, Kind, Resource, SourceText
+from domain.glossary.terms import Term
 from domain.translation.changes import Correction
-from domain.translation.glossary import Term
 from domain.translation.lines import sentence_id
 from tests.corrected_shop import Shop
 from tests.servers import eventually
 from tests.sweep_world import product
-from trueup.app import settings
+from trueup.app import glossary, marking, settings
 from trueup.app.files import exporting
 from trueup.app.progress import unwatched
+from trueup.app.review import editor
 from trueup.app.status import status
-from trueup.app.translation import (
-    corrections,
-    editor,
-    field_edits,
-    glossary,
-    marking,
-    sheets,
-)
+from trueup.app.translation import corrections, field_edits, sheets
 from trueup.ledger.translation import glossary as glossary_rows
 from trueup.ledger.translation import items, tables, tasks, terms, tracking
 from trueup.ledger.translation import marking as marking_rows

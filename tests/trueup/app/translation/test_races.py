@@ -12,7 +12,8 @@ from trueup.ledger import counters
 
 RACER = """
 import sys
-from trueup.app.translation import chain, sweep
+from trueup.app.sweep import chain
+from trueup.app.sweep import tick as sweep
 from trueup.cli.wiring import services
 services().database, services().engine
 print(flush=True)

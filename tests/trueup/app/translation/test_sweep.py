@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 
 from domain.errors import Throttled
-from domain.translation.sweep import ENGINE_COOLDOWN
+from domain.sweep.tick import ENGINE_COOLDOWN
 from tests.sweep_world import category, product
 from trueup.ledger import cooldowns
 from trueup.ledger.translation import sweep_record

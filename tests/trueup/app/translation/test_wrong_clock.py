@@ -7,7 +7,7 @@ import pytest
 from domain.clock import Uptime
 from tests.sweep_world import product
 from trueup.app.services import Services
-from trueup.app.translation import chain
+from trueup.app.sweep import chain
 from trueup.ledger import claims, heartbeats
 from trueup.ledger.translation import budget, sweep_record
 from trueup.ledger.translation.tables import jobs

@@ -2,8 +2,8 @@ from itertools import product as combinations
 
 from sqlalchemy import event
 
+from domain.field.states import Author, Hold, State, Translation, needs_engine
 from domain.translation.lines import By, Line
-from domain.translation.states import Author, Hold, State, Translation, needs_engine
 from tests.sweep_world import product
 from trueup.ledger.translation import backlog, items
 

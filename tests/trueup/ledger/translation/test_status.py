@@ -6,7 +6,7 @@ import pytest
 
 from domain.translation.approval import Approval
 from tests.sweep_world import category, product
-from trueup.app.translation import review
+from trueup.app.review import approving as review
 from trueup.ledger.translation import catalog, jobs, overview
 
 TITLES = ("Wool hat", "Felt hat", "Straw hat")

@@ -1,7 +1,7 @@
+from domain.field.states import IN_DOUBT, SUGGESTION_FAILED
 from domain.shop.capacity import UNFIT
 from domain.translation.item_checks import _SAME
 from domain.translation.shopify_file import ALIKE
-from domain.translation.states import IN_DOUBT, SUGGESTION_FAILED
 
 
 def test_the_notes_that_stored_rows_are_known_by_keep_their_words():

@@ -23,7 +23,7 @@ from domain.errors import (
     Unavailable,
     Unreachable,
 )
-from domain.translation.engine import Segment, Target
+from domain.sweep.engine import Segment, Target
 from tests.simulated.deepl import SimulatedDeepL
 from tests.simulated.openai import SimulatedOpenAI
 from trueup.config import Environment
@@ -148,7 +148,7 @@ def test_naming_a_known_local_model_loads_no_heavy_library(local_engine):
     local_engine.model_for(GERMAN)
     script = (
         "import sys; from trueup.providers.engines import *;"
-        "from domain.translation.engine import Target;"
+        "from domain.sweep.engine import Target;"
         "engine_from(Environment.read()).model_for(Target('en', 'de')); print(*sys.modules)"
     )
     variables = {**os.environ, "TRUEUP_ENGINE": "local", "TRUEUP_MODEL": LOCAL.trueup_model}

@@ -1,7 +1,7 @@
 import pytest
 
 from domain.errors import InputError, QuotaSpent, Refused, UnsupportedLanguage
-from domain.translation.engine import Segment, Target
+from domain.sweep.engine import Segment, Target
 from tests.simulated.deepl import SimulatedDeepL
 from trueup.config import Environment
 from trueup.providers.engines import engine_from

@@ -10,7 +10,7 @@ import pytest
 from huggingface_hub import constants
 
 from domain.errors import InputError, NeedsPerson, Unreachable, UnsupportedLanguage
-from domain.translation.engine import Segment, Target
+from domain.sweep.engine import Segment, Target
 from tests.simulated.hub import SimulatedHub, write_marian
 from trueup.config import Environment
 from trueup.providers.engines.local import LocalEngine, choice

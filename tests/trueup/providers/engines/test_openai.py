@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from domain.errors import NeedsPerson, QuotaSpent, Refused, Unavailable
-from domain.translation.engine import Segment, Target
+from domain.sweep.engine import Segment, Target
 from tests.simulated.openai import SimulatedOpenAI, first_word
 from trueup.providers.engines import engine_from
 from trueup.providers.engines.openai.answers import answers_in

@@ -7,7 +7,7 @@ import pytest
 
 from domain.catalog.item import TITLE_CONTEXT
 from domain.errors import Unreachable
-from domain.translation.engine import Segment, Target
+from domain.sweep.engine import Segment, Target
 from tests.simulated.deepl import SimulatedDeepL
 from tests.simulated.openai import SimulatedOpenAI
 from trueup.providers.engines import engine_from

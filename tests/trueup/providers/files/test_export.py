@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from domain.catalog.resources import Kind
 from domain.errors import InputError
-from domain.translation.states import Entry, State
+from domain.field.states import Entry, State
 from trueup.providers.files import ExportFormat, write_export
 
 HAT = Entry(Kind.PRODUCT, "hat", "title", "de", "Warm\u2028hat", None, State.MISSING)

@@ -1,7 +1,7 @@
 import pytest
 
 from domain.errors import InputError
-from domain.translation.glossary import Term
+from domain.glossary.terms import Term
 from trueup.providers.files import read_glossary
 
 TERMS = [Term("Fernhollow"), Term("beanie", "de", "Mütze"), Term("beanie", "pt-BR", "gorro")]

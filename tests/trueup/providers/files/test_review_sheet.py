@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from domain.catalog.resources import Kind, fingerprint
 from domain.errors import InputError
+from domain.field.states import Entry, State
 from domain.translation.edit import Edit
-from domain.translation.states import Entry, State
 from trueup.providers.files import ExportFormat, ReviewSheet, read_catalog, write_export
 
 

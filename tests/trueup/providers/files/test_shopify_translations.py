@@ -5,7 +5,7 @@ import pytest
 
 from domain.catalog.resources import Format, Kind, ShopText
 from domain.errors import InputError
-from domain.translation.states import Entry, State
+from domain.field.states import Entry, State
 from trueup.providers.files import ExportFormat, read_catalog, write_export
 from trueup.providers.files.shopify_values import format_of
 

@@ -6,8 +6,8 @@ import xlsxwriter
 
 from domain.catalog.resources import Kind
 from domain.errors import InputError
-from domain.translation.glossary import Term
-from domain.translation.states import Entry, State
+from domain.field.states import Entry, State
+from domain.glossary.terms import Term
 from trueup.providers.files import (
     ExportFormat,
     ReadOptions,

@@ -7,8 +7,8 @@ from datetime import date
 import msgspec
 
 from domain.errors import InputError, QuotaSpent, Refused
-from domain.translation.engine import Segment, Target
-from domain.translation.masking import Masked, masked
+from domain.glossary.masking import Masked, masked
+from domain.sweep.engine import Segment, Target
 from trueup.config import Environment
 from trueup.providers.account import Account
 from trueup.providers.engines.deepl.client import DeepLClient, GlossaryGone

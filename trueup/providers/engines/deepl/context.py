@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from domain.catalog.item import TITLE_CONTEXT
-from domain.translation.engine import Segment
+from domain.sweep.engine import Segment
 
 LONGEST_NOTE = 200  # characters, of a context and of what is said about a product
 

@@ -10,7 +10,7 @@ import msgspec
 import structlog
 
 from domain.errors import NeedsPerson, Refused, Unavailable, Unreachable
-from domain.translation.engine import Pairs, Target
+from domain.sweep.engine import Pairs, Target
 from trueup.providers.engines.deepl.client import DeepLClient
 from trueup.providers.engines.deepl.languages import source_code
 

@@ -10,9 +10,9 @@ from threading import Lock
 from typing import TYPE_CHECKING
 
 from domain.errors import InputError, NeedsPerson, UnsupportedLanguage
+from domain.glossary.masking import masked
+from domain.sweep.engine import Segment, Target
 from domain.text.segments import as_parts, split_run
-from domain.translation.engine import Segment, Target
-from domain.translation.masking import masked
 from trueup.config import Environment
 from trueup.providers.engines.local.cache import Cache
 from trueup.providers.engines.local.choice import Chooser

@@ -9,7 +9,7 @@ from threading import Lock
 import msgspec
 
 from domain.errors import InputError, Unreachable
-from domain.translation.engine import Target
+from domain.sweep.engine import Target
 from trueup.providers.engines.local.cache import Cache
 from trueup.providers.engines.local.files import full_name, version_of
 

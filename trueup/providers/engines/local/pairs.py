@@ -7,7 +7,7 @@ from babel import Locale
 from babel.core import get_global
 
 from domain.errors import InputError
-from domain.translation.engine import Target
+from domain.sweep.engine import Target
 from trueup.providers.engines.local.files import model_file
 
 OPUS_CODES = {"pob": "pt_BR", "no": "nb", "nor": "nb"}  # where OPUS and CLDR differ

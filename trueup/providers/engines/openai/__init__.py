@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from domain.errors import InputError, NeedsPerson, ProviderError
-from domain.translation.engine import Segment, Target
+from domain.sweep.engine import Segment, Target
 from trueup.config import Environment
 from trueup.providers.account import Account
 from trueup.providers.engines.openai.answers import after_thinking, answers_in, lacks_numbers

@@ -10,8 +10,8 @@ from html import unescape
 
 import msgspec
 
+from domain.sweep.engine import Segment
 from domain.text.segments import PLACEHOLDER
-from domain.translation.engine import Segment
 
 LANDMARK = re.compile(r"</?[gx]\d+/?>|\d+")
 BARE_AMPERSAND = re.compile(r"&(?!#?\w+;)")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from domain.catalog.item import TITLE_CONTEXT
 from domain.languages import language_name
-from domain.translation.engine import Pairs, Segment, Target
+from domain.sweep.engine import Pairs, Segment, Target
 
 LONGEST_HINT = 100  # characters, of a product's title and category or of a context
 FEW_WORDS = 6

@@ -6,9 +6,9 @@ import pytest
 
 from domain.catalog.resources import Kind
 from domain.errors import InputError, Refused
+from domain.field.states import MAYBE_A_COPY
 from domain.settings import SweepSettings
 from domain.shop.interface import CHANGED_MEANWHILE, Write
-from domain.translation.states import MAYBE_A_COPY
 from tests import layouts
 from tests.shop_world import ShopWorld
 from trueup.app.shop import reclaiming

@@ -1,0 +1,1 @@
+"""A field in one language: its facts, and the one function that changes it."""

@@ -1,0 +1,1 @@
+"""The shop's own words, and finding them in a text."""

@@ -1,0 +1,1 @@
+"""What the review pages show of a field, and do to it."""

@@ -1,0 +1,1 @@
+"""The sweep: its tick, and what it asks of an engine."""

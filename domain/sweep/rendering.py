@@ -1,0 +1,248 @@
+"""Translates fields sentence by sentence: ask the engine, check, retry once, and splice."""
+
+import dataclasses
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from operator import attrgetter
+
+from msgspec import Struct
+
+from domain.catalog.resources import SourceText
+from domain.glossary.inflection import missing_term
+from domain.glossary.terms import Glossary
+from domain.languages import ANY_PAIR, Pair, respelled
+from domain.sweep.engine import Pairs, Segment
+from domain.text.checks import (
+    NUMBERS_MOVED,
+    CheckFailed,
+    check,
+    check_code,
+    check_doubts,
+    check_words,
+    read_answer,
+)
+from domain.text.documents import Document, document
+from domain.text.passages import is_unspaced, takes_no_space
+from domain.text.segments import Parts, Sentence, as_xml, split_run
+
+# None is a segment that the engine did not answer. One that is left out cannot be had for now.
+Answers = Mapping[Segment, str | None]
+Ask = Callable[[Sequence[Segment]], Answers]
+
+_START = attrgetter("start")
+
+
+class Field(Struct, frozen=True):
+    source: SourceText
+    about: str = ""  # see `Item.about`
+    sentences: tuple[Sentence, ...] | None = None  # those to translate, if the field is cut already
+
+
+@dataclass(frozen=True, slots=True)
+class Rendering:
+    text: str
+    problem: str | None = None  # why it must wait for a person
+    # Each sentence's translation and what was wrong with it, by where the sentence starts.
+    sentences: Mapping[int, tuple[Parts, str | None]] = dataclasses.field(
+        default_factory=dict, compare=False
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Unfinished:
+    segments: tuple[Segment, ...]  # those that `ask` left out
+
+
+def render(
+    fields: Sequence[Field],
+    glossary: Glossary,
+    ask: Ask,
+    *,
+    keeps_tags: bool,
+    pair: Pair = ANY_PAIR,
+) -> list[Rendering | Unfinished]:
+    """Translate fields with at most two calls to `ask`: what fails a check is asked for again."""
+    work: dict[object, tuple[Document, list[tuple[Sentence, _Attempt]]]] = {}
+    attempts: dict[object, _Attempt] = {}
+    keys = list(map(_key, fields))
+    for key, field in zip(keys, fields, strict=True):
+        if key in work:  # option values mostly repeat
+            continue
+        parsed, tried = work[key] = document(field.source.text, field.source.format), []
+        for sentence in glossary.finder.cut(parsed) if field.sentences is None else field.sentences:
+            same = field.source.context, sentence.shape  # and many sentences of descriptions do
+            if same not in attempts:
+                attempts[same] = _Attempt(sentence, field, glossary, pair, keeps_tags)
+            tried.append((sentence, attempts[same]))
+    answers: dict[Segment, str | None] = {}
+    waiting = [attempt for attempt in attempts.values() if attempt.segments]
+    _ask_and_read(waiting, ask, answers)
+    again = [attempt for attempt in waiting if attempt.failure]
+    for attempt in again:
+        attempt.retry()
+    _ask_and_read(again, ask, answers)
+    outcomes = {key: _outcome(*each, pair) for key, each in work.items()}
+    return [outcomes[key] for key in keys]
+
+
+def _key(field: Field) -> object:
+    starts = None if field.sentences is None else tuple(map(_START, field.sentences))
+    return field.source.text, field.source.format, field.source.context, starts
+
+
+class _Attempt:
+    """Translating one sentence: whole, or by runs, which are the text between placeholders."""
+
+    def __init__(
+        self, sentence: Sentence, field: Field, glossary: Glossary, pair: Pair, keeps_tags: bool
+    ) -> None:
+        self.pair = pair
+        self.sentence = sentence
+        self.field = field
+        self.glossary = glossary
+        self.has_wrong_words = False  # its placeholders were right, so runs would not help
+        self.parts = sentence.parts
+        self.failure: str | None = None
+        self.unanswered: list[Segment] = []
+        self.failed_runs: set[int] = set()
+        self.by_runs = not keeps_tags
+        self.segments = self._segments() if sentence.text else {}
+
+    def read(self, answers: Answers) -> None:
+        self.failure = None
+        self.unanswered = [each for each in self.segments.values() if each not in answers]
+        if not self.unanswered:
+            try:
+                self.parts = self._from_runs(answers) if self.by_runs else self._whole(answers)
+                self._check_terms(answers)
+            except CheckFailed as failure:
+                self.parts, self.failure = self.sentence.parts, str(failure)
+            else:
+                self._check_doubts()
+
+    def retry(self) -> None:
+        if (
+            self.failure
+            and self.sentence.placeholders
+            and not (self.by_runs or self.has_wrong_words)
+        ):
+            self.by_runs = True
+            self.segments = self._segments()
+        else:
+            for index in self.failed_runs or list(self.segments):
+                self.segments[index] = replace(self.segments[index], alone=True)
+
+    def _segments(self) -> dict[int, Segment]:
+        if not self.by_runs:
+            return {0: self._segment(0, self.sentence.text)}
+        parts = self.sentence.parts
+        texts = {i: as_xml(split_run(parts[i])[1:2]) for i in range(0, len(parts), 2)}
+        return {index: self._segment(index, text) for index, text in texts.items() if text}
+
+    def _segment(self, index: int, text: str) -> Segment:
+        field, terms = self.field, self.glossary.terms_for(text)
+        accepts = partial(
+            _accepts, self.sentence, index if self.by_runs else None, self.pair, terms
+        )
+        return Segment(text, field.source.context, about=field.about, terms=terms, accepts=accepts)
+
+    def _check_terms(self, answers: Answers) -> None:
+        for segment in self.segments.values():
+            if segment.terms and (term := missing_term(answers[segment] or "", segment.terms)):
+                self.has_wrong_words = True
+                raise CheckFailed(f"did not use the glossary's “{term}”")
+
+    def _check_doubts(self) -> None:
+        """Keep a doubtful answer, since it may be right, but have a person read it."""
+        try:
+            check_doubts(self.sentence, self.parts, self.pair)
+        except CheckFailed as doubt:
+            self.has_wrong_words, self.failure = True, str(doubt)
+
+    def _whole(self, answers: Answers) -> Parts:
+        parts = read_answer(answers[self.segments[0]])
+        check(self.sentence, parts, self.pair)
+        return parts
+
+    def _from_runs(self, answers: Answers) -> Parts:
+        parts = list(self.sentence.parts)
+        failure = None
+        for index, segment in self.segments.items():
+            try:
+                parts[index] = _run(self.sentence.parts, index, answers[segment], self.pair)
+            except CheckFailed as error:
+                self.failed_runs.add(index)
+                failure = error
+        if failure:
+            raise failure
+        check_code(self.sentence, tuple(parts))
+        return tuple(parts)
+
+
+def _accepts(sentence: Sentence, run: int | None, pair: Pair, terms: Pairs, answer: str) -> bool:
+    """Whether the answer for a sentence, or for one of its runs, passes the checks."""
+    try:
+        if run is None:
+            check(sentence, read_answer(answer), pair)
+        else:
+            _run(sentence.parts, run, answer, pair)
+    except CheckFailed:
+        return False
+    return not missing_term(answer, terms)
+
+
+def _run(parts: Parts, index: int, answer: str | None, pair: Pair) -> str:
+    """Return the text at `index` with its words replaced by the answer."""
+    before, words, after = split_run(parts[index])
+    text, *placeholders = read_answer(answer)
+    if placeholders:
+        raise CheckFailed("added markup")
+    if text != words:
+        check_words(words, text, pair)
+    if index > 0 and not parts[index - 1].startswith("<g"):
+        before = _gap(before, words[0], text[0])
+    if index + 1 < len(parts) and not parts[index + 1].startswith("</"):
+        after = _gap(after, words[-1], text[-1])
+    return before + text + after
+
+
+def _gap(gap: str, was: str, now: str) -> str:
+    """Space words from a placeholder as their new script does: English needs it, Japanese not."""
+    if takes_no_space(now) and not takes_no_space(was):
+        return gap.strip()
+    return " " if not gap and is_unspaced(was) and not is_unspaced(now) else gap
+
+
+def _ask_and_read(attempts: list[_Attempt], ask: Ask, answers: dict[Segment, str | None]) -> None:
+    segments = (segment for attempt in attempts for segment in attempt.segments.values())
+    if wanted := [segment for segment in dict.fromkeys(segments) if segment not in answers]:
+        answers.update(ask(wanted))
+    for attempt in attempts:
+        attempt.read(answers)
+
+
+def _outcome(
+    field: Document, tried: list[tuple[Sentence, _Attempt]], pair: Pair
+) -> Rendering | Unfinished:
+    if missing := [segment for _, attempt in tried for segment in attempt.unanswered]:
+        return Unfinished(tuple(dict.fromkeys(missing)))
+    done, passed, failed = {}, [], []
+    for sentence, attempt in tried:
+        parts, failure = respelled(attempt.parts, pair.target), attempt.failure
+        done[sentence.start] = parts, failure
+        if failure in (None, NUMBERS_MOVED):
+            passed.append((sentence, parts))
+        if failure:
+            failed.append((sentence, failure))
+    problem = note_on_failures(failed) if failed else field.problem
+    return Rendering(field.write(passed, pair), problem, done)
+
+
+def note_on_failures(failed: Sequence[tuple[Sentence, str]]) -> str:
+    sentence, failure = failed[0]
+    words = " ".join(" ".join(sentence.parts[::2]).split())
+    quote = words if len(words) <= 60 else words[:59] + "…"
+    others = f", with {len(failed) - 1} more" if len(failed) > 1 else ""
+    left = "" if failure == NUMBERS_MOVED else ". It was left as it is"
+    return f"The translation of “{quote}” {failure}{left}{others}."

@@ -1,0 +1,1 @@
+"""What people do to translations: read, correct, approve and undo."""

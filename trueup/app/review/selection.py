@@ -1,0 +1,122 @@
+"""Acting on the resources that a person picked, and stopping."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sqlalchemy import Connection
+
+from domain.field.cut_field import cut_field
+from domain.review.selection import Action, Selection
+from domain.settings import SweepSettings
+from domain.sweep.tick import Candidate, Outcome
+from domain.sweep.translator import Translator
+from trueup.app.services import Services
+from trueup.app.sweep import dispatch
+from trueup.app.sweep import tick as sweep
+from trueup.app.sweep.engine import require
+from trueup.app.sweep.estimate import DryRun, Estimate, estimate
+from trueup.ledger import settings as settings_table
+from trueup.ledger.database import Topic
+from trueup.ledger.translation import backlog, history, items, jobs, terms
+
+
+@dataclass(frozen=True)
+class Preview:
+    selection: Selection
+    cost: Estimate | None = None  # of an action that uses the engine
+    room: int = 0  # jobs that fit under the ceiling
+    fields: int = 0  # that an approval would make fresh
+
+
+@dataclass(frozen=True)
+class Done:
+    selection: Selection
+    outcome: Outcome | None = None  # of an action that uses the engine
+    not_started: int = 0  # jobs that did not fit under the caps
+    fields: int = 0  # that an approval made fresh
+
+
+def preview(services: Services, asked: Selection) -> Preview:
+    """Work out what the action would cost or change."""
+    chosen = _loaded(services, asked)
+    if not (chosen.items and chosen.action.uses_engine):
+        with services.database.read() as connection:  # it works on copies that are never saved
+            return Preview(chosen, fields=chosen.approve(terms.glossaries(connection)))
+    cost = estimate(services, chosen.settings, chosen.items, afresh=chosen.action is Action.AGAIN)
+    with services.database.read() as connection:
+        room = max(chosen.settings.max_in_flight - jobs.in_flight(connection), 0)
+    return Preview(chosen, cost, room)
+
+
+def carry_out(services: Services, asked: Selection) -> Done:
+    settings = asked.settings
+    if not asked.action.uses_engine:
+        # Sources are compared under the lock, so that none can change before the text is saved.
+        with (
+            services.database.write(Topic.TRANSLATION) as connection,
+            items.editing(connection, asked.marked_ids, services.now(), settings.targets) as found,
+        ):
+            chosen = asked.among(found)
+            return Done(chosen, fields=chosen.approve(terms.glossaries(connection)))
+    chosen = _loaded(services, asked)
+    translate = translate_again if chosen.action is Action.AGAIN else translate_now
+    outcome = translate(services, settings, chosen.ids)
+    started = {candidate.resource_id for candidate in outcome.selected}
+    with services.database.read() as connection:
+        left = _due(connection, [id_ for id_ in chosen.ids if id_ not in started], settings)
+    return Done(chosen, outcome, sum(len(each.languages) for each in left))
+
+
+def translate_now(services: Services, settings: SweepSettings, ids: Sequence[int]) -> Outcome:
+    """Start jobs whatever the status or back-off, within every gate and cap of a manual tick."""
+    with services.database.write(Topic.TRANSLATION) as connection:
+        jobs.forgive(connection, ids, settings.targets)
+        chosen = _due(connection, ids, settings)
+    outcome, enqueued = sweep.admit(
+        services, settings, chosen, sending=services.messages.reach_workers
+    )
+    dispatch.send(services, enqueued)
+    return outcome
+
+
+def translate_again(services: Services, settings: SweepSettings, ids: Sequence[int]) -> Outcome:
+    """Ask the engine afresh for the machine's text. A person's is left alone."""
+    if refusal := sweep.refusal(services, settings):
+        return refusal
+    memories = require(services, settings).memories
+    with (
+        services.database.write(Topic.TRANSLATION) as connection,
+        items.editing(connection, ids, services.now(), settings.targets) as found,
+    ):
+        for language, memory in memories.items():
+            glossary = terms.current(connection, language)
+            dry_run = DryRun(
+                connection, memory, Translator(services.engine, memory.target, glossary)
+            )
+            for item in found:
+                item.redo(language, item.sources)
+            due = [(item, source) for item in found for source in item.due(language)]
+            asked = dry_run.segments(due, afresh=True)
+            memory.forget(connection, [*asked, *(replace(each, alone=True) for each in asked)])
+            ids_asked = [unit.id for _, source in due for unit in cut_field(source, glossary).units]
+            history.forget_shops(connection, language, ids_asked)
+    return translate_now(services, settings, ids)
+
+
+def stop(services: Services) -> int:
+    """Cancel the unfinished jobs and pause the automatic sweep. Returns how many there were."""
+    with services.database.write(Topic.TRANSLATION) as connection:
+        settings_table.write(connection, {"sweep_enabled": False})
+        return jobs.stop(connection, services.now())
+
+
+def _loaded(services: Services, asked: Selection) -> Selection:
+    with services.database.read() as connection:
+        return asked.among(items.load(connection, asked.marked_ids, asked.settings.targets))
+
+
+def _due(connection: Connection, ids: Sequence[int], settings: SweepSettings) -> list[Candidate]:
+    """List the jobs that these resources need and that are not in flight."""
+    found = items.stream(connection, ids, settings.targets)
+    due = jobs.not_in_flight(connection, backlog.among(found, settings.targets))
+    return [candidate for candidate in due if candidate.languages]

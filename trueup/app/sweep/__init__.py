@@ -1,0 +1,1 @@
+"""The translation sweep: ticks, jobs and calls to the engine."""

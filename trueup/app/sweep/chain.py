@@ -1,0 +1,52 @@
+"""The chain of ticks: each schedules the next, and at most one is pending.
+
+Redis holds the pending tick's token, set with SET NX. The ledger holds its due time, where a
+flush cannot lose it and any command can move it. The message is sent only when that time comes:
+one that Dramatiq delayed would sit in a worker's memory, and be stranded by a Redis restart.
+"""
+
+from domain.clock import SKEW
+from domain.settings import SweepSettings
+from trueup.app.services import Services
+from trueup.app.sweep import tick as sweep
+from trueup.ledger import settings as settings_table
+from trueup.ledger.database import Topic
+from trueup.ledger.translation import sweep_record
+
+
+def ensure_scheduled(services: Services) -> None:
+    """Start the chain if there is none, and send a tick that is due. Safe to call at any time."""
+    with services.database.read() as connection:
+        stored = sweep_record.next_tick_at(connection)
+        settings, _ = settings_table.read_for_display(connection, SweepSettings)
+    now = services.now()
+    due = stored or now
+    if due > now + settings.interval + SKEW:  # set by a clock that ran ahead
+        due = now + settings.interval
+    if due != stored:
+        with services.database.write(Topic.TRANSLATION) as connection:
+            if sweep_record.next_tick_at(connection) == stored:
+                sweep_record.update(connection, next_tick_at=due)
+    if services.messages.reach_workers:
+        services.messages.keep_one_tick(due=due <= now)
+
+
+def run_tick(services: Services, token: str) -> None:
+    """Run the pending tick. If it found work, see at once whether there is more."""
+    outcome = sweep.scheduled_tick(services, token)
+    if outcome and outcome.enqueued:
+        keep_going(services)
+
+
+def keep_going(services: Services) -> None:
+    """With `catch_up`, make the pending tick due now if it would get anything done."""
+    with services.database.read() as connection:
+        settings, problems = settings_table.read_for_display(connection, SweepSettings)
+        due = sweep_record.next_tick_at(connection)
+    may_hurry = settings.catch_up and not problems and due and due > services.now()
+    if may_hurry and sweep.would_progress(services, settings):
+        with services.database.write(Topic.TRANSLATION) as connection:
+            # If a tick has run since we looked, it has done that work.
+            if sweep_record.next_tick_at(connection) == due:
+                sweep_record.update(connection, next_tick_at=services.now())
+    ensure_scheduled(services)

@@ -1,0 +1,93 @@
+"""What the work that is left would cost: counted in full, or extrapolated from a sample."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from math import ceil
+
+from domain.catalog.resources import Resource
+from domain.errors import InputError
+from domain.settings import SweepSettings
+from domain.shop.interface import LIST_LENGTH, Denied, Shop, ShopList
+from trueup.app.services import Services
+from trueup.app.settings import for_run
+from trueup.app.shop.sync import chosen_listings
+from trueup.app.sweep.estimate import Estimate, as_if_stored, estimate
+from trueup.ledger.chunks import chunks
+from trueup.ledger.translation import browsing, items, overview
+
+QUICK_SAMPLE = 300  # jobs, which a page can count while someone waits
+
+
+@dataclass(frozen=True)
+class Cost:
+    estimate: Estimate
+    sampled: int = 0  # the jobs that it is extrapolated from, or 0 if all were counted
+
+
+def of_backlog(services: Services, settings: SweepSettings, *, quick: bool) -> Cost:
+    groups = settings.status_groups
+    with services.database.read() as connection:
+        jobs = sum(each.due for each in overview.counts(connection, settings).values())
+        every = max(ceil(jobs / QUICK_SAMPLE), 1) if quick else 1
+        ids = browsing.due_ids(connection, groups, every, 2 * QUICK_SAMPLE if quick else None)
+        ids = ids or browsing.due_ids(connection, groups, most=QUICK_SAMPLE)
+        counted = estimate(services, settings, items.stream(connection, ids, settings.targets))
+    if every == 1 or not counted.jobs:
+        return Cost(counted)
+    return Cost(replace(_scaled(counted, jobs / counted.jobs), jobs=jobs), counted.jobs)
+
+
+def of_shop(services: Services, languages: str | None, *, quick: bool) -> Cost:
+    """Read the live shop itself, so that it works before any run. Nothing is stored or paid for."""
+    settings, shop = for_run(services, languages), services.shop
+    if shop is None:
+        raise InputError("no live shop is configured. For a file, use `trueup translate --dry-run`")
+    shop.check(settings)
+    lists = [(each.kind, _keys(shop, each)) for each in chosen_listings(shop, settings)]
+    jobs = sum(len(keys) for _, keys in lists) * len(settings.targets)
+    every = max(ceil(jobs / QUICK_SAMPLE), 1) if quick else 1
+
+    def sample() -> Iterator[Resource]:
+        parts: set[str] = set()  # listed on their own, but translated with their owner
+        for kind, keys in lists:
+            for chunk in chunks((key for key in keys[::every] if key not in parts), shop.batch):
+                for resource in shop.read(kind, chunk, settings.targets):
+                    parts.update(resource.parts)
+                    yield resource
+
+    counted = estimate(services, settings, as_if_stored(services, settings, sample(), shop.origin))
+    return Cost(counted) if every == 1 else Cost(_scaled(counted, every), counted.jobs)
+
+
+def of_all_work(services: Services, languages: str | None) -> Estimate:
+    """Count in full what is left to do: in the live shop if there is one, else in the backlog."""
+    if services.shop:
+        return of_shop(services, languages, quick=False).estimate
+    if languages:
+        raise InputError("--to is for a live shop. For a file, use `trueup translate --dry-run`")
+    return of_backlog(services, for_run(services, None), quick=False).estimate
+
+
+def _keys(shop: Shop, listing: ShopList) -> list[str]:
+    """List every key. A list that the shop denies is empty, since the sweep would skip it too."""
+    keys: list[str] = []
+    after = None
+    with suppress(Denied):
+        while listed := shop.by_key(listing, after, LIST_LENGTH):
+            keys += [each.key for each in listed]
+            after = listed[-1].position
+    return keys
+
+
+def _scaled(counted: Estimate, factor: float) -> Estimate:
+    def rounded(figure: int) -> int:
+        return int(float(f"{figure * factor:.2g}"))
+
+    return replace(
+        counted,
+        jobs=rounded(counted.jobs),
+        fields=rounded(counted.fields),
+        characters=rounded(counted.characters),
+        remembered_characters=rounded(counted.remembered_characters),
+    )

@@ -1,0 +1,227 @@
+"""Sweeps one file's resources in this process until nothing more can be done.
+
+It starts no chain and needs no broker. Its jobs are admitted and worked like any others, so the
+ceiling, the budget and the cooldown hold with a service running beside it.
+"""
+
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from datetime import timedelta
+from itertools import islice
+from typing import Self
+
+from msgspec.structs import replace
+
+from domain.backoff import Cause, Cooldown
+from domain.catalog.item import FieldFilter
+from domain.errors import InputError, ProviderError
+from domain.settings import InvalidSetting, SweepSettings
+from domain.sweep.tick import Conditions, Outcome, Reason
+from trueup.app import marking
+from trueup.app.progress import Progress
+from trueup.app.services import Services
+from trueup.app.sweep import dispatch, recheck
+from trueup.app.sweep import jobs as translation_jobs
+from trueup.app.sweep import tick as sweep
+from trueup.app.sweep.engine import require
+from trueup.ledger import claims, cooldowns, heartbeats
+from trueup.ledger.chunks import chunks
+from trueup.ledger.database import Topic
+from trueup.ledger.translation import backlog, items, jobs, sweep_record, tracking
+from trueup.ledger.translation.tables import jobs as jobs_table
+
+THREADS = 8
+ROUNDS = 3
+LOOK_EVERY = timedelta(milliseconds=100)
+LOOK_WHILE_WORKING = timedelta(seconds=1)  # and whenever a message's work ends
+# How long an engine may go without one good answer before the person at the terminal is told.
+PATIENCE = {
+    Cause.THROTTLED: timedelta(minutes=5),
+    Cause.UNAVAILABLE: timedelta(seconds=15),
+    Cause.PROBE_FAILED: timedelta(seconds=15),
+}
+
+
+class Drain:
+    """One run. Leaving its `with` block waits for the calls under way, so none is paid twice."""
+
+    def __init__(
+        self,
+        services: Services,
+        settings: SweepSettings,
+        ids: Sequence[int],
+        wanted: FieldFilter | None = None,
+    ) -> None:
+        self._services, self._settings, self._ids = services, settings, dict.fromkeys(ids)
+        self._wanted = wanted
+        self._pool = ThreadPoolExecutor(THREADS)
+        self._running: set[Future[None]] = set()
+        self._left_out: dict[str, str] = {}  # why, by language
+        self._try_afresh()
+        self._jobs = self._queue_due()
+        self._prepare({code for each in self._waiting for code in each.languages})
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._services.stopping.set()
+        self._pool.shutdown(cancel_futures=True)
+        self._services.stopping.clear()
+        self._cancel_unclaimed(ours=True)
+
+    def run(self, progress: Progress) -> Outcome:
+        """Translate what is due, and return the gate that stopped it, or `ok`."""
+        # Another process may cancel our jobs or make their text stale, so look again at the end.
+        for _ in range(ROUNDS):
+            outcome = self._drain(progress)
+            if outcome.reason not in (Reason.OK, Reason.CEILING_REACHED) or not self._queue_due():
+                break
+        if self._left_out and outcome.reason is Reason.OK:
+            return Outcome(Reason.AI_UNAVAILABLE, Conditions(left_out=self._left_out).why_left_out)
+        return outcome
+
+    def _try_afresh(self) -> None:
+        """A person started this run, so failing items and the engine get a new try at once."""
+        services, languages = self._services, self._settings.targets
+        for chunk in chunks(self._ids, 5_000):
+            with services.database.write(Topic.TRANSLATION) as connection:
+                jobs.forgive(connection, chunk, languages)
+        with services.database.write(Topic.TRANSLATION) as connection:
+            cooldowns.lift_pauses(connection, services.now())
+            outage = cooldowns.latest(connection, services.engine.name)
+            if outage and outage.cause in (Cause.UNAVAILABLE, Cause.PROBE_FAILED):
+                cooldowns.end(connection, outage.provider)
+            for code in cooldowns.of_languages(connection).keys() & languages:
+                cooldowns.end(connection, cooldowns.of_language(code))
+                sweep_record.set_recheck(connection, code, wanted=True)
+
+    def _prepare(self, languages: set[str]) -> None:
+        """Download models here, where they have the terminal and Ctrl-C ends them."""
+        for code in languages:
+            try:
+                self._services.engine.prepare(self._settings.target(code))
+            except (InputError, ProviderError) as error:
+                self._leave_out(code, str(error))
+                if languages <= self._left_out.keys():
+                    raise
+
+    def _leave_out(self, language: str, why: str) -> None:
+        if language in self._settings.targets and language not in self._left_out:
+            self._left_out[language] = why
+            self._queue_due()
+
+    def _queue_due(self) -> int:
+        """Queue what is due and has not failed in this run, and count its jobs."""
+        services, settings = self._services, self._settings
+        resolved = require(services, settings)
+        self._left_out |= resolved.unsupported
+        models, languages = resolved.models, [c for c in resolved.models if c not in self._left_out]
+        recheck.run(services, resolved.memories)
+        with services.database.write(Topic.TRANSLATION) as connection:
+            tracking.track_source(connection, settings.source_language, services.now())
+            tracking.track_models(connection, models, services.now(), drafts=services.engine.drafts)
+        marking.settle(services)
+        with services.database.read() as connection:
+            ids = backlog.maybe_due(connection, self._ids, languages)
+            found = items.stream(connection, ids, settings.targets)
+            swept = (
+                item.narrowed(self._wanted)
+                for item in found
+                if item.status_group in settings.status_groups
+            )
+            due = jobs.without(backlog.among(swept, languages), jobs.failed(connection))
+        self._waiting = deque(each for each in due if each.languages)
+        self._unadmitted = sum(len(each.languages) for each in self._waiting)
+        return self._unadmitted
+
+    def _drain(self, progress: Progress) -> Outcome:
+        while True:
+            with self._services.database.read() as connection:
+                now, unfinished = self._services.now(), jobs.unfinished(connection)
+                overdue = jobs.due(connection, now)
+                cooldown = cooldowns.active(connection, self._services.engine.name, now)
+                pauses = cooldowns.of_languages(connection)
+            for language, pause in pauses.items():
+                self._leave_out(language, pause.detail)
+            ours = self._ours(unfinished)
+            progress(max(self._jobs - self._unadmitted - len(ours), 0), self._jobs)
+            if cooldown and (ours or self._waiting) and _lasts_too_long(cooldown):
+                return Outcome(Reason.COOLING_DOWN, cooldown.detail)
+            due = self._take_due([job.id for job in ours if job.id in overdue])
+            if self._waiting and not cooldown and self._has_room(len(unfinished)):
+                outcome, admitted = self._admit()
+                if outcome.reason not in (Reason.OK, Reason.CEILING_REACHED, Reason.COOLING_DOWN):
+                    if not ours:
+                        return outcome
+                    self._services.sleep(LOOK_EVERY)
+                due += admitted
+            elif self._waiting and not ours and not cooldown:
+                self._cancel_unclaimed(ours=False)
+            elif not self._waiting and not ours:
+                return self._admit()[0]  # jobs that met a gate on their way went back unfinished
+            for ids in dispatch.messages(due):
+                work = self._pool.submit(translation_jobs.work, self._services, ids, self._wanted)
+                self._running.add(work)
+            if not due:
+                self._wait()
+
+    def _has_room(self, in_flight: int) -> bool:
+        """Whether more jobs fit. With no job in flight, the gates name why they cannot."""
+        ceiling, wanted = self._settings.max_in_flight, len(self._waiting[0].languages)
+        if self._running:  # filling each slot as it frees would make ever smaller messages
+            wanted = max(wanted, min(self._unadmitted, ceiling // 2))
+        return not in_flight or in_flight + wanted <= ceiling
+
+    def _admit(self) -> tuple[Outcome, Sequence[jobs.Job]]:
+        """Make the next jobs. Settings are read afresh, so a change counts in mid-run."""
+        try:
+            stored = sweep.read_settings(self._services)
+        except InvalidSetting as problem:
+            return Outcome(Reason.INVALID_SETTINGS, str(problem)), []
+        self._settings = replace(stored, languages=self._settings.languages)
+        window = list(islice(self._waiting, self._settings.batch))
+        outcome, admitted = sweep.admit(self._services, self._settings, window, sending=True)
+        for _ in outcome.selected:
+            self._unadmitted -= len(self._waiting.popleft().languages)
+        return outcome, admitted
+
+    def _take_due(self, due: Sequence[int]) -> list[jobs.Job]:
+        if not due:
+            return []
+        now = self._services.now()
+        with self._services.database.write(Topic.TRANSLATION) as connection:
+            return claims.take_due(connection, jobs_table, now, jobs_table.c.id.in_(due))
+
+    def _wait(self) -> None:
+        if not self._running:
+            self._services.sleep(LOOK_EVERY)
+        done, self._running = wait(
+            self._running, LOOK_WHILE_WORKING.total_seconds(), FIRST_COMPLETED
+        )
+        for future in done:
+            future.result()
+
+    def _cancel_unclaimed(self, *, ours: bool) -> None:
+        """Cancel the jobs that nobody is left to do, or they would hold their slots for ever."""
+        with self._services.database.write(Topic.TRANSLATION) as connection:
+            now = self._services.now()
+            if not heartbeats.alive(connection, now):
+                # Another run's job is abandoned only once it is overdue.
+                overdue = jobs.due(connection, now)
+                idle = [
+                    job
+                    for job in jobs.unfinished(connection)
+                    if job.id in overdue or (ours and not job.token)
+                ]
+                own = set(self._ours(idle))
+                jobs.cancel(connection, [job for job in idle if (job in own) == ours])
+
+    def _ours(self, among: Sequence[jobs.Job]) -> list[jobs.Job]:
+        languages = self._settings.targets
+        return [job for job in among if job.resource_id in self._ids and job.language in languages]
+
+
+def _lasts_too_long(cooldown: Cooldown) -> bool:
+    return cooldown.until - cooldown.since > PATIENCE.get(cooldown.cause, timedelta())

@@ -1,0 +1,156 @@
+"""Works one message's jobs: claim them, translate what is due, and store what is still wanted."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from time import monotonic
+
+import structlog
+from sqlalchemy import Connection
+from sqlalchemy.exc import SQLAlchemyError
+
+from domain.backoff import MAX_ATTEMPTS
+from domain.catalog.item import FieldFilter
+from domain.catalog.resources import SourceText
+from domain.errors import InputError, ProviderError, Refused
+from domain.field.states import Translation
+from domain.sweep.rendering import Unfinished
+from domain.sweep.translator import Translator
+from trueup.app.leases import Lease
+from trueup.app.services import Services
+from trueup.app.sweep.asking import Asking
+from trueup.app.sweep.calls import Calls
+from trueup.app.sweep.engine import memory_for
+from trueup.app.sweep.tick import read_settings
+from trueup.app.translation import assembly
+from trueup.ledger import claims, counters
+from trueup.ledger.database import Topic
+from trueup.ledger.translation import history, items, jobs, terms
+from trueup.ledger.translation.jobs import Job
+from trueup.ledger.translation.tables import jobs as jobs_table
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Work:
+    """What came of a message's jobs, ready to be stored."""
+
+    translator: Translator
+    asking: Asking
+    always_review: bool
+    results: dict[int, list[tuple[SourceText, Translation | Unfinished]]]  # by resource
+
+
+def work(services: Services, job_ids: Sequence[int], wanted: FieldFilter | None = None) -> None:
+    lease, started = Lease(services, Topic.TRANSLATION, jobs_table, job_ids), monotonic()
+    claimed = _claim(lease)
+    if not claimed:
+        return
+    with lease.renewing():
+        try:
+            done = _translate(lease, claimed, wanted)
+        except SQLAlchemyError:
+            raise  # the lease runs out, and the jobs are sent again
+        except Exception as error:
+            _give_back(lease, claimed, error)
+            return
+        with services.database.write(Topic.TRANSLATION) as connection:
+            _store(connection, _held(connection, lease, claimed), done, services.now())
+            counters.observe(
+                connection, "translation_job_seconds", monotonic() - started, len(claimed)
+            )
+
+
+def _claim(lease: Lease) -> list[Job]:
+    with lease.services.database.write(Topic.TRANSLATION) as connection:
+        now = lease.services.now()
+        claimed = claims.claim(connection, jobs_table, lease.ids, lease.token, now)
+        for job in claimed:
+            if job.attempts > MAX_ATTEMPTS:
+                jobs.fail(connection, job, "its worker stopped before it finished", now)
+    return [job for job in claimed if job.attempts <= MAX_ATTEMPTS]
+
+
+def _translate(lease: Lease, claimed: Sequence[Job], wanted: FieldFilter | None) -> Work:
+    services = lease.services
+    language, settings = claimed[0].language, read_settings(services)
+    memory = memory_for(services, settings, language)
+    with services.database.read() as connection:
+        glossary = terms.current(connection, language)
+        found = items.load(connection, [job.resource_id for job in claimed], [language])
+        examples = history.examples(connection, language)
+        target = replace(memory.target, terms=glossary.pairs, examples=examples)
+        translator = Translator(services.engine, target, glossary)
+        due = [(item, source) for item in found for source in item.narrowed(wanted).due(language)]
+        fields = assembly.fields_to_ask(connection, translator, due)
+    asking = Asking(Calls(services, replace(memory, target=target), lease))
+    always_review = settings.review == "always"
+    translated = translator.translate(fields, asking.ask, memory.model, always_review=always_review)
+    results = defaultdict(list)
+    for (item, source), result in zip(due, translated, strict=True):
+        results[item.id].append((source, result))
+    return Work(translator, asking, always_review, results)
+
+
+def _give_back(lease: Lease, claimed: Sequence[Job], error: Exception) -> None:
+    with lease.writing() as connection:
+        now, held = lease.services.now(), _held(connection, lease, claimed)
+        if isinstance(error, InputError | ProviderError):
+            # The settings, the engine or this language is unusable, which the next tick names.
+            log.warning("job.cancelled", jobs=len(held), error=str(error))
+            jobs.cancel(connection, held)
+            return
+        log.exception("job.crashed", jobs=len(held))
+        for job in held:
+            jobs.retry(connection, job, f"an unexpected {type(error).__name__}; see the log", now)
+
+
+def _held(connection: Connection, lease: Lease, claimed: Sequence[Job]) -> list[Job]:
+    ids = set(lease.held(connection))
+    return [job for job in claimed if job.id in ids]
+
+
+def _store(connection: Connection, held: Sequence[Job], done: Work, now: datetime) -> None:
+    language = done.translator.target.language
+    with items.editing(connection, [job.resource_id for job in held], now, [language]) as found:
+        translated = [
+            (item, source, result)
+            for item in found
+            for source, result in done.results[item.id]
+            if isinstance(result, Translation)
+        ]
+        assembly.take(connection, done.translator, translated, always_review=done.always_review)
+    _settle(connection, held, done, now)
+    engine, characters = done.translator.engine.name, done.asking.remembered_characters
+    counters.add(connection, "translation_characters", characters, engine=engine, origin="memory")
+
+
+def _settle(connection: Connection, held: Sequence[Job], done: Work, now: datetime) -> None:
+    """Finish, fail, retry or hand back each job, by what became of its own segments."""
+    finished, interrupted = [], []
+    for job in held:
+        unanswered = [
+            segment
+            for _, result in done.results[job.resource_id]
+            if isinstance(result, Unfinished)
+            for segment in result.segments
+        ]
+        error = next(filter(None, map(done.asking.errors.get, unanswered)), None)
+        if not unanswered:
+            finished.append(job)
+        elif error is None:
+            interrupted.append(job)
+        else:
+            log.info(
+                "job.failed", resource_id=job.resource_id, language=job.language, error=str(error)
+            )
+            (jobs.fail if isinstance(error, Refused) else jobs.retry)(
+                connection, job, str(error), now
+            )
+    jobs.finish(connection, finished)
+    if until := done.asking.interrupted and done.asking.interrupted.until:
+        jobs.snooze(connection, interrupted, done.asking.calls.lease.token, until, now)
+    else:
+        jobs.cancel(connection, interrupted)

@@ -1,0 +1,151 @@
+"""One tick: schedule the successor, read the settings, pass the gates, select, enqueue, record."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import structlog
+from sqlalchemy import Connection
+
+from domain.settings import InvalidSetting, SweepSettings
+from domain.sweep.tick import Candidate, Conditions, Outcome, Reason, choose, gate
+from trueup.app import marking
+from trueup.app.services import Services
+from trueup.app.shop import watch
+from trueup.app.sweep import dispatch, recheck
+from trueup.app.sweep.engine import Resolved, resolve
+from trueup.ledger import cooldowns
+from trueup.ledger import settings as settings_table
+from trueup.ledger.database import Topic
+from trueup.ledger.translation import backlog, budget, jobs, sweep_record, tracking
+
+log = structlog.get_logger()
+
+
+def scheduled_tick(services: Services, token: str) -> Outcome | None:
+    """Schedule the successor, then tick. In that order, a crash leaves the chain alive.
+
+    Returns None when this message is a duplicate, or came before its time.
+    """
+    if not services.messages.take_tick(token):
+        return None
+    with services.database.write(Topic.TRANSLATION) as connection:
+        now = services.now()
+        settings, _ = settings_table.read_for_display(connection, SweepSettings)
+        if not sweep_record.schedule_successor(connection, now + settings.interval, now):
+            return None
+    return tick(services, automatic=True)
+
+
+def tick(services: Services, *, automatic: bool) -> Outcome:
+    """Read the settings and the shop's changes, make jobs from the backlog, and send them.
+
+    A manual tick ignores `sweep_enabled` and obeys every other gate.
+    """
+    try:
+        settings = read_settings(services)
+    except InvalidSetting as problem:
+        outcome = Outcome(Reason.INVALID_SETTINGS, str(problem))
+        with services.database.write(Topic.TRANSLATION) as connection:
+            _record(connection, outcome, services.now())
+        return outcome
+    watch.before_tick(services, settings, automatic=automatic)
+    if services.watching:  # a command, which has no watchdog to do this
+        recheck.watch(services)
+    outcome, enqueued = admit(
+        services, settings, automatic=automatic, sending=services.messages.reach_workers
+    )
+    dispatch.send(services, enqueued)
+    if not automatic and marking.settle(services) and not enqueued:  # there is a backlog only now
+        return tick(services, automatic=False)
+    return outcome
+
+
+def admit(
+    services: Services,
+    settings: SweepSettings,
+    chosen: Sequence[Candidate] | None = None,
+    *,
+    automatic: bool = False,
+    sending: bool,
+) -> tuple[Outcome, Sequence[jobs.Job]]:
+    """Pass the gates, select, enqueue and record, under one lock. All jobs are made here.
+
+    It selects from the backlog, unless someone has `chosen` the candidates.
+    """
+    resolved = resolve(services, settings)
+    with services.database.write(Topic.TRANSLATION) as connection:
+        now = services.now()
+        if chosen is None:
+            tracking.track_settings(connection, settings, now)
+        else:
+            tracking.track_source(connection, settings.source_language, now)
+        found = _conditions(connection, settings, resolved, now)
+        outcome = gate(settings, found, automatic=automatic)
+        if outcome is None:
+            if chosen is None:
+                tracking.track_models(
+                    connection, resolved.models, now, drafts=services.engine.drafts
+                )
+                languages = found.languages(settings)
+                candidates = backlog.candidates(
+                    connection, settings, languages, now, settings.batch
+                )
+            else:
+                candidates = jobs.not_in_flight(connection, chosen)
+            outcome = choose(settings, found, candidates)
+        enqueued = jobs.enqueue(connection, outcome.selected, now, sending=sending)
+        _record(connection, outcome, now)
+    return outcome, enqueued
+
+
+def refusal(services: Services, settings: SweepSettings) -> Outcome | None:
+    """Return the gate that a manual tick would stop at now. It changes nothing."""
+    resolved = resolve(services, settings)
+    with services.database.read() as connection:
+        found = _conditions(connection, settings, resolved, services.now())
+    return gate(settings, found, automatic=False)
+
+
+def would_progress(services: Services, settings: SweepSettings) -> bool:
+    """Whether an automatic tick would get anything done now. It takes no lock."""
+    resolved = resolve(services, settings)
+    with services.database.read() as connection:
+        now = services.now()
+        found = _conditions(connection, settings, resolved, now)
+        if gate(settings, found, automatic=True):
+            return False
+        if tracking.is_behind(connection, settings, resolved.models):
+            return True
+        first = backlog.candidates(connection, settings, found.languages(settings), now, most=1)
+        return choose(settings, found, first).enqueued > 0
+
+
+def read_settings(services: Services) -> SweepSettings:
+    with services.database.read() as connection:
+        return settings_table.read(connection, SweepSettings)
+
+
+def _conditions(
+    connection: Connection, settings: SweepSettings, resolved: Resolved, now: datetime
+) -> Conditions:
+    engine, pauses = resolved.engine, cooldowns.of_languages(connection)
+    paused = {
+        code: pauses[code].detail
+        for code in resolved.memories
+        if code in pauses and pauses[code].active(now)
+    }
+    return Conditions(
+        in_flight=jobs.in_flight(connection),
+        source_problem=sweep_record.read(connection).source_problem,
+        engine_problem=resolved.problem,
+        cooldown=cooldowns.active(connection, engine.name, now) if engine else None,
+        left_out={**resolved.unsupported, **paused},
+        budget_spent=bool(
+            engine and engine.paid and budget.is_spent(connection, settings.daily_characters, now)
+        ),
+    )
+
+
+def _record(connection: Connection, outcome: Outcome, now: datetime) -> None:
+    sweep_record.store_outcome(connection, outcome, now)
+    log.info("sweep.tick", reason=outcome.reason, enqueued=outcome.enqueued, detail=outcome.detail)
