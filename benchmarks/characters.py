@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from benchmarks.catalog import SAMPLE
 from domain.glossary.terms import Glossary, Term
-from domain.sweep.rendering import Field, render
+from domain.sweep.rendering import ToRender, render
 from domain.text.documents import document
 from trueup.providers.files import read_catalog
 
@@ -32,7 +32,7 @@ def sent(sources, glossary, memory):
                 )
         return {segment: memory[segment] for segment in segments}
 
-    render([Field(source) for source in sources], glossary, ask, keeps_tags=True)
+    render([ToRender(source) for source in sources], glossary, ask, keeps_tags=True)
     return texts
 
 

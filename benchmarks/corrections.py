@@ -1,4 +1,4 @@
-"""A correction that many fields share, a new vendor, and an upgrade, at 100,000 products."""
+"""A correction that many fields share, and a new vendor, at 100,000 products."""
 
 import sys
 import time
@@ -6,17 +6,16 @@ import time
 from sqlalchemy import func, select
 
 from benchmarks.ledger import DATABASES, translated_install
-from benchmarks.measure import cost, median_seconds, verdict
+from benchmarks.measure import median_seconds, verdict
+from domain.field.wordings import Change, Via
 from domain.glossary.terms import Term
-from domain.translation.changes import Correction
 from tests.sweep_world import services_for
 from trueup.app import marking
-from trueup.app.review import sentences
+from trueup.app.review import searching
+from trueup.app.review.submitting import submit_one
 from trueup.app.sweep import tick as sweep
-from trueup.app.translation import corrections
 from trueup.ledger.database import Topic
-from trueup.ledger.translation import glossary, tables, tasks
-from trueup.ledger.translation.marking import owe
+from trueup.ledger.translation import glossary, tables
 
 REACH = 10_000  # the fields that the corrected sentence should be in, or near that
 CORRECTED = "Berichtigt"
@@ -32,12 +31,12 @@ def ticking_until_done(services):
 
 
 def correct(name, services):
-    queue = median_seconds(lambda: sentences.by_reach(services, "de"), 5)
+    queue = median_seconds(lambda: searching.by_reach(services, "de", 0, corrected=False), 5)
     verdict(f"{name}: the queue by reach is read in {queue * 1000:.0f} ms", "200 ms", queue < 0.2)
-    shared = sentences.by_reach(services, "de")
-    pair, reach = min(shared, key=lambda each: abs(each[1] - REACH))
-    wanted = [Correction(pair.id, f"{CORRECTED} {pair.text}", pair.place)]
-    answer = median_seconds(lambda: corrections.correct(services, "de", wanted), 1)
+    shared = searching.by_reach(services, "de", 0, corrected=False)
+    row = min(shared.rows, key=lambda each: abs(each.reach - REACH))
+    edit, reach = row.edit("de", f"{CORRECTED} {row.text}", row.version, everywhere=True), row.reach
+    answer = median_seconds(lambda: submit_one(services, Change(Via.PAGE), edit), 1)
     seconds, slowest = ticking_until_done(services)
     with services.database.read() as connection:
         holding = select(func.count()).where(tables.translations.c.text.contains(CORRECTED))
@@ -58,16 +57,6 @@ def add_terms(name, services):
         verdict(text, "1 s a tick", slowest < 1)
 
 
-def upgrade(name, install, services):
-    """Index the sentences as the upgrade from 0.1.0 does, which is all that grows with a ledger."""
-    with services.database.write(Topic.TRANSLATION) as connection:
-        connection.execute(tables.sentence_uses.delete())
-        connection.execute(tables.sentences.delete())
-        owe(connection, tasks.Index(), services.now())
-    used = cost(install, "migrate")
-    verdict(f"{name}: indexing takes {used}", "500 MB", used.megabytes < 500)
-
-
 def main(products=100_000):
     for name in DATABASES:
         with translated_install(int(products), name) as install:
@@ -76,7 +65,6 @@ def main(products=100_000):
             services.watching = None  # as in the page's process
             correct(name, services)
             add_terms(name, services)
-            upgrade(name, install, services)
 
 
 if __name__ == "__main__":

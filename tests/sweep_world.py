@@ -5,13 +5,14 @@ from dataclasses import asdict, replace
 
 from actors.broker import RedisMessages
 from domain.catalog.resources import Format, Kind, Origin, Resource, SourceText, fingerprint
+from domain.field.states import digest
+from domain.field.submissions import FieldEdit
+from domain.field.wordings import Change, Place, Via
 from domain.settings import SweepSettings
-from domain.translation.edit import Edit
+from trueup.app.review.submitting import submit_one
 from trueup.app.services import Services, utc_now
-from trueup.app.sweep import dispatch
+from trueup.app.sweep import dispatch, tick
 from trueup.app.sweep import jobs as translation_jobs
-from trueup.app.sweep import tick as translation_sweep
-from trueup.app.translation import field_edits
 from trueup.config import Environment
 from trueup.ledger import claims, heartbeats, settings
 from trueup.ledger.database import Database, Topic
@@ -77,12 +78,19 @@ class World:
             return catalog.store(connection, origin, resources, self.clock()).ids
 
     def edit(self, key, language, text, seen, field="title"):
-        edit = Edit(Kind.PRODUCT, key, field, language, text, fingerprint(seen))
-        with self.write() as connection:
-            return field_edits.apply_edits(connection, [edit], self.clock())
+        """Type a whole field's text, having seen the source `seen`."""
+        entries = (
+            each for item in self.items() if item.key == key for each in item.entries(language)
+        )
+        shown = digest(next((it.translation or "" for it in entries if it.field == field), ""))
+        place = Place(Kind.PRODUCT, key, field)
+        known = {"seen": shown, "source": fingerprint(seen)}
+        approves = text is not None and digest(text) == shown
+        edit = FieldEdit(language=language, text=text, place=place, approves=approves, **known)
+        return submit_one(self.services, Change(Via.PAGE), edit)
 
     def tick(self, automatic=True):
-        return translation_sweep.tick(self.services, automatic=automatic)
+        return tick.tick(self.services, automatic=automatic)
 
     def due_messages(self):
         with self.write() as connection:

@@ -1,6 +1,6 @@
 """A stored resource with its text, as the sweep, the page and the exports work on it."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -10,24 +10,9 @@ from domain.catalog.kinds import status_group
 from domain.catalog.pictures import first_picture
 from domain.catalog.resources import Kind, Origin, Resource, SourceText, fingerprint
 from domain.catalog.skipping import is_skipped
-from domain.field.states import (
-    Author,
-    Entry,
-    State,
-    Translation,
-    needs_engine,
-    note_on,
-    state_of,
-    suggestion_for,
-)
+from domain.field.states import UNTRANSLATED, Entry, Translation
 from domain.text.documents import document
 from domain.text.passages import UNPRINTABLE
-from domain.translation.transitions import (
-    after_new_context,
-    after_shop,
-    marked_for_redo,
-    should_be_redone,
-)
 
 TITLE_CHARACTERS = 300  # enough to list and search by
 CATEGORY_CHARACTERS = 100
@@ -73,11 +58,11 @@ class Item:
         source = self.sources.get("description")
         return f"{name}\n{_start(source)}" if source else name
 
-    def fields(self, language: str) -> Iterator[tuple[str, Translation | None, str]]:
-        """Yield the name, translation and source's fingerprint of each field not skipped."""
-        for name, source in self.fingerprints.items():
+    def fields(self, language: str) -> Iterator[tuple[str, Translation]]:
+        """Yield the name and translation of each field that is not skipped."""
+        for name in self.fingerprints:
             if not (self.skip_fields and is_skipped(name, self.skip_fields)):
-                yield name, self.translations.get((language, name)), source
+                yield name, self.translations.get((language, name), UNTRANSLATED)
 
     def narrowed(self, wanted: FieldFilter | None) -> Self:
         """Return a view, never to be saved, whose `fields` are only the wanted ones."""
@@ -88,15 +73,9 @@ class Item:
             return self
         return replace(self, fingerprints={name: self.fingerprints[name] for name in names})
 
-    def due(self, language: str) -> list[SourceText]:
-        """Return the sources to translate. For text that may be ours, the one that it stood by."""
-        return [
-            structs.replace(self.sources[name], text=translation.earlier_source)
-            if translation and translation.maybe_ours and translation.earlier_source
-            else self.sources[name]
-            for name, translation, source in self.fields(language)
-            if needs_engine(translation, source)
-        ]
+    def due(self, language: str) -> list[str]:
+        """Name the fields that an engine has work to do on."""
+        return [name for name, translation in self.fields(language) if translation.due]
 
     def leftovers(self, language: str) -> list[str]:
         """Return the cleared fields whose machine text the live shop still shows."""
@@ -104,55 +83,36 @@ class Item:
             name
             for (its_language, name), text in self.translations.items()
             if its_language == language and name not in self.sources
-            if text.published and text.author is Author.MACHINE
+            if text.published and text.has_machines_words
         ]
 
     def take(self, resource: Resource, origin: Origin) -> bool:
-        """Update this item from what was just read, and say whether any source changed."""
-        changed = self._take_sources(resource)
-        for found in resource.translations:
-            place, source = (found.language, found.field), self.fingerprints.get(found.field)
-            if source and (translation := after_shop(self.translations.get(place), found, source)):
-                self.translations[place] = translation
+        """Take the sources and details, and say whether any source changed. See `Fields.take`."""
+        texts = self.sources_after(resource)
+        if changed := texts != self.sources:
+            self.sources = texts
+            self.fingerprints = {name: fingerprint(text.text) for name, text in texts.items()}
         self._take_details(resource, origin)
         self.title = _title(self.kind, self.sources.values(), self.key)
         return changed
 
-    def redo(self, language: str, names: Iterable[str]) -> int:
-        """Make these fields' machine text stale, and count them. A person's text never is."""
-        redone = 0
-        for name in names:
-            if old := self.translations.get((language, name)):
-                new = self.translations[language, name] = marked_for_redo(old)
-                redone += new.redo
-        return redone
-
-    def redo_for(self, language: str, model: str, *, drafts: bool) -> None:
-        fields = self.fields(language)
-        lesser = [
-            name
-            for name, text, _ in fields
-            if text and should_be_redone(text, model, drafts=drafts)
-        ]
-        self.redo(language, lesser)
-
     def entries(self, language: str) -> Iterator[Entry]:
-        for name, translation, now in self.fields(language):
-            source, state = self.sources[name], state_of(translation, now)
+        for name, translation in self.fields(language):
+            source = self.sources[name]
             yield Entry(
                 self.kind,
                 self.key,
                 name,
                 language,
                 source.text,
-                translation.text if translation else None,
-                state,
-                note_on(translation, now) if state is State.REVIEW else None,
-                suggestion_for(translation, now),
+                translation.text or None,
+                translation.state,
+                translation.note,
+                translation.suggestion,
                 self.origin,
                 source.format,
                 source.reference,
-                translation is not None and translation.must_be_read,
+                translation.must_be_read,
             )
 
     def _take_details(self, resource: Resource, origin: Origin) -> None:
@@ -175,22 +135,6 @@ class Item:
             for name, text in (self.sources | read).items()
             if text.text.strip() and (name in read or not name.startswith(resource.replaces))
         }
-
-    def _take_sources(self, resource: Resource) -> bool:
-        """Replace the sources. A cleared field keeps its translations, in case it returns."""
-        texts = self.sources_after(resource)
-        if texts == self.sources:
-            return False
-        fingerprints = {name: fingerprint(text.text) for name, text in texts.items()}
-        for (language, name), old in self.translations.items():
-            was, now = self.sources.get(name), texts.get(name)
-            was_current = old.fingerprint == self.fingerprints.get(name)
-            if was and was_current and old.fingerprint != fingerprints.get(name):
-                self.translations[language, name] = structs.replace(old, earlier_source=was.text)
-            elif was and now and now.context != was.context:
-                self.translations[language, name] = after_new_context(old)
-        self.sources, self.fingerprints = texts, fingerprints
-        return True
 
 
 def _title(kind: Kind, texts: Collection[SourceText], key: str) -> str:

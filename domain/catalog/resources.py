@@ -66,9 +66,8 @@ class ShopText:
     field: str
     language: str
     text: str
-    outdated: bool = False  # the shop says that its source has changed since
-    is_later: bool = False  # it was found after the live shop's first reading
-    after_restore: bool = False  # and may be one of the writes that a restore lost
+    outdated: bool = False  # its source has changed since, or may have
+    after_restore: bool = False  # it may be one of the writes that a restore lost
     by_machine: bool = False  # the shop says that no person wrote it, so it may be replaced
     may_be_copy: bool = False  # of an earlier source, and so no translation at all
 

@@ -1,22 +1,16 @@
-"""A field's translation, and the state that follows from it and its source."""
+"""What is stored of a field in one language. Only `domain.field.events.apply` changes it."""
 
 import unicodedata
+from collections.abc import Mapping
 from enum import StrEnum
+from hashlib import blake2b
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from domain.catalog.resources import Format, Kind, Origin, fingerprint, with_line_feeds
 from domain.errors import InputError
-from domain.translation.lines import Hold as Hold
-from domain.translation.lines import Line
 
-# The local engine falls back on it, and it gets too much wrong to publish unread.
-FALLBACK_MODEL = "t5-small"
-SUGGESTION_FAILED = "The source changed, and the suggestion failed a check."
-_KEEP_OR_RECLAIM = "Approve it to keep it. `trueup shop reclaim` replaces all that is in doubt."
-MAYBE_OURS = f"After a restore, this may be trueup's text or a person's. {_KEEP_OR_RECLAIM}"
-MAYBE_A_COPY = f"This may be an untranslated copy of the source. {_KEEP_OR_RECLAIM}"
-IN_DOUBT = (MAYBE_OURS, MAYBE_A_COPY)  # the notes on a shop's text that may not be a person's
 DIGEST_CHARACTERS = 10
 _CONTROLS = bytes(code for code in range(32) if chr(code) not in "\t\n")
 
@@ -37,63 +31,163 @@ def typed_states(typed: str) -> set[State] | None:
     return set(map(State, names)) or None
 
 
-class Author(StrEnum):
-    MACHINE = "machine"  # of one sentence at least; the others may be people's
-    PERSON = "person"
-    SHOP = "shop"  # it was there already, and nobody knows which source it was made from
+class Hold(StrEnum):
+    """Why text waits for a person. Of several reasons, the first here is shown."""
+
+    FAILED_CHECK = "failed_check"
+    UNFIT = "unfit"  # the shop cannot store it
+    ALIKE = "alike"  # two of a product's options read the same
+    ALIKE_ELSEWHERE = "alike_elsewhere"  # and in a file that does not say whose options they are
+    ONE_TRANSLATION = "one_translation"  # the shop shows another field's words for this string
+    FIGURES_CHANGED = "figures_changed"  # under a person's text
+    DISPUTED = "disputed"
+    MAYBE_OURS = "maybe_ours"
+    MAYBE_A_COPY = "maybe_a_copy"
+    UNREAD_EDIT = "unread_edit"
+    SOURCE_CHANGED = "source_changed"  # under a person's text
+    ROUGH_DRAFT = "rough_draft"
+    DRAFT = "draft"
+    SETTING = "setting"
+    POLICY = "policy"
+
+
+FAULTS = tuple(Hold)[: tuple(Hold).index(Hold.DISPUTED)]  # something is known to be wrong
+IN_DOUBT = (Hold.MAYBE_OURS, Hold.MAYBE_A_COPY)  # a shop's text that may not be a person's
+UNREAD = (Hold.ROUGH_DRAFT, Hold.DRAFT, Hold.SETTING, Hold.POLICY)  # reading it is enough
+MUST_BE_READ = (Hold.ROUGH_DRAFT, Hold.UNREAD_EDIT)
+
+_KEEP_OR_RECLAIM = "Approve it to keep it. `trueup shop reclaim` replaces all that is in doubt."
+_DRAFT = "A draft by {engine}: read it before it is published."
+_NOTES = {
+    Hold.FIGURES_CHANGED: (
+        "A person's sentence no longer fits its changed source: a link or number differs."
+    ),
+    Hold.DISPUTED: "The shop has other text for this field, shown as the suggestion.",
+    Hold.MAYBE_OURS: (
+        f"After a restore, this may be trueup's text or a person's. {_KEEP_OR_RECLAIM}"
+    ),
+    Hold.MAYBE_A_COPY: f"This may be an untranslated copy of the source. {_KEEP_OR_RECLAIM}",
+    Hold.UNREAD_EDIT: (
+        "A person edited part of a draft, or of text that has changed since: "
+        "read all of it before it is published."
+    ),
+    Hold.SOURCE_CHANGED: "The source changed after a person wrote or approved this text.",
+    Hold.ROUGH_DRAFT: _DRAFT,
+    Hold.DRAFT: _DRAFT,
+    Hold.SETTING: (
+        "This may be an app's setting, which a translation breaks. Approve it if it is text."
+    ),
+    Hold.POLICY: "The review setting is 'always'.",
+}
+
+Holds = Mapping[Hold, str]  # each with its own note, or with "" for the usual one
+NO_HOLDS: Holds = {}
+
+
+def note_on(holds: Holds, engine: str = "") -> str | None:
+    first = next((hold for hold in Hold if hold in holds), None)
+    return first and (holds[first] or _NOTES[first].format(engine=engine))
+
+
+class By(StrEnum):
+    """Whose words a sentence, or a whole field, shows."""
+
+    MACHINE = "machine"
+    SHOP = "shop"  # the shop's own translation, of this field or of the sentence in another
+    SHARED = "shared"  # a person's, for every field
+    APPROVED = "approved"  # the machine's, which a person made theirs
+    ONLY_HERE = "only_here"
+
+    @property
+    def is_person(self) -> bool:
+        return self not in (By.MACHINE, By.SHOP)
+
+
+class Spot(NamedTuple):
+    """A sentence in a field's source."""
+
+    key: int  # the `sentence_id` of its words
+    nth: int  # among the field's sentences with those words
+    context: str
+
+
+class Line(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    """One sentence of a field. Texts are XML. It is stored, so only append to it."""
+
+    key: int
+    machine: str | None = None
+    glossary: int = 0  # the `Unit.glossary` that the machine obeyed; 0 once it must be redone
+    hold: Hold | None = None  # of the machine's text
+    failure: str | None = None  # the check that the machine's text failed
+    reuses: bool = False  # the shop's translation stands in for the machine's
+    was: tuple[Spot, ...] = ()  # the sentences with a person's wording that this one replaced
+    # These two are worked out.
+    by: By = By.MACHINE
+    cover: str | None = None  # what stands over the machine's text
+
+    @property
+    def text(self) -> str | None:
+        return self.machine if self.cover is None else self.cover
 
 
 class Translation(Struct, frozen=True, gc=False):
-    text: str
-    author: Author
-    fingerprint: str  # of the source that it was made from, or that it arrived beside
+    # These follow from the facts below and from people's wordings: see `working_out`.
+    text: str = ""
+    state: State = State.MISSING
+    due: bool = True  # an engine has work to do
+    holds: Holds = NO_HOLDS
+    whole: By | None = None  # the text is not by the sentence, and is the shop's or a person's
+    suggestion: str | None = None
+    stand_in: str | None = None  # fit to publish while a person's outdated figures wait
+    outdated: bool = False  # the shop shows a number, date or link that the source has changed
+    # The source, which is "" while the field is cleared, and the machine's part.
+    fingerprint: str = ""
+    context: str = ""
+    lines: tuple[Line, ...] = ()
+    earlier_whole: str | None = None  # fingerprint of a source that had a whole wording
     engine: str = ""
     draft: bool = False  # approved or not, a better engine may redo it
-    hold: Hold | None = None
-    note: str | None = None
-    redo: bool = False  # its engine or glossary terms have changed, or a person asked
-    suggestion: str | None = None  # the machine's, beside a person's text whose source changed
-    suggestion_fingerprint: str | None = None
-    maybe_ours: bool = False  # found in the shop where we would have written; see `reclaiming`
-    # One for each sentence. Empty for text that stays whole; None if nobody has tried to cut it.
-    lines: tuple[Line, ...] | None = None
-    earlier_source: str | None = None
-    published: str | None = None  # fingerprint of the text that the shop last had
-    published_fingerprint: str | None = None  # and of the source that it stood beside
-    sheet_row: str | None = None  # where a person typed it, if in a review sheet
-    superseded: str | None = None  # digests of its latest earlier texts, one after another
-
-    @property
-    def is_persons(self) -> bool:
-        """Whether a person wrote or approved any of it, in this very field."""
-        return self.author is Author.PERSON or any(line.by.is_own for line in self.lines or ())
+    findings: Holds = NO_HOLDS  # of the checks that compare it with other fields
+    # What the shop holds, and the source that it stood beside. Each has a fingerprint, and is
+    # kept in full once it is no longer this field's own.
+    published: str | None = None
+    published_for: str | None = None
+    live_text: str | None = None
+    live_source: str | None = None
+    superseded: str | None = None  # digests of earlier texts, which an old export may bring back
 
     @property
     def has_peoples_words(self) -> bool:
-        """Whether it is a person's, or holds a correction that was made in another field."""
-        return self.is_persons or any(line.by.is_person for line in self.lines or ())
+        return self.whole is By.ONLY_HERE or any(line.by.is_person for line in self.lines)
+
+    @property
+    def has_machines_words(self) -> bool:
+        return not (self.whole or (self.lines and all(line.by.is_person for line in self.lines)))
+
+    @property
+    def pinned(self) -> set[int]:
+        """Return the sentences that keep this field's own text, whatever is said for all."""
+        lines = self.lines if self.fingerprint else ()
+        return {line.key for line in lines if self.whole or line.by is By.ONLY_HERE}
 
     @property
     def must_be_read(self) -> bool:
-        """Whether it holds a draft of the fallback model that nobody has approved."""
-        if self.hold is None or FALLBACK_MODEL not in self.engine:
-            return self.is_edited_draft
-        unread = (line.hold and not line.by.is_person for line in self.lines or ())
-        return self.hold is Hold.DRAFT or not self.lines or any(unread)
+        return bool(self.holds) and any(hold in self.holds for hold in MUST_BE_READ)
 
     @property
-    def is_edited_draft(self) -> bool:
-        """Whether a person changed some of such a draft, and it is not known which sentences."""
-        return self.hold is Hold.DRAFT and self.author is Author.PERSON
+    def note(self) -> str | None:
+        return note_on(self.holds, self.engine) if self.state is State.REVIEW else None
 
     @property
-    def suggests_shops_text(self) -> bool:
-        """Whether the suggestion is what the shop holds, which no engine can write again."""
-        return bool(self.note and not self.note.startswith((SUGGESTION_FAILED, *IN_DOUBT)))
+    def unpublished(self) -> str | None:
+        """Return the text that a live shop should be given, if it lacks any."""
+        if self.state is not State.FRESH:
+            return self.stand_in if self.outdated else None
+        is_live = (self.published, self.published_for) == (fingerprint(self.text), self.fingerprint)
+        return None if is_live else self.text
 
-    @property
-    def has_outdated_line(self) -> bool:
-        return self.hold is not None and any(line.written_for for line in self.lines or ())
+
+UNTRANSLATED = Translation()
 
 
 class Entry(Struct, frozen=True, gc=False):
@@ -120,57 +214,6 @@ def digest(text: str) -> str:
     return fingerprint(unicodedata.normalize("NFC", printable))[:DIGEST_CHARACTERS]
 
 
-# Below, `source` is the fingerprint of the field's source as it is now.
-
-
-def state_of(translation: Translation | None, source: str) -> State:
-    if translation is None:
-        return State.MISSING
-    outdated = translation.fingerprint != source
-    if translation.author is Author.MACHINE:
-        if (outdated or translation.redo) and not translation.has_outdated_line:
-            return State.STALE
-        return State.REVIEW if translation.hold else State.FRESH
-    if outdated or translation.is_edited_draft:
-        return State.REVIEW
-    return State.FRESH if translation.author is Author.PERSON else State.UNKNOWN
-
-
-def needs_engine(translation: Translation | None, source: str) -> bool:
-    if translation is None:
-        return True
-    if translation.author is Author.MACHINE:
-        return translation.redo or translation.fingerprint != source
-    # Where our text was due anyway, ask at once whether this is it, and after a restore too.
-    # Else wait for a new source.
-    if translation.maybe_ours and (translation.author is Author.PERSON or translation.redo):
-        return True
-    return source not in (translation.fingerprint, translation.suggestion_fingerprint)
-
-
-def needs_publishing(translation: Translation | None, source: str) -> bool:
-    if translation is None or state_of(translation, source) is not State.FRESH:
-        return False
-    in_shop = (translation.published, translation.published_fingerprint)
-    return in_shop != (fingerprint(translation.text), source)
-
-
-def note_on(translation: Translation | None, source: str) -> str | None:
-    """Return why it waits in review, or None if it does not."""
-    if translation is None or state_of(translation, source) is not State.REVIEW:
-        return None
-    if translation.is_edited_draft:
-        return f"An edited draft by {FALLBACK_MODEL}: read all of it before it is published."
-    if translation.hold is Hold.DRAFT:
-        return f"A draft by {translation.engine}: read it before it is published."
-    if translation.hold is Hold.SETTING:
-        return "This may be an app's setting, which a translation breaks. Approve it if it is text."
-    if translation.hold is Hold.POLICY:
-        return "The review setting is 'always'."
-    return translation.note or "The source changed after a person wrote or approved this text."
-
-
-def suggestion_for(translation: Translation | None, source: str) -> str | None:
-    if translation is None or translation.suggestion_fingerprint != source:
-        return None
-    return translation.suggestion
+def sentence_id(text: str, context: str = "") -> int:
+    hashed = blake2b(f"{context}\0{text}".encode(), digest_size=8).digest()
+    return int.from_bytes(hashed) >> 1

@@ -49,12 +49,7 @@ class Glossary:
         )
 
     def terms_for(self, xml: str) -> Pairs:
-        """Return the terms to translate that a segment's text holds."""
-        if not self.finder.translates:
-            return ()
-        runs = as_parts(xml)[::2]
-        terms = {found.term for run in runs for found in self.to_translate(run)}
-        return tuple(sorted((term.term, term.translation or "") for term in terms))
+        return terms_for(self.finder, xml)
 
     def lacking(self, source: str, translation: str) -> bool:
         """Whether a sentence's translation lacks a term that its source holds. Both are XML."""
@@ -72,6 +67,14 @@ class Glossary:
 
     def to_translate(self, words: str) -> list[Found]:
         return [found for found in self.finder.find(words, words) if found.term.translation]
+
+
+def terms_for(finder: TermFinder, xml: str) -> Pairs:
+    """Return the terms to translate that a segment's text holds."""
+    if not finder.translates:
+        return ()
+    terms = {found.term for run in as_parts(xml)[::2] for found in finder.find(run, run)}
+    return tuple(sorted((term.term, term.translation) for term in terms if term.translation))
 
 
 def _precedence(term: Term) -> tuple[bool, bool, bool, str, str]:

@@ -1,20 +1,23 @@
-"""A field as the editor lays it out: a row for each sentence that a person can change."""
+"""A field as people read it: a row for each sentence, beside its translation."""
 
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 from functools import cached_property
-
-from msgspec import structs
+from typing import NamedTuple
 
 from domain.catalog.item import Item
-from domain.catalog.resources import SourceText, fingerprint
-from domain.field.cut_field import cut_field
-from domain.field.states import Author, State, note_on, state_of, suggestion_for
-from domain.glossary.terms import Glossary
-from domain.translation.approval import as_read, obstacle
-from domain.translation.changes import PERSON, WHOLE_FIELD
-from domain.translation.lines import By
-from domain.translation.sentence_pairs import SentencePair, is_whole, sentence_pairs
+from domain.catalog.resources import fingerprint
+from domain.field.approving import obstacle
+from domain.field.cut_field import CutField, Unit
+from domain.field.states import FAULTS, By, Hold, State, digest, note_on
+from domain.field.submissions import SentenceEdit
+from domain.field.submitting import own_sentences, seen_of
+from domain.field.whole_text import author_of, by_sentence
+from domain.field.wordings import Place
+from domain.field.working_out import Field, Slot, slots
+from domain.sweep.rendering import note_on_failures
+from domain.text.segments import Sentence
+
+SOURCE_CHANGED = "Its source changed after a person wrote or approved it."
 
 
 def field_id(name: str) -> str:
@@ -22,95 +25,152 @@ def field_id(name: str) -> str:
     return fingerprint(repr(name))[:12]
 
 
-@dataclass(frozen=True)
+class Whereabouts(NamedTuple):
+    resource_id: int
+    title: str
+    place: Place
+    position: int
+
+
+@dataclass(frozen=True, slots=True)
 class Row:
-    pair: SentencePair
-    # The translation does not pair with its source, so `pair` is cut from the translation alone.
-    whole: bool = False
+    id: int
+    at: Whereabouts
+    source: str  # XML, as are `text`, `suggestion` and `earlier`
+    context: str
+    sentence: Sentence
+    markup: dict[str, str]  # what each placeholder stands for in this field
+    text: str | None
+    by: By
+    author: str  # "person", "shop" or an engine's name
+    state: State
+    version: str  # a digest of what it shows
+    note: str | None = None
+    hold: Hold | None = None  # on the machine's text
+    failure: str | None = None  # the check that the machine's text failed
+    waits: Hold | None = None  # why a person's text does
+    suggestion: str | None = None
+    earlier: str | None = None  # the source that a person's text was written for
     changed: bool = False  # its source is new since the field was last approved
-    earlier: str | None = None  # the source sentence that it replaced
-    reach: int = 1
+    whole: bool = False  # the translation does not pair, so `source` is a sentence of its own
+    reach: int = 1  # the fields that saving it everywhere changes
 
     @property
     def address(self) -> str:
-        resource_id, name, position = self.pair.place
-        return f"{resource_id}-{field_id(name)}-{position}-{self.pair.id}"
-
-    @property
-    def version(self) -> str:
-        return fingerprint(repr(self.pair.text))[:12]
-
-    @property
-    def history_id(self) -> int:
-        return WHOLE_FIELD if self.whole else self.pair.id
+        return f"{self.at.resource_id}-{field_id(self.at.place.field)}-{self.at.position}-{self.id}"
 
     @property
     def stands_alone(self) -> bool:
         """Whether its text belongs to this field, so that no correction elsewhere changes it."""
-        return self.pair.by in (By.ONLY_HERE, By.UNSURE, By.APPROVED)
+        return self.by in (By.ONLY_HERE, By.APPROVED)
+
+    def edit(self, language: str, text: str | None, seen: str, *, everywhere: bool) -> SentenceEdit:
+        return SentenceEdit(
+            language=language,
+            text=text,
+            seen=seen,
+            everywhere=everywhere,
+            place=self.at.place,
+            position=self.at.position,
+            sentence_id=self.id,
+        )
 
 
 class FieldRows:
-    def __init__(self, item: Item, name: str, glossary: Glossary) -> None:
-        self.item, self.name, self.glossary = item, name, glossary
-        self.id, self.source, now = field_id(name), item.sources[name], item.fingerprints[name]
-        self.translation = old = item.translations.get((glossary.pair.target, name))
-        self.state, self.note = state_of(old, now), note_on(old, now)
-        self.whole = is_whole(item, name, glossary)
-        self.suggestion = suggestion_for(old, now) if self.whole else None
-        self.text = old.text if old else ""
-        self.version = f"{self.id}-{fingerprint(repr((now, self.text)))}"
+    def __init__(self, item: Item, field: Field) -> None:
+        self.item, self.field, self.name = item, field, field.place.field
+        self.id, self.source = field_id(self.name), field.source
+        self.translation = old = field.translation
+        self.state, self.note, self.text = old.state, old.note, old.text
+        self._paired = by_sentence(field)
+        self.whole = self._paired is None
+        self.suggestion = old.suggestion if self.whole else None
+        self.seen = digest(old.text)
+        self.version = f"{self.id}-{field.cut.fingerprint}-{self.seen}"
 
     @property
     def earlier_source(self) -> str | None:
-        earlier = self.translation.earlier_source if self.translation else None
-        return earlier if earlier != self.source.text and self.state is not State.FRESH else None
+        """The source that a whole text was written for, if that has changed."""
+        whole = self.field.whole
+        return whole.source if whole and whole.source != self.source.text else None
 
     @property
-    def own_source(self) -> SourceText:
-        """The translation, as text to cut into sentences."""
-        return structs.replace(self.source, text=self.text, context="")
+    def suggestion_failed(self) -> bool:
+        return any(line.failure for line in self.translation.lines)
 
     @cached_property
     def obstacle(self) -> str | None:
         """Why one key does not approve it, if it waits."""
-        old = self.translation
-        if not old or self.state is not State.REVIEW or as_read(self.source, old, self.glossary):
-            return None
-        return obstacle(self.source, old) or "Some of its sentences need you first."
+        return obstacle(self._paired or self.field) if self.state is State.REVIEW else None
+
+    @cached_property
+    def slots(self) -> list[Slot]:
+        return slots(self._paired) if self._paired else []
 
     @cached_property
     def rows(self) -> list[Row]:
         if self.whole:
-            return self._own_sentences()
-        pairs = sentence_pairs(self.item, self.name, self.glossary)
-        if not self.earlier_source:
-            return [Row(pair, changed=pair.outdated) for pair in pairs]
-        earlier = cut_field(structs.replace(self.source, text=self.earlier_source), self.glossary)
-        before = {unit.text for unit in earlier.units}
-        gone = before - {pair.source for pair in pairs}
-        return [
-            Row(
-                pair,
-                changed=pair.outdated or pair.source not in before,
-                earlier=_likest(pair.source, gone) if pair.outdated else None,
-            )
-            for pair in pairs
-        ]
+            cut, by = own_sentences(self.field), self.translation.whole or By.MACHINE
+            found = (self._row(cut, at, unit, unit.text, by) for at, unit in enumerate(cut.units))
+            return [replace(row, by=By.ONLY_HERE, whole=True) for row in found]
+        has_read = any(slot.line.hold and not slot.hold for slot in self.slots)
+        return [self._of_slot(at, slot, has_read) for at, slot in enumerate(self.slots)]
 
-    def _own_sentences(self) -> list[Row]:
+    @property
+    def source_rows(self) -> list[Row]:
+        """A row for each sentence of the source. In a field that does not pair, it has no text."""
+        cut = self.field.cut
+        bare = (self._row(cut, at, unit, None, By.MACHINE) for at, unit in enumerate(cut.units))
+        return [replace(row, note=self.note) for row in bare] if self.whole else self.rows
+
+    def _row(self, cut: CutField, at: int, unit: Unit, text: str | None, by: By) -> Row:
+        markup = cut.document.text
+        return Row(
+            unit.id,
+            Whereabouts(self.item.id, self.item.title, self.field.place, at),
+            unit.text,
+            cut.context,
+            unit.sentence,
+            {mark: markup[it.start : it.end] for mark, it in unit.sentence.placeholders.items()},
+            text,
+            by,
+            author_of(self.field, by) if text else "",
+            self.state,
+            digest(text or ""),
+        )
+
+    def _of_slot(self, at: int, slot: Slot, has_read: bool) -> Row:
+        line, (state, note) = slot.line, self._state(slot)
+        row = self._row(self.field.cut, at, slot.unit, line.text, line.by)
+        is_shops = self.translation.whole is By.SHOP and slot.wording
+        is_reworded = slot.waits and slot.wording and slot.wording.source != slot.unit.text
+        return replace(
+            row,
+            author="shop" if is_shops else row.author,
+            state=state,
+            version=seen_of(slot),
+            note=note,
+            hold=None if slot.wording else slot.hold,
+            failure=line.failure if slot.waits or not slot.wording else None,
+            waits=slot.waits,
+            suggestion=slot.suggestion,
+            earlier=slot.wording.source if slot.wording and is_reworded else None,
+            changed=bool(is_reworded or (has_read and slot.hold and not slot.wording)),
+        )
+
+    def _state(self, slot: Slot) -> tuple[State, str | None]:
         old = self.translation
-        assert old
-        author = {Author.MACHINE: old.engine, Author.PERSON: PERSON}.get(old.author, old.author)
-        alone = replace(self.item, sources={self.name: self.own_source}, translations={})
-        return [
-            Row(
-                replace(pair, text=pair.source, by=By.ONLY_HERE, author=author, state=self.state),
-                whole=True,
-            )
-            for pair in sentence_pairs(alone, self.name, self.glossary)
-        ]
-
-
-def _likest(text: str, others: set[str]) -> str | None:
-    return next(iter(get_close_matches(text, sorted(others), 1, cutoff=0.3)), None)
+        if slot.waits:
+            is_usual = slot.waits is not Hold.SOURCE_CHANGED
+            return State.REVIEW, note_on({slot.waits: ""}) if is_usual else SOURCE_CHANGED
+        if slot.wording:
+            return State.UNKNOWN if old.whole is By.SHOP else State.FRESH, None
+        if slot.machine is None:
+            return State.MISSING if slot.text is None else State.STALE, None
+        if slot.line.failure:
+            return State.REVIEW, note_on_failures([(slot.unit.asked, slot.line.failure)])
+        if slot.hold:
+            return State.REVIEW, note_on({slot.hold: ""}, old.engine)
+        # A check of the whole field, such as of its length, may have failed.
+        is_unfit = len(self.slots) == 1 and any(hold in old.holds for hold in FAULTS)
+        return (State.REVIEW, old.note) if is_unfit and old.note else (State.FRESH, None)

@@ -1,16 +1,16 @@
 """The rows that a person ticked in a list, and the action that they chose for them."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Self
 
 from domain.catalog.item import Item
 from domain.catalog.resources import fingerprint
-from domain.glossary.terms import Glossary
+from domain.field.approving import Approval
+from domain.field.fields import Fields
 from domain.settings import SweepSettings
-from domain.translation.approval import Approval, approve
 
 _MARK = re.compile(r"([0-9]{1,18}):\w+")
 
@@ -55,7 +55,7 @@ class Selection:
         """Count the rows whose source changed after they were shown."""
         return len(self.marks) - len(self.items)
 
-    def approve(self, glossaries: Mapping[str, Glossary]) -> int:
+    def approve(self, fields: Fields) -> int:
         """Accept or approve the items' text, and count the fields."""
         how = Approval.UNREAD if self.action is Action.APPROVE else Approval.AS_CURRENT
-        return sum(approve(item, how, glossaries) for item in self.items)
+        return fields.apply_to_all(how, self.items)

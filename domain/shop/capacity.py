@@ -4,7 +4,7 @@ import html
 
 import msgspec
 
-UNFIT = "The shop's column"  # how each problem starts
+_COLUMN = "The shop's column"
 
 
 def escape(text: str) -> str:
@@ -31,13 +31,13 @@ class Capacity(msgspec.Struct, frozen=True, omit_defaults=True):
         """Return why the column cannot take this translation of `source`, if it cannot."""
         stored = escape(text) if self.escaped else text
         if 0 < self.characters < len(stored):
-            return f"{UNFIT} takes {self.characters:,} characters, and this has {len(stored):,}."
+            return f"{_COLUMN} takes {self.characters:,} characters, and this has {len(stored):,}."
         if self.octets and (size := len(stored.encode())) > self.octets:
-            return f"{UNFIT} takes {self.octets:,} bytes, and this has {size:,}."
+            return f"{_COLUMN} takes {self.octets:,} bytes, and this has {size:,}."
         if self.charset and (lacking := [each for each in set(text) if not self._has(each)]):
-            return f"{UNFIT} is {self.charset}, which has no “{min(lacking)}”. Make it utf8mb4."
+            return f"{_COLUMN} is {self.charset}, which has no “{min(lacking)}”. Make it utf8mb4."
         if refused := [each for each in self.forbidden if each in text and each not in source]:
-            return f"{UNFIT} may not hold “{refused[0]}”."
+            return f"{_COLUMN} may not hold “{refused[0]}”."
         return None
 
     def _has(self, character: str) -> bool:

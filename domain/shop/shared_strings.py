@@ -8,52 +8,51 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import unescape
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from domain.catalog.item import Item
-from domain.field.states import Author, Hold, State, Translation, needs_publishing, state_of
+from domain.field.events import Compared, Event, Published
+from domain.field.states import By, Hold, State, Translation
 from domain.shop.interface import SharedString, Write
 
-ONE_TRANSLATION = "The shop has one translation for the whole site"
 _TAG = re.compile(r"<[^<>]*>")
 
 
-class Change(NamedTuple):
+class Consequence(NamedTuple):
+    """What a write means for a field, as long as that still has this text."""
+
     id: int
-    place: tuple[str, str]  # language, field
-    old: Translation
-    new: Translation
+    language: str
+    field: str
+    text: str
+    events: Sequence[Event]
 
 
 def on_replacing(
     item: Item, write: Write, string: SharedString, holders: Iterable[Item]
-) -> str | list[Change]:
+) -> str | list[Consequence]:
     """Return why `write` may not replace the string's translation, or else what follows from it.
 
     Those of the `holders` that lose theirs are held, and those that waited for this one released.
     """
-    shown, changes = string.shown or "", []
+    shown, following = string.shown or "", []
     is_persons = _is_persons(item.translations[write.language, write.source.field], string.new)
     for other, name, text in _fields(holders, write.language, string.original):
-        place, source = (write.language, name), other.fingerprints[name]
-        is_shown = state_of(text, source) is State.FRESH and not needs_publishing(text, source)
         if (other.id, name) == (item.id, write.source.field):
             continue
-        if is_shown and _has(text.text, shown):
+        field = other.id, write.language, name, text.text
+        if text.state is State.FRESH and text.unpublished is None and _has(text.text, shown):
             two_senses = other.sources[name].context != write.source.context
             if _is_persons(text, shown) or (two_senses and not is_persons):
                 return _note(string.original, shown, other)
             if is_persons:
-                lost = replace(text, published=None, published_fingerprint=None)
                 note = _note(string.original, string.new, item)
-                changes.append(Change(other.id, place, text, held(lost, note)))
-        elif (text.note or "").startswith(ONE_TRANSLATION) and _has(text.text, string.new):
-            changes.append(Change(other.id, place, text, replace(text, hold=None, note=None)))
-    return changes
+                following.append(Consequence(*field, [Published(None), held(note)]))
+        elif Hold.ONE_TRANSLATION in text.findings and _has(text.text, string.new):
+            following.append(Consequence(*field, [held(None)]))
+    return following
 
 
-def held(text: Translation, note: str) -> Translation:
-    return replace(text, hold=Hold.FAILED_CHECK, note=note)
+def held(note: str | None) -> Compared:
+    return Compared(Hold.ONE_TRANSLATION, note)
 
 
 def agreeing(
@@ -72,8 +71,8 @@ def _fields(
     items: Iterable[Item], language: str, original: str
 ) -> Iterator[tuple[Item, str, Translation]]:
     for item in items:
-        for name, text, _ in item.fields(language):
-            if text and text.author is not Author.SHOP and _has(item.sources[name].text, original):
+        for name, text in item.fields(language):
+            if text.text and text.whole is not By.SHOP and _has(item.sources[name].text, original):
                 yield item, name, text
 
 
@@ -85,15 +84,16 @@ def _has(text: str, string: str) -> bool:
 
 def _is_persons(text: Translation, string: str) -> bool:
     """Say whether a person wrote or approved any of this part of the text."""
-    theirs = (_words(line.person) for line in text.lines or () if line.person and line.by.is_person)
+    theirs = (_words(line.cover) for line in text.lines if line.cover and line.by.is_person)
     words = _words(string)
-    return text.author is Author.PERSON or any(each in words or words in each for each in theirs)
+    return not text.has_machines_words or any(each in words or words in each for each in theirs)
 
 
 def _note(original: str, shown: str, owner: Item) -> str:
     return (
-        f"{ONE_TRANSLATION}, and shows “{_words(original)[:80]}” as “{_words(shown)[:80]}”, as "
-        f"{owner.key} has it. Give both the same words, or reword one source."
+        f"The shop has one translation for the whole site, and shows “{_words(original)[:80]}” as "
+        f"“{_words(shown)[:80]}”, as {owner.key} has it. "
+        "Give both the same words, or reword one source."
     )
 
 

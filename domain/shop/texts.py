@@ -3,60 +3,61 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from msgspec import structs
-
 from domain.catalog.item import Item
 from domain.catalog.resources import Resource, ShopText, fingerprint
-from domain.field.states import Author, Translation, needs_publishing
+from domain.field.events import Published
+from domain.field.fields import Fields
+from domain.field.snapshots import Recovered, Snapshot
+from domain.field.states import UNTRANSLATED, By, Translation
 from domain.shop.interface import Shop, Write, Written
 
 # Writes whose outcome is not known: language -> field -> fingerprints of the text and its source.
 Unconfirmed = Mapping[str, Mapping[str, Sequence[str]]]
-Place = tuple[str, str]  # language, field
+LanguageField = tuple[str, str]
 # What we wrote and a restored ledger has forgotten, by the resource's kind and key.
-Forgotten = Mapping[tuple[str, str], Mapping[Place, Translation]]
+Forgotten = Mapping[tuple[str, str], Mapping[LanguageField, Snapshot]]
 
 
 def reconcile(
-    item: Item, found: Resource, shop: Shop, languages: Sequence[str], unconfirmed: Unconfirmed
+    fields: Fields,
+    item: Item,
+    found: Resource,
+    shop: Shop,
+    languages: Sequence[str],
+    unconfirmed: Unconfirmed,
 ) -> Resource:
     """Correct `item`'s record of what the shop holds, and return `found`, ready to store."""
     held = {(text.language, text.field): text for text in found.translations if text.text.strip()}
-    for (language, name), text in held.items():
+    for (language, name), each in held.items():
         sent = unconfirmed.get(language, {}).get(name)
-        if sent and sent[0] == fingerprint(text.text):
-            _note_in_shop(item, (language, name), *sent)
+        if sent and sent[0] == fingerprint(each.text) and (language, name) in item.translations:
+            fields.apply(item, language, name, Published(each.text, sent[1]))
     for source in filter(lambda source: source.text.strip(), found.texts):
-        rewritten = item.fingerprints.get(source.field) not in (None, fingerprint(source.text))
-        for language in languages:
-            place = (language, source.field)
-            if place not in held:
-                _after_removal(item, place, shop)
-            elif held[place].by_machine:
-                _after_machine_text(item, place, held[place])
-            elif rewritten and not shop.marks_outdated:
-                held[place] = replace(held[place], outdated=True)
-                if not shop.holds_copies:
-                    _adopt_old_copy(item, place, held[place].text)
-    _after_clearing(item, found, held, languages)
+        earlier, today = item.fingerprints.get(source.field), fingerprint(source.text)
+        for place in ((language, source.field) for language in languages):
+            old, text = item.translations.get(place, UNTRANSLATED), held.get(place)
+            beside = old.published_for if old.published else earlier or today
+            if _has_lost(old, text, shop):
+                fields.apply(item, *place, Published(None))
+            elif text and not (text.by_machine or shop.marks_outdated) and beside != today:
+                held[place] = replace(text, outdated=True)
+                if not shop.holds_copies and fingerprint(text.text) == earlier:  # a copy to replace
+                    fields.apply(item, *place, Published(text.text, earlier))
+    _after_clearing(fields, item, found, held, languages)
     return replace(found, translations=tuple(held.values()))
 
 
-def take_back(item: Item, forgotten: Mapping[Place, Translation]) -> None:
+def take_back(fields: Fields, item: Item, forgotten: Mapping[LanguageField, Snapshot]) -> None:
     """Put back what was written since the backup, unless the ledger has newer text to write."""
     for place, written in forgotten.items():
-        old = item.translations.get(place)
-        if old and old.published == written.published:
+        old = item.translations.get(place, UNTRANSLATED)
+        if old.published == written.published:
             continue
-        is_unwritten = old is not None and old.published != fingerprint(old.text)
-        is_due = needs_publishing(old, item.fingerprints.get(place[1], ""))
-        if old and old.is_persons and is_unwritten:
-            if not written.has_peoples_words:  # else both are kept, as any two people's texts are
-                _note_in_shop(item, place, written.published, written.published_fingerprint)
-        elif is_due and not written.has_peoples_words:
-            _note_in_shop(item, place, written.published, written.published_fingerprint)
-        else:
-            item.translations[place] = written
+        is_unwritten = old.has_peoples_words and old.published != fingerprint(old.text)
+        if (is_unwritten or old.unpublished) and not written.has_peoples_words:
+            fields.apply(item, *place, Published(written.text, written.published_fingerprint))
+        elif not is_unwritten:  # else both are kept, as any two people's texts are
+            fields.apply(item, *place, Recovered(written))
 
 
 def writes_for(item: Item, found: Resource, languages: Sequence[str]) -> Iterator[Write]:
@@ -65,9 +66,9 @@ def writes_for(item: Item, found: Resource, languages: Sequence[str]) -> Iterato
     read = {source.field: source for source in found.texts}
     for language in languages:
         wanted = dict.fromkeys(item.leftovers(language), "") | {
-            name: translation.text
-            for name, translation, source in item.fields(language)
-            if translation and needs_publishing(translation, source)
+            name: text
+            for name, translation in item.fields(language)
+            if (text := translation.unpublished) is not None
         }
         for name in filter(read.__contains__, wanted):
             old = held.get((language, name))
@@ -82,61 +83,39 @@ def unconfirmed(writes: Sequence[Write]) -> Unconfirmed:
     return sent
 
 
-def after_write(item: Item, written: Written) -> None:
-    write, stored = written.write, written.stored
-    place = (write.language, write.source.field)
-    if stored is None or place not in item.translations:
-        return
-    if not write.new:
-        _note_in_shop(item, place, None, None)
-        return
-    if item.translations[place].text == write.new:
-        item.translations[place] = structs.replace(item.translations[place], text=stored)
-    _note_in_shop(item, place, fingerprint(stored), fingerprint(write.source.text))
+def after_write(fields: Fields, item: Item, written: Written) -> None:
+    write, source = written.write, written.write.source
+    if written.stored is not None and (write.language, source.field) in item.translations:
+        text = write.new and written.stored
+        event = Published(text, fingerprint(source.text), source.text, write.new)
+        fields.apply(item, write.language, source.field, event)
 
 
-def _adopt_old_copy(item: Item, place: Place, text: str) -> None:
-    """Take a copy of the source that was just rewritten for stale text of our own, to replace."""
-    earlier = item.fingerprints[place[1]]
-    if fingerprint(text) == earlier:
-        item.translations.setdefault(place, Translation(text, Author.MACHINE, earlier))
-        _note_in_shop(item, place, earlier, earlier)
+def _has_lost(old: Translation, text: ShopText | None, shop: Shop) -> bool:
+    """Whether the shop no longer has the text on record, so that fresh text is written again.
 
-
-def _after_removal(item: Item, place: Place, shop: Shop) -> None:
-    """Note that the shop has no text in this place, so that fresh text is written again."""
-    old = item.translations.get(place)
-    if old is None:
-        return
-    implied = not shop.holds_copies and old.published == old.published_fingerprint
-    if old.author is Author.SHOP or not implied:
-        _note_in_shop(item, place, None, None)
-
-
-def _after_machine_text(item: Item, place: Place, text: ShopText) -> None:
-    """Have a person's text written again if machine text took its place.
-
-    Ours is not, or two fields that share one row in the shop would take turns for ever.
+    Where its own machine took the place of ours, only a person's text is written again. Else two
+    fields that share one row in the shop would take turns for ever.
     """
-    old = item.translations.get(place)
-    if old and old.is_persons and old.published != fingerprint(text.text):
-        _note_in_shop(item, place, None, None)
+    if not old.published:
+        return False
+    if text:
+        return text.by_machine and old.has_peoples_words and old.published != fingerprint(text.text)
+    is_implied = not shop.holds_copies and old.published == old.published_for
+    return old.whole is By.SHOP or not is_implied
 
 
 def _after_clearing(
-    item: Item, found: Resource, held: Mapping[Place, ShopText], languages: Sequence[str]
+    fields: Fields,
+    item: Item,
+    found: Resource,
+    held: Mapping[LanguageField, ShopText],
+    languages: Sequence[str],
 ) -> None:
     """Of the fields with no source, keep on record only our text that the shop still holds."""
     sources, read = item.sources_after(found), {text.field for text in found.texts}
-    for (language, name), old in item.translations.items():
-        if name not in sources and language in languages and old.author is Author.MACHINE:
+    for (language, name), old in list(item.translations.items()):
+        if name not in sources and language in languages and old.has_machines_words:
             text = held.get((language, name))
             if not (name in read and text and fingerprint(text.text) == old.published):
-                _note_in_shop(item, (language, name), None, None)
-
-
-def _note_in_shop(item: Item, place: Place, text: str | None, source: str | None) -> None:
-    if old := item.translations.get(place):
-        item.translations[place] = structs.replace(
-            old, published=text, published_fingerprint=source
-        )
+                fields.apply(item, language, name, Published(None))

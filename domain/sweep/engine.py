@@ -74,6 +74,9 @@ class Engine(Protocol):
         Raises InputError, with what to do about it, for a pair that the engine cannot do.
         """
 
+    def is_rough(self, target: Target) -> bool:
+        """Whether its drafts of this pair get too much wrong to be approved unread."""
+
     def prepare(self, target: Target) -> None:
         """Do now whatever slow set-up the first call would, such as downloading a model."""
 

@@ -33,7 +33,7 @@ Ask = Callable[[Sequence[Segment]], Answers]
 _START = attrgetter("start")
 
 
-class Field(Struct, frozen=True):
+class ToRender(Struct, frozen=True):
     source: SourceText
     about: str = ""  # see `Item.about`
     sentences: tuple[Sentence, ...] | None = None  # those to translate, if the field is cut already
@@ -55,7 +55,7 @@ class Unfinished:
 
 
 def render(
-    fields: Sequence[Field],
+    fields: Sequence[ToRender],
     glossary: Glossary,
     ask: Ask,
     *,
@@ -86,7 +86,7 @@ def render(
     return [outcomes[key] for key in keys]
 
 
-def _key(field: Field) -> object:
+def _key(field: ToRender) -> object:
     starts = None if field.sentences is None else tuple(map(_START, field.sentences))
     return field.source.text, field.source.format, field.source.context, starts
 
@@ -95,7 +95,7 @@ class _Attempt:
     """Translating one sentence: whole, or by runs, which are the text between placeholders."""
 
     def __init__(
-        self, sentence: Sentence, field: Field, glossary: Glossary, pair: Pair, keeps_tags: bool
+        self, sentence: Sentence, field: ToRender, glossary: Glossary, pair: Pair, keeps_tags: bool
     ) -> None:
         self.pair = pair
         self.sentence = sentence

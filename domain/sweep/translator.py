@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from domain.field.cut_field import CutField, cut_field
-from domain.field.states import Author, Hold, Translation
+from domain.catalog.item import Item
+from domain.field.cut_field import cut_field
+from domain.field.fields import Fields
+from domain.field.machine import Answered, to_ask
+from domain.field.states import Hold
 from domain.glossary.terms import Glossary
 from domain.sweep.engine import Engine, Target
-from domain.sweep.rendering import Ask, Field, Rendering, Unfinished, render
+from domain.sweep.rendering import Ask, Rendering, ToRender, Unfinished, render
 
 
 @dataclass(frozen=True)
@@ -16,44 +19,31 @@ class Translator:
     target: Target
     glossary: Glossary
 
-    def render(self, fields: Sequence[Field], ask: Ask) -> list[Rendering | Unfinished]:
+    def wanted(self, fields: Fields, due: Sequence[tuple[Item, str]]) -> list[ToRender]:
+        """Describe these fields, with the sentences that only an engine can give them."""
+        about = {id_: item.about for id_, item in {id(item): item for item, _ in due}.items()}
+        found = ((item, fields.get(item, self.target.language, name)) for item, name in due)
+        return [
+            ToRender(field.source, about[id(item)], tuple([unit.asked for unit in to_ask(field)]))
+            for item, field in found
+        ]
+
+    def render(self, fields: Sequence[ToRender], ask: Ask) -> list[Rendering | Unfinished]:
         tags, pair = self.engine.keeps_tags, self.target.pair
         return render(fields, self.glossary, ask, keeps_tags=tags, pair=pair)
 
     def translate(
-        self, fields: Sequence[Field], ask: Ask, model: str, *, always_review: bool
-    ) -> list[Translation | Unfinished]:
-        """Render the fields, and describe each as it is stored. Equal fields share the result."""
-        renderings = self.render(fields, ask)
-        results: dict[int, Translation | Unfinished] = {}
+        self, fields: Sequence[ToRender], ask: Ask, model: str, *, always_review: bool
+    ) -> list[Answered | Unfinished]:
+        """Render the fields, and describe each as an event. Equal fields share the result."""
+        renderings, draft = self.render(fields, ask), None
+        if self.engine.drafts:
+            draft = Hold.ROUGH_DRAFT if self.engine.is_rough(self.target) else Hold.DRAFT
+        results: dict[int, Answered | Unfinished] = {}
         for field, each in zip(fields, renderings, strict=True):
             if isinstance(each, Unfinished):
                 results[id(each)] = each
             elif id(each) not in results:
                 cut = cut_field(field.source, self.glossary)
-                results[id(each)] = self._translation(cut, each, model, always_review)
+                results[id(each)] = Answered.of(cut, each, model, draft, review=always_review)
         return [results[id(each)] for each in renderings]
-
-    def _translation(
-        self, field: CutField, rendering: Rendering, model: str, always_review: bool
-    ) -> Translation:
-        """Build the machine's part. Its fingerprint is of the source as it was sent."""
-        draft = self.engine.drafts and any(unit.asked.text for unit in field.units)
-        hold = None
-        if rendering.problem:
-            hold = Hold.FAILED_CHECK
-        elif draft:
-            hold = Hold.DRAFT
-        elif always_review:
-            hold = Hold.POLICY
-        lines = tuple(field.machine_lines(rendering, draft=draft, review=always_review))
-        return Translation(
-            rendering.text,
-            Author.MACHINE,
-            field.fingerprint,
-            engine=model,
-            draft=draft,
-            hold=hold,
-            note=rendering.problem,
-            lines=lines,
-        )

@@ -5,7 +5,7 @@ import re
 from domain.catalog.resources import Format, SourceText
 from domain.glossary.terms import Glossary
 from domain.languages import Pair
-from domain.sweep.rendering import Field, render
+from domain.sweep.rendering import ToRender, render
 
 POISON = [
     *["<script>go()</script>", "&lt;script&gt;", "&amp;lt;b&amp;gt;", "<", "&lt;", "&", '"', "'"],
@@ -65,12 +65,14 @@ def json_text(text):
 
 def translate(source, answer=shout, terms=(), keeps_tags=True, pair="en de"):
     glossary, languages = Glossary(terms, "de"), Pair(*pair.split())
-    return render([Field(source)], glossary, Asked(answer), keeps_tags=keeps_tags, pair=languages)[
-        0
-    ]
+    return render(
+        [ToRender(source)], glossary, Asked(answer), keeps_tags=keeps_tags, pair=languages
+    )[0]
 
 
 def sent(source, terms=(), keeps_tags=True):
     """The texts of the first round."""
-    outcome = render([Field(source)], Glossary(terms, "de"), lambda _: {}, keeps_tags=keeps_tags)[0]
+    outcome = render(
+        [ToRender(source)], Glossary(terms, "de"), lambda _: {}, keeps_tags=keeps_tags
+    )[0]
     return [segment.text for segment in getattr(outcome, "segments", ())]

@@ -1,26 +1,27 @@
 """Listing and changing the glossary."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from domain.catalog.resources import MAX_KEY_CHARACTERS
 from domain.errors import InputError
+from domain.field.events import Refreshed
+from domain.field.fields import Fields
 from domain.glossary.terms import Term
 from domain.languages import language_code
-from domain.review.rows import FieldRows
+from domain.review.rows import FieldRows, Row
 from domain.settings import SweepSettings
-from domain.translation.changes import PERSON
-from domain.translation.sentence_pairs import SentencePair, sentence_pairs
-from domain.translation.transitions import marked_for_redo
 from trueup.app import marking
 from trueup.app.services import Services
 from trueup.ledger import settings
+from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Topic
 from trueup.ledger.translation import browsing, glossary, items
 from trueup.ledger.translation import marking as marking_rows
 from trueup.ledger.translation.terms import Glossaries, glossaries
+from trueup.ledger.translation.wordings import StoredWordings
 
 if TYPE_CHECKING:
     from trueup.providers.files import ReadOptions
@@ -66,40 +67,45 @@ def terms_named(services: Services, names: Iterable[str]) -> list[Term]:
 
 
 @dataclass
-class Forecast:
+class GlossaryForecast:
     fields: int = 0  # of the machine's, in today's languages, that would be redone
-    # People's sentences that lack an added term, each with its language.
-    broken: list[tuple[str, SentencePair]] = field(default_factory=list)
+    broken: list[tuple[str, Row]] = field(default_factory=list)  # people's, lacking a new term
 
 
-def forecast(services: Services, add: Iterable[Term] = (), remove: Iterable[Term] = ()) -> Forecast:
+def forecast(
+    services: Services, add: Iterable[Term] = (), remove: Iterable[Term] = ()
+) -> GlossaryForecast:
     """Work out what a change would do. It takes no lock, and changes nothing."""
-    result = Forecast()
+    result, broken = GlossaryForecast(), dict[tuple[str, int, str | None], Row]()
     with services.database.read() as connection:
         task, now = glossary.difference(connection, add, remove), glossaries(connection)
         added = Glossaries(list(task.added), now.source)
+        after = Glossaries([*{*now.terms} - {*task.removed}, *task.added], now.source)
         languages = settings.read_for_display(connection, SweepSettings)[0].targets
-        broken: dict[tuple[str, int, str | None], SentencePair] = {}
-        for item in items.stream(connection, marking_rows.found_by(connection, task), languages):
-            for language, name in task.affected(item, now):
-                old = item.translations[language, name]
-                result.fields += marked_for_redo(old).redo
-                if old.has_peoples_words and len(broken) < MOST_BROKEN:
-                    for pair in _peoples(FieldRows(item, name, now[language])):
-                        if added[language].lacking(pair.source, pair.text or ""):
-                            broken.setdefault((language, pair.id, pair.text), pair)
-    result.broken = [(language, pair) for (language, *_), pair in broken.items()]
+        for chunk in chunks(marking_rows.found_by(connection, task)):
+            fields = Fields(
+                items.load(connection, chunk, languages), after, StoredWordings(connection)
+            )
+            fields.apply_to_all(Refreshed(), fields.items)
+            result.fields += fields.newly_due
+            for language, row in _peoples(fields) if len(broken) < MOST_BROKEN else ():
+                if added[language].lacking(row.source, row.text or ""):
+                    broken.setdefault((language, row.id, row.text), row)
+    result.broken = [(language, row) for (language, *_), row in broken.items()][:MOST_BROKEN]
     return result
 
 
-def _peoples(field: FieldRows) -> list[SentencePair]:
-    """Return what people wrote. A field that does not pair stands whole beside each sentence."""
-    theirs = [row.pair for row in field.rows if row.pair.author == PERSON]
-    if not (field.whole and theirs):
-        return theirs
-    text = " ".join(pair.text or "" for pair in theirs)
-    pairs = sentence_pairs(field.item, field.name, field.glossary)
-    return [replace(pair, text=text) for pair in pairs]
+def _peoples(fields: Fields) -> Iterator[tuple[str, Row]]:
+    """Yield what people wrote. A field that does not pair stands whole beside each sentence."""
+    for item in fields.items:
+        for (language, name), text in item.translations.items():
+            if text.has_peoples_words and name in item.sources:
+                shown = FieldRows(item, fields.get(item, language, name))
+                theirs = [row for row in shown.rows if row.author == "person"]
+                if shown.whole:
+                    whole = " ".join(row.text or "" for row in theirs)
+                    theirs = [replace(row, text=whole) for row in shown.source_rows]
+                yield from ((language, row) for row in theirs)
 
 
 def change(services: Services, add: Iterable[Term] = (), remove: Iterable[Term] = ()) -> int:

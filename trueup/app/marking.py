@@ -34,9 +34,7 @@ def settle(services: Services) -> bool:
 
 def before_export(services: Services) -> None:
     """Wait until the stored states are true, so that nothing goes out as fresh that is not."""
-    with services.database.read() as connection:
-        in_doubt = any(each.changes_states for each in owed_rows.read(connection))
-    if in_doubt:
+    if owed(services):
         finish(services)
 
 

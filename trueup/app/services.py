@@ -1,16 +1,19 @@
 """The parts that a worker, a command or the page works with, wired from the environment."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 from threading import Event, Lock
 
+from sqlalchemy import inspect
+
 from domain.clock import Uptime
+from domain.errors import InputError
 from domain.shop.interface import Shop
 from domain.spend.rates import Published
 from domain.spend.source import AdSource
-from domain.sweep.engine import Engine
+from domain.sweep.engine import Engine, Target
 from trueup.app.messages import Messages
 from trueup.app.progress import Progress, unwatched
 from trueup.config import Environment
@@ -52,7 +55,19 @@ class Services:
 
     @cached_property
     def database(self) -> Database:
-        return Database(self.environment.database_url)
+        database = Database(self.environment.database_url)
+        with database.read() as connection:
+            is_older = inspect(connection).has_table("translations")
+        if is_older:
+            from trueup.app import upgrading
+
+            upgrading.finish(database, self.now(), self._style)
+        return database
+
+    def _style(self, name: str, target: Target) -> str | None:
+        with suppress(InputError):
+            return self.engine.style(target) if self.engine.name == name else None
+        return None
 
     @cached_property
     def engine(self) -> Engine:

@@ -18,6 +18,8 @@ COMMANDS = {
     "import": "Load or refresh the catalog from a file.",
     "export": "Write the translations to a file.",
     "approve": "Mark text that waits in review as fit to publish.",
+    "changes": "List what people have changed, whichever way it came.",
+    "undo": "Take a change back.",
     "glossary": "Show or change the terms to keep or translate one way.",
     "shop": "Describe your own database to trueup, or look after a live shop.",
     "publish": "Show what would be written to the live shop.",
@@ -32,6 +34,7 @@ COMMANDS = {
 # Any other is `command` in the module of its name under `commands`.
 HOMES = {
     "import": "commands.import_:command",
+    **{name: f"commands.changes:{name}" for name in ("changes", "undo")},
     **{name: f"service:{name}" for name in ("run", "serve")},
     **{name: f"commands.upkeep:{name}" for name in ("sweep", "settings", "retry", "migrate")},
 }

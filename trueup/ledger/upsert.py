@@ -6,7 +6,18 @@ from importlib import import_module
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import ARRAY, Connection, Executable, Table, Text, bindparam, func, null, select
+from sqlalchemy import (
+    ARRAY,
+    Column,
+    Connection,
+    Executable,
+    Table,
+    Text,
+    bindparam,
+    func,
+    null,
+    select,
+)
 from sqlalchemy.dialects import sqlite
 
 
@@ -68,11 +79,15 @@ def _for_postgresql(table: Table, names: tuple[str, ...], add: bool) -> Executab
     return statement
 
 
+def _is_no_count(column: Column[Any]) -> bool:
+    return isinstance(column.type, Text) or bool(column.nullable)
+
+
 def _on_conflict(insert: Any, names: tuple[str, ...], add: bool) -> Any:
     columns = insert.table.c
     changes = {
         name: columns[name] + insert.excluded[name] if add else insert.excluded[name]
         for name in names
-        if not (columns[name].primary_key or (add and isinstance(columns[name].type, Text)))
+        if not (columns[name].primary_key or (add and _is_no_count(columns[name])))
     }
     return insert.on_conflict_do_update(index_elements=list(insert.table.primary_key), set_=changes)

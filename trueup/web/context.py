@@ -10,6 +10,7 @@ from flask import current_app, request, url_for
 
 from domain.catalog.resources import with_line_feeds
 from domain.errors import InputError
+from domain.field.wordings import Change, Via
 from domain.settings import SweepSettings
 from trueup.app import settings
 from trueup.app.files import using_temporary_folder
@@ -27,6 +28,11 @@ def services() -> Services:
 
 def shown_settings() -> SweepSettings:
     return settings.for_display(services())
+
+
+def new_change(via: Via = Via.PAGE, about: str = "") -> Change:
+    """Start the change that this request makes."""
+    return Change(via, about=about)
 
 
 def number(name: str) -> int:

@@ -6,14 +6,22 @@ from flask import Blueprint, abort, make_response, redirect, render_template, re
 from werkzeug import Response
 
 from domain.errors import InputError
+from domain.field.approving import Approval
+from domain.field.submissions import FieldEdit, NotTaken, Refusal
 from domain.plurals import count
 from domain.review.rows import FieldRows
 from domain.review.selection import mark
-from domain.translation.edit import Edit
-from trueup.app.review import approving as review
 from trueup.app.review import browsing, editor
+from trueup.app.review.submitting import submit_one
 from trueup.web import guard, preview
-from trueup.web.context import LARGEST_NUMBER, as_edited, one_of, services, shown_settings
+from trueup.web.context import (
+    LARGEST_NUMBER,
+    as_edited,
+    new_change,
+    one_of,
+    services,
+    shown_settings,
+)
 from trueup.web.notices import Notice, Tone, go_to
 from trueup.web.review import tabs
 
@@ -24,9 +32,9 @@ for each in (preview.rendered, preview.readable, preview.difference):
     blueprint.add_app_template_global(each)
 
 FIELD_ACTIONS = {
-    "accept": (editor.accept, "The field is approved as it stands."),
-    "suggestion": (editor.use_suggestion, "The field now has the suggestion. Changes can undo it."),
-    "back": (editor.give_back, "The next sweep translates the field. Changes can undo it."),
+    "accept": "The field is approved as it stands.",
+    "suggestion": "The field now has the suggestion.",
+    "back": "The field is the machine’s again.",
 }
 
 
@@ -50,8 +58,10 @@ def show(language: str, id_: int, refusal: InputError | None = None) -> Response
 def approve(language: str, id_: int) -> Response:
     item = _open(language, id_).item
     try:
-        taken, left = editor.approve(services(), language, id_, request.form.getlist("seen"))
-    except editor.Overtaken as refusal:
+        taken, left = editor.approve(
+            services(), new_change(), language, id_, request.form.getlist("seen")
+        )
+    except NotTaken as refusal:
         return show(language, id_, refusal)
     stay = "stay" in request.form
     following = id_ if stay else browsing.next_in_review(services(), language, id_)
@@ -66,13 +76,19 @@ def approve(language: str, id_: int) -> Response:
 
 @blueprint.post("/field")
 def act_on_field(language: str, id_: int) -> Response:
-    _open(language, id_)
-    act, outcome = FIELD_ACTIONS[one_of("action", list(FIELD_ACTIONS)) or abort(400)]
+    every = editor.fields(services(), _open(language, id_).item, language)
+    action, seen = one_of("action", list(FIELD_ACTIONS)) or abort(400), request.form.get("seen", "")
     try:
-        act(services(), language, id_, request.form.get("seen", ""))
+        if action == "accept":
+            editor.approve(services(), new_change(), language, id_, [seen], Approval.IN_EDITOR)
+        elif field := next((each for each in every if each.version == seen), None):
+            _submit(field, language, (field.suggestion or "") if action == "suggestion" else None)
+        else:
+            raise NotTaken(Refusal.OVERTAKEN, editor.CHANGED_MEANWHILE)
     except InputError as refusal:
         return show(language, id_, refusal)
-    return go_to(url_for(".show", language=language, id_=id_), Notice(outcome))
+    outcome = Notice(f"{FIELD_ACTIONS[action]} Changes can undo it.")
+    return go_to(url_for(".show", language=language, id_=id_), outcome)
 
 
 @blueprint.route("/markup/<name>", methods=["GET", "POST"])
@@ -87,7 +103,7 @@ def markup(language: str, id_: int, name: str) -> Response:
             refusal = error
         else:
             return go_to(url_for(".show", language=language, id_=id_), Notice("Saved the field."))
-    overtaken = isinstance(refusal, editor.Overtaken)
+    overtaken = isinstance(refusal, NotTaken) and refusal.code is not Refusal.UNSAFE
     seen = field.version if overtaken else request.form.get("seen", field.version)
     shown = {"field": field, "text": text, "seen": seen, "overtaken": overtaken}
     page = render_template("review_markup.html", **tabs(language) | shown, refusal=refusal)
@@ -96,12 +112,18 @@ def markup(language: str, id_: int, name: str) -> Response:
 
 def _save(field: FieldRows, language: str, text: str) -> None:
     if request.form.get("seen") != field.version:
-        raise editor.Overtaken(editor.CHANGED_MEANWHILE)
+        raise NotTaken(Refusal.OVERTAKEN, editor.CHANGED_MEANWHILE)
     if text == as_edited(field.text):
         raise InputError("The text is as it was.")
-    item, source = field.item, field.item.fingerprints[field.name]
-    edit = Edit(item.kind, item.key, field.name, language, text, source, everywhere=False)
-    review.save_edits(services(), item, language, [edit])
+    _submit(field, language, text)
+
+
+def _submit(field: FieldRows, language: str, text: str | None) -> None:
+    place, source = field.field.place, field.field.cut.fingerprint
+    edit = FieldEdit(
+        language=language, text=text, seen=field.seen, everywhere=False, place=place, source=source
+    )
+    submit_one(services(), new_change(), edit)
 
 
 def _open(language: str, id_: int) -> browsing.Opened:

@@ -19,9 +19,9 @@ from trueup.app.files import (
     exporting,
     uploads,
 )
-from trueup.app.files.importing import Imported, import_file
+from trueup.app.files.importing import ImportResult, import_file
 from trueup.app.files.reading import read_file
-from trueup.web.context import one_of, services, shown_settings, uploaded_file
+from trueup.web.context import new_change, one_of, services, shown_settings, uploaded_file
 
 blueprint = Blueprint("files", __name__)
 
@@ -31,7 +31,7 @@ ROLES = {KEY: "The key", "title": "The title", "description": "The description",
 
 
 @blueprint.get("/catalog/files")
-def show(imported: Imported | None = None, refusal: InputError | None = None) -> str:
+def show(imported: ImportResult | None = None, refusal: InputError | None = None) -> str:
     origins = exporting.origins(services())
     return render_template(
         "files.html",
@@ -45,7 +45,7 @@ def show(imported: Imported | None = None, refusal: InputError | None = None) ->
 
 @blueprint.post("/catalog/files")
 def upload() -> Page:
-    """Show what a catalog would change, or import any other file at once."""
+    """Show what the file would change."""
     try:
         with uploaded_file() as (path, name):
             token = uploads.keep(services(), path)
@@ -86,22 +86,26 @@ def _read(token: str, name: str, options: ReadOptions, *, confirmed: bool) -> Pa
     except InputError as refusal:
         outline = refusal.outline if isinstance(refusal, Unreadable) else FileOutline()
         return page(refusal=refusal, outline=outline, choice=options.columns or ColumnChoice()), 422
-    problem = None
-    if confirmed or not isinstance(file, CatalogFile):
-        prune, replacing = "prune" in request.form, "replace" in request.form
-        try:
+    problem, by = None, new_change().by
+    prune, replacing = "prune" in request.form, "replace" in request.form
+    try:
+        if confirmed:
             if prune and isinstance(file, CatalogFile):
                 uploads.refuse_to_remove_more(services(), file, request.form.get("prune", 0, int))
-            imported = import_file(services(), file, prune=prune, replacing=replacing)
+            imported = import_file(services(), file, prune=prune, replacing=replacing, by=by)
             path.unlink(missing_ok=True)
             return show(imported=imported)
-        except InputError as refusal:
-            problem = refusal
+        if not isinstance(file, CatalogFile):
+            shown = {"token": token, "name": name, "settings": shown_settings()}
+            edits = import_file(services(), file, dry_run=True)
+            return render_template("upload_edits.html", preview=edits, **shown)
+    except InputError as refusal:
+        problem = refusal
     if not isinstance(file, CatalogFile):
         return show(refusal=problem), 422
     preview = uploads.preview(services(), path, file, options)
-    shown = page(refusal=problem, preview=preview, outline=preview.file.outline, choice=file.choice)
-    return shown, 422 if problem else 200
+    html = page(refusal=problem, preview=preview, outline=preview.file.outline, choice=file.choice)
+    return html, 422 if problem else 200
 
 
 @blueprint.get("/catalog/export")

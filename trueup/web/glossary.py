@@ -18,7 +18,7 @@ from trueup.web.notices import Notice, go_to
 blueprint = Blueprint("glossary", __name__, url_prefix="/glossary")
 
 
-class Change(msgspec.Struct):
+class NewGlossary(msgspec.Struct):
     """What the forecast's page holds until a person confirms it."""
 
     outcome: str
@@ -68,7 +68,7 @@ def remove() -> str | Response:
 @blueprint.post("/confirmed")
 def confirm() -> Response:
     try:
-        change = msgspec.json.decode(request.form.get("change", ""), type=Change)
+        change = msgspec.json.decode(request.form.get("change", ""), type=NewGlossary)
     except msgspec.DecodeError:
         abort(400, "That is not a change of the glossary.")
     return _save(change)
@@ -83,9 +83,9 @@ def _change(outcome: str, add: Sequence[Term] = (), remove: Sequence[Term] = ())
     """Show what the change would do or, if it touches no translation, save it at once."""
     forecast = glossary.forecast(services(), add, remove)
     if not (forecast.fields or forecast.broken):
-        return _save(Change(f"{outcome} No translation is affected.", add, remove))
+        return _save(NewGlossary(f"{outcome} No translation is affected.", add, remove))
     redone = f"{count(forecast.fields, 'machine-translated field')} will be redone."
-    change = Change(f"{outcome} {redone}", add, remove)
+    change = NewGlossary(f"{outcome} {redone}", add, remove)
     return render_template(
         "glossary_forecast.html",
         forecast=forecast,
@@ -95,6 +95,6 @@ def _change(outcome: str, add: Sequence[Term] = (), remove: Sequence[Term] = ())
     )
 
 
-def _save(change: Change) -> Response:
+def _save(change: NewGlossary) -> Response:
     glossary.save(services(), change.add, change.remove)
     return go_to(url_for(".show", q=request.form.get("q") or None), Notice(change.outcome))

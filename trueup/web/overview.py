@@ -11,8 +11,7 @@ from domain.sweep.tick import Reason
 from trueup.app import settings as settings_operations
 from trueup.app.review import browsing, selection
 from trueup.app.status import status
-from trueup.app.sweep import chain, cost, outlook
-from trueup.app.sweep import tick as translation_sweep
+from trueup.app.sweep import chain, cost, outlook, tick
 from trueup.app.sweep.pace import Pace
 from trueup.app.sweep.reasons import explain
 from trueup.app.sweep.tick import read_settings
@@ -40,7 +39,7 @@ def show() -> str:
 
 @blueprint.post("/sweep")
 def sweep() -> Response:
-    outcome = translation_sweep.tick(services(), automatic=False)
+    outcome = tick.tick(services(), automatic=False)
     if outcome.reason is not Reason.OK:
         return _back(f"Nothing was started. {explain(outcome)}", Tone.WARN)
     if not outcome.enqueued:

@@ -13,7 +13,7 @@ from trueup.app.review import selection
 from trueup.app.review.browsing import PAGE_ROWS
 from trueup.app.sweep.reasons import explain
 from trueup.app.sweep.tick import read_settings
-from trueup.web.context import one_of, services
+from trueup.web.context import new_change, one_of, services
 from trueup.web.notices import Notice, Tone, go_to
 
 blueprint = Blueprint("selection", __name__)
@@ -41,7 +41,7 @@ def preview() -> str | Response:
 
 @blueprint.post("/catalog/selection/confirmed")
 def carry_out() -> Response:
-    done = selection.carry_out(services(), _asked())
+    done = selection.carry_out(services(), new_change(), _asked())
     notice = _in_words(done)
     if done.selection.changed:
         notice = Notice(f"{notice.text} {_left_out(done.selection)}", Tone.WARN)

@@ -4,16 +4,26 @@ from flask import Blueprint, abort, render_template, request, url_for
 from werkzeug import Response
 
 from domain.errors import InputError
+from domain.field.submissions import NotTaken, Refusal
+from domain.field.wordings import Via
 from domain.plurals import count
 from domain.review.replacing import pattern_for
 from domain.review.rows import Row
-from domain.translation.changes import Change
 from trueup.app import marking
-from trueup.app.review import editor, searching, sentences
+from trueup.app.review import changes as history
+from trueup.app.review import editor, searching
 from trueup.app.review.browsing import PAGE_ROWS
-from trueup.app.translation import corrections
+from trueup.app.review.submitting import submit_one
 from trueup.web import marks
-from trueup.web.context import LARGEST_NUMBER, here, number, one_of, services, shown_settings
+from trueup.web.context import (
+    LARGEST_NUMBER,
+    here,
+    new_change,
+    number,
+    one_of,
+    services,
+    shown_settings,
+)
 from trueup.web.notices import Notice, Tone, go_to
 from trueup.web.review import tabs
 
@@ -22,6 +32,7 @@ for each in (marks.marked, marks.marks_of, marks.editable, marks.words):
     blueprint.add_app_template_global(each)
 
 LONGEST_SEARCH = 200  # characters
+CHANGES_A_PAGE, FEW = 25, 3  # and the sentences that are shown of each
 # Whether each sends text, and whether it reaches every field.
 ACTIONS = {
     "save": (True, True),
@@ -61,7 +72,8 @@ def replace() -> str | Response:
     seen = dict(each.partition(":")[::2] for each in request.form.getlist("row"))
     if len(seen) > 5 * searching.MOST_REPLACED:
         abort(400, "Those are more sentences than a preview shows.")
-    done, left = searching.replace(services(), language, words, by, seen)
+    change = new_change(Via.REPLACE, f"“{words}” with “{by}”")
+    done, left = searching.replace(services(), change, language, words, by, seen)
     outcome = f"Replaced in {count(done, 'sentence')}."
     if left:
         outcome += f" Left out {left:,} that had changed since the preview, or did not fit."
@@ -71,24 +83,26 @@ def replace() -> str | Response:
 
 @blueprint.get("/changes")
 def changes() -> str:
-    shown, skip, row = tabs(), number("skip"), None
-    language = str(shown["language"])
-    found: list[Change]
+    shown, skip, row, more = tabs(), number("skip"), None, 0
+    language, single = str(shown["language"]), history.by_id(services(), number("id"))
     if address := request.args.get("at"):
         row = editor.row_at(services(), language, address)
-        found = sentences.history(services(), language, row.history_id, row.pair.place)
+        found = history.of_row(services(), language, row)
+    elif single:
+        found = history.with_wordings(services(), single, language, skip, PAGE_ROWS)
+        more = (skip + PAGE_ROWS) * (len(found[0].wordings) == PAGE_ROWS)
     else:
-        found = sentences.recent(services(), language, skip=skip, most=PAGE_ROWS + 1)
-    more = skip + PAGE_ROWS if not row and len(found) > PAGE_ROWS else 0
-    found = found[:PAGE_ROWS] if more else found
-    owed = marking.owed(services())
-    return render_template("changes.html", **shown, changes=found, row=row, more=more, owed=owed)
+        latest = history.latest(services(), language, skip, CHANGES_A_PAGE + 1)
+        found = history.with_wordings(services(), latest[:CHANGES_A_PAGE], language, 0, FEW)
+        more = (skip + CHANGES_A_PAGE) * (len(latest) > CHANGES_A_PAGE)
+    shown |= {"changes": found, "row": row, "single": single, "more": more, "few": FEW}
+    return render_template("changes.html", **shown, owed=marking.owed(services()))
 
 
 @blueprint.post("/changes")
 def undo() -> Response:
     try:
-        corrections.undo(services(), _change_id())
+        history.undo(services(), _change_id(), new_change().by)
     except InputError as refusal:
         return go_to(here(), Notice(f"Nothing was changed. {refusal}", Tone.BAD))
     return go_to(here(), Notice("Undone."))
@@ -102,15 +116,17 @@ def sentence() -> tuple[dict[str, object], int]:
     try:
         if request.method == "POST":
             answer = _act(language, editor.row_at(services(), language, address))
-    except editor.Overtaken as refusal:
-        answer = {"problem": str(refusal), "overtaken": True}
     except InputError as refusal:
-        return {"problem": str(refusal)}, 422
+        if not isinstance(refusal, NotTaken) or refusal.code is Refusal.UNSAFE:
+            return {"problem": str(refusal)}, 422
+        answer = {"problem": str(refusal), "overtaken": refusal.code is Refusal.OVERTAKEN}
     applying = marking.owed(services()) > 0  # before the row is read, which may then be final
     try:
         row = editor.row_at(services(), language, address)
-    except editor.Overtaken:
+    except NotTaken:
         return answer, 409 if "problem" in answer else 200
+    if answer.get("overtaken"):
+        answer["problem"] = f"Someone changed it meanwhile to “{marks.words(row.text)}”."
     shown = {"language": language, "source_language": shown_settings().source_language}
     html = render_template("row.html", row=row, listed="listed" in request.values, **shown)
     return answer | {"html": html, "applying": applying}, 409 if "problem" in answer else 200
@@ -119,16 +135,18 @@ def sentence() -> tuple[dict[str, object], int]:
 def _act(language: str, row: Row) -> dict[str, object]:
     action = one_of("action", [*ACTIONS, "undo"]) or abort(400)
     if action == "undo":
-        corrections.undo(services(), _change_id())
+        history.undo(services(), _change_id(), new_change().by)
         return {"outcome": "Undone."}
-    if request.form.get("seen") != row.version:
-        raise editor.Overtaken(f"Someone changed it meanwhile to “{marks.words(row.pair.text)}”.")
     has_text, everywhere = ACTIONS[action]
-    text = request.form.get("text", "") if has_text else None
-    change = editor.save(services(), language, row, text, everywhere=everywhere)
+    text, seen = request.form.get("text", "") if has_text else None, request.form.get("seen", "")
+    if row.whole and seen != row.version:  # its address holds no more than its place
+        raise NotTaken(Refusal.OVERTAKEN)
+    change = submit_one(
+        services(), new_change(), row.edit(language, text, seen, everywhere=everywhere)
+    )
     where = f" in {count(row.reach, 'field')}" if everywhere else " here"
     done = "Saved" if has_text else "Given back to the machine"
-    return {"outcome": f"{done}{where * (row.reach > 1)}.", "change": str(change)}
+    return {"outcome": f"{done}{where * (row.reach > 1)}.", "change": str(change or "")}
 
 
 def _target() -> str:

@@ -1,25 +1,35 @@
 import pytest
-from msgspec.structs import replace
 
+from domain.catalog.resources import Kind, Resource, ShopText
 from domain.field.cut_field import cut_field
-from domain.field.states import Author, Translation
+from domain.field.states import digest
+from domain.field.submissions import FieldEdit
 from domain.glossary.terms import Glossary, Term
-from domain.translation.editing import read_edit, seeds
-from domain.translation.lines import Line
 from tests.domain.texts import html, json_text
+from tests.fields import answer, opened
 
 THREE = "<p>Warm wool. Dry clean. Made here.</p>"
 DRAFT = "<p>Warme Wolle. Trocken sauber. Hier gemacht.</p>"
 
 
 def edit(source, typed, terms=(), before=""):
-    field = cut_field(html(source) if isinstance(source, str) else source, Glossary(terms, "de"))
-    old = Translation(before, Author.MACHINE, field.fingerprint) if before else None
-    return field, read_edit(field, old, typed)
+    """Return the field after a person typed its text, and what that said. `before` may be cut."""
+    source = html(source) if isinstance(source, str) else source
+    fields, item = opened(Resource(Kind.PRODUCT, "1", (source,)), terms=terms)
+    if before:
+        cut = cut_field(source, Glossary(terms, "de"))
+        texts = before if isinstance(before, tuple) else [text for text, _ in cut.split(before)]
+        answer(fields, item, source.field, *texts)
+    field = fields.get(item, "de", source.field)
+    seen = {"seen": digest(field.translation.text), "source": field.cut.fingerprint}
+    fields.apply(
+        item, "de", source.field, FieldEdit(language="de", text=typed, place=field.place, **seen)
+    )
+    return fields.said, item.translations["de", source.field]
 
 
 def learnt(*args, **more):
-    return {each.unit.text: each.text for each in edit(*args, **more)[1].changed if each.shared}
+    return {each.source: each.text for each in edit(*args, **more)[0] if each.everywhere}
 
 
 def authors(*args, **more):
@@ -30,15 +40,15 @@ def test_the_sentences_of_an_edit_make_up_its_text_again():
     terms = [Term("Acme"), Term("wool", translation="Wolle")]
     source = "<h2>Care &amp; use</h2><p>Buy <a href=x>socks</a> of <b>fine</b> wool by Acme.</p>"
     typed = "<h2>Pflege &amp; Rat</h2><p>Acme: <b>feine</b> Wolle als <a href=x>Socken</a>.</p>"
-    field, edited = edit(source, typed, terms)
-    assert field.write([line.text for line in edited.lines]) == typed
+    _, edited = edit(source, typed, terms)
+    assert (edited.text, edited.whole) == (typed, None)
     assert edited.lines[1].text == "Acme: <g2>feine</g2> Wolle als <g1>Socken</g1>."
 
 
 def test_an_edited_sentence_is_pinned_by_the_neighbours_that_were_left_alone():
     typed = DRAFT.replace("Trocken sauber", "Chemisch reinigen")
     assert learnt(THREE, typed, before=DRAFT) == {"Dry clean.": "Chemisch reinigen."}
-    assert authors(THREE, typed, before=DRAFT) == ["machine", "own", "machine"]
+    assert authors(THREE, typed, before=DRAFT) == ["machine", "shared", "machine"]
 
 
 def test_neighbours_that_were_both_edited_are_pinned_by_what_is_left_of_them():
@@ -50,8 +60,8 @@ def test_neighbours_that_were_both_edited_are_pinned_by_what_is_left_of_them():
 def test_an_edit_that_moves_a_sentences_end_leaves_its_marked_up_neighbour_alone(typed):
     last = "<em>\ufeffIda trägt heute die Größe M.</em>"
     source, before = f"<p>Wool. {last}</p>", f"<p>Wolle. {last}</p>"
-    _, edited = edit(source, before.replace("Wolle.", typed), before=before)
-    assert [each.text for each in edited.changed] == [typed]
+    said, edited = edit(source, before.replace("Wolle.", typed), before=before)
+    assert [each.text for each in said] == [typed]
     assert edited.lines[1].by == "machine"
 
 
@@ -70,13 +80,10 @@ def test_a_sentence_that_is_added_beside_the_machines_stays_in_its_field():
 
 @pytest.mark.parametrize("first", ["Gr. M.", "warme Wolle"])
 def test_a_sentence_is_found_where_the_translation_hides_its_end(first):
-    field = cut_field(html(THREE), Glossary([], "de"))
-    lines = [
-        Line(u.key, text) for u, text in zip(field.units, (first, "nass.", "hier."), strict=True)
-    ]
-    old = field.assemble(Translation("", Author.MACHINE, ""), lines)
-    edited = read_edit(field, old, old.text.replace("nass.", "bitte reinigen."))
-    assert [line.person for line in edited.lines] == [None, "bitte reinigen.", None]
+    _, edited = edit(
+        THREE, f"<p>{first} bitte reinigen. hier.</p>", before=(first, "nass.", "hier.")
+    )
+    assert [line.cover for line in edited.lines] == [None, "bitte reinigen.", None]
 
 
 def test_a_unit_may_be_converted():
@@ -120,9 +127,8 @@ def test_joined_or_moved_sentences_teach_nothing(typed, before):
     ],
 )
 def test_an_edit_that_cannot_be_aligned_stays_whole(typed):
-    field, edited = edit(THREE, typed, before=DRAFT)
-    stored = edited.stored(field, None, typed)
-    assert (stored.text, stored.author, stored.lines) == (typed, "person", ())
+    _, stored = edit(THREE, typed, before=DRAFT)
+    assert (stored.text, stored.whole, stored.state) == (typed, "only_here", "fresh")
 
 
 def test_a_list_sorted_afresh_teaches_nothing():
@@ -130,8 +136,9 @@ def test_a_list_sorted_afresh_teaches_nothing():
 
 
 def test_a_shops_text_seeds_only_sentences_that_pass_the_checks():
-    field = cut_field(html("<p>Warm wool.</p><p>Holds 5 cups.</p><p>Nice</p>"), Glossary([], "de"))
+    source = html("<p>Warm wool.</p><p>Holds 5 cups.</p><p>Nice</p>")
     text = "<p>Warme Wolle.</p><p>Fasst 6 Tassen.</p><p>Nice</p>"
-    shops = Translation(text, Author.SHOP, field.fingerprint)
-    assert [xml for _, xml in seeds(field, shops)] == ["Warme Wolle."]
-    assert seeds(field, replace(shops, fingerprint="")) == []
+    for outdated, offered in ((False, ["Warme Wolle."]), (True, [])):
+        found = ShopText(source.field, "de", text, outdated=outdated)
+        fields, _ = opened(Resource(Kind.PRODUCT, "1", (source,), translations=(found,)))
+        assert [each.text for each in fields.said if each.everywhere] == offered

@@ -5,13 +5,13 @@ from datetime import timedelta
 
 import pytest
 
-from domain.translation.approval import Approval
+from domain.field.approving import Approval
+from tests.corrected_shop import approve
 from tests.monitoring import ROOT, scraped
 from tests.simulated.openai import SimulatedOpenAI
 from tests.sweep_world import beat, product
 from trueup.app.attention import CODES, HOLDS_UP_THE_SWEEP
 from trueup.app.heartbeat import Heartbeat
-from trueup.app.review import approving as review
 from trueup.app.status import status
 from trueup.app.sweep import chain
 from trueup.app.upkeep import retry
@@ -131,7 +131,7 @@ def test_review_is_overdue_by_its_oldest_text_and_never_for_a_user_by_hand(world
     clock.advance(days=2)
     assert not listed(world, running=False)
     assert "the oldest for 4 days" in listed(world)["review_waiting"].message
-    review.approve(world.services, first, Approval.UNREAD)
+    approve(world.services, first, Approval.UNREAD)
     assert not listed(world)
 
 

@@ -3,13 +3,14 @@
 import json
 import lzma
 import shutil
+import sqlite3
 import time
 from contextlib import closing
 
 import psycopg
 import pytest
 
-from domain.translation.lines import sentence_id
+from domain.field.states import Hold, note_on, sentence_id
 from tests.servers import eventually, free_port
 from tests.sweep_world import World
 from tests.trueup.ledger.released.reading import (
@@ -23,9 +24,9 @@ from tests.trueup.ledger.released.reading import (
 )
 from tests.trueup.ledger.released.reviewed import answer
 from tests.trueup.ledger.released.write import CATALOG, FOLDER, paid
-from trueup.app.review import selection, sentences
+from trueup.app.review import selection
 from trueup.ledger.database import Database
-from trueup.ledger.translation import sentence_index
+from trueup.ledger.translation import sentence_index, wordings
 
 
 def stored(pattern):
@@ -50,6 +51,9 @@ def upgraded(sample, install, deepl, request):
         (install.environment.home / "trueup.db").write_bytes(ledger)
     if (sample / "shop.sql").exists():
         open_shop(install, sample, sample / "catalog.toml")
+    for statement in getattr(request.node.get_closest_marker("before_upgrading"), "args", ()):
+        with closing(sqlite3.connect(install.environment.home / "trueup.db")) as database, database:
+            assert database.execute(statement).rowcount
     install.run("migrate")
     return install
 
@@ -91,15 +95,17 @@ def by_place(rows, column):
 
 
 @stored("file-*")
+@pytest.mark.before_upgrading(  # a tone, which that release never sent to DeepL
+    """INSERT INTO settings VALUES ('tone', '{"de": "warm"}')"""
+)
 def test_a_catalog_reads_as_it_did_and_is_not_paid_for_again(upgraded, expected, deepl):
     states = {row["state"] for row in expected["readings"]["text"]}
     assert states == {"missing", "stale", "review", "fresh", "unknown"}
     assert_reads_as_before(upgraded, expected)
     header, short_title, with_a_term, *_ = CATALOG.splitlines()
     (upgraded.folder / "copy.csv").write_text(f"{header}\nnew{short_title}\nnew{with_a_term}\n")
-    upgraded.run("settings", "tone=de:warm")  # which that release never sent to DeepL
     upgraded.run("translate", "copy.csv", "--out", "out.jsonl")
-    assert deepl.requests == []
+    assert set(deepl.texts) == {"Wool hat"}  # a short title that the catalog no longer had
 
 
 @stored("file-*")
@@ -113,6 +119,27 @@ def test_translating_again_asks_the_engine_for_what_a_release_paid_for(upgraded,
         assert world.entry("1", "fr", "description").translation.count("Neu: ") == 2
         assert world.entry("2", "fr").translation == "Neu: Oak tabouret"  # it has a term
         assert [world.entry(key).translation for key in "12"] == ["DE: Wool hat", "Eichenhocker"]
+
+
+WRONG = {
+    "FR: Three legs.": "Three legs.",
+    "FR: Warm and <b>light</b>. FR: Wash it cold.": "FR: Warm and <b>light</b>. FR: Wash it at 60.",
+}
+
+
+@stored("file-*")
+@pytest.mark.before_upgrading(
+    *(f"UPDATE translations SET text = replace(text, '{a}', '{b}')" for a, b in WRONG.items()),
+    "UPDATE memory SET answer = 'Three legs.' WHERE answer = 'FR: Three legs.'",
+)
+def test_an_echo_or_a_wrong_number_that_the_first_release_kept_is_redone(upgraded, clock, deepl):
+    with closing(Database(upgraded.environment.database_url)) as ledger:
+        world = World(ledger, clock, deepl)
+        assert [world.entry(key, "fr", "description").state for key in "21"] == ["stale"] * 2
+        world.sweep()
+        redone = [world.entry(key, "fr", "description").translation for key in "21"]
+    assert redone == [f"<p>{right}</p>" for right in WRONG]
+    assert ("Three legs." in deepl.texts, "Wash it cold." in deepl.texts) == (True, False)
 
 
 @stored("shop-*")
@@ -172,8 +199,8 @@ def test_the_corrections_of_a_release_gain_their_source_and_reach(upgraded):
         closing(Database(upgraded.environment.database_url)) as ledger,
         ledger.read() as connection,
     ):
-        found = {source: text for source, _, text, *_ in sentences.remembered(connection, "de")}
-        reach = sentence_index.reach(connection, list(map(sentence_id, found)))
+        found = {each.source: each.text for each in wordings.shared(connection, "de")}
+        reach = sentence_index.reach(connection, "de", list(map(sentence_id, found)))
     assert found["Made to last."] == "Für die Ewigkeit gemacht."
     assert all(reach.values())
 
@@ -212,8 +239,13 @@ def test_a_reviewed_catalog_reads_as_it_did(upgraded, expected):
     holds = HOLDS + (FILE_HOLDS if expected["month"] else SHOP_HOLDS)
     assert [hold for hold in holds if hold not in notes] == []
     found = reviewed_readings(upgraded, expected["month"])
+    for row in before["text"]:
+        row["note"] = note_on({Hold.UNREAD_EDIT: ""}) if "An edited" in row["note"] else row["note"]
+    # The page now also lists what an agency sent, and a change's sentences in their order.
+    history, listed = before.pop("history"), found["history"]
     assert_same_rows(found, before)
-    assert found["history"] == before["history"]
+    assert [change for change in history if change not in listed] == []
+    assert len(listed) > len(history)
 
 
 def finish_the_work(install, deepl):

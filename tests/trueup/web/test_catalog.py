@@ -67,7 +67,9 @@ def test_a_downloaded_sheet_comes_back_with_its_corrections(site):
     mug = site.stock("mug", "Mug")
     site.translate()
     sheet = site.get("/catalog/export?format=csv").replace("DE: Mug", "Becher")
-    assert "Took 1 edit" in site.upload("/catalog/files", sheet)
+    preview = site.upload("/catalog/files", sheet)
+    assert "Would take 1 edit" in preview
+    assert "Took 1 edit" in site.confirm(preview)
     assert site.entries(mug)["title"].translation == "Becher"
 
 

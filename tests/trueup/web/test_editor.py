@@ -56,7 +56,7 @@ def test_approving_keeps_the_text_byte_for_byte_and_leaves_it_the_machines(site,
     assert "Nothing waits in German" in approve(site, mug)
     after = site.entries(mug)["description"]
     assert (after.translation, after.state) == (before, "fresh")
-    assert not stored(site, mug).is_persons
+    assert not stored(site, mug).has_peoples_words
 
 
 def test_the_editor_shows_no_tag(site, mug):
@@ -168,8 +168,8 @@ def test_using_a_suggestion_keeps_the_other_corrections(site, mug):
     site.correct(mug, 2, "Siehe die <g1>Anleitung</g1>.")
     site.stock("mug", "Mug", DESCRIPTION.replace("2", "3"))
     site.translate()
-    assert 'value="back_here">Use the suggestion' in site.get(f"/review/de/{mug}")
-    site.correct(mug, 1, "", "back_here")
+    assert 'value="back">Use the suggestion' in site.get(f"/review/de/{mug}")
+    site.correct(mug, 1, "", "back")
     assert re.search(r"(?s)DE: Holds 3 cups\..*Anleitung", stored(site, mug).text)
 
 
@@ -224,7 +224,7 @@ def test_a_sentence_is_given_back_and_its_history_shows_both_steps(site, mug):
     assert site.entries(mug)["title"].translation == "DE: Mug"
     history = site.get(f"/review/changes?at={site.sentences(f'/review/de/{mug}')[0]['at']}")
     assert re.search("(?s)Given back to the machine.*<ins>Becher</ins>", history)
-    assert history.count(">Undo<") == 1
+    assert history.count(">Undo<") == 2
 
 
 def test_switching_language_keeps_the_product(site, mug):

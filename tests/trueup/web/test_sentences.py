@@ -73,7 +73,7 @@ def test_a_search_that_runs_out_of_time_goes_on_where_it_stopped(shop):
     found, after = [], 0
     for _ in range(3):
         page = searching.search(shop.services, "de", "shirt", after, seconds=0)
-        found, after = found + [row.pair.text for row in page.rows], page.after
+        found, after = found + [row.text for row in page.rows], page.after
     assert (found, after) == (["DE: Shirt a", "DE: Shirt b", "DE: Shirt c"], 0)
 
 

@@ -42,6 +42,7 @@ class Trouble(StrEnum):
     BUDGET_SPENT = auto()
     JOBS_FAILING = auto()
     REVIEW_WAITING = auto()
+    OUTDATED_LIVE = auto()
     CHANGE_UNFINISHED = auto()
     SHOP_UNUSABLE = auto()
     SHOP_UNREAD = auto()
@@ -72,6 +73,7 @@ class Button(StrEnum):
     REVIEW = "Review"
     FAILING = "See the errors"
     UNPUBLISHED = "See what waits"
+    OUTDATED = "See them"
     SPEND = "See the days"
     FETCH = "Fetch them"
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
+from domain.plurals import count
 from trueup.app.attention.alert import Alert, Button, Facts, Trouble
 from trueup.ledger.translation import overview, owed
 
@@ -18,7 +19,7 @@ def entries(facts: Facts) -> Iterator[Alert]:
     if facts.workers and not ticks_soon and facts.has_uncounted_language():
         message = "A new language is not counted in the backlog until the next tick."
         yield Alert(Trouble.LANGUAGE_UNCOUNTED, message, "Run `trueup sweep`.")
-    if left := [each.resources for each in owed.read(facts.connection) if each.changes_states]:
+    if left := [each.resources for each in owed.read(facts.connection)]:
         yield Alert(
             Trouble.CHANGE_UNFINISHED,
             "A correction, or a change of the glossary, the languages or the engine, has yet to"
@@ -31,6 +32,15 @@ def entries(facts: Facts) -> Iterator[Alert]:
             f"The engine could not translate {failing:,} job(s). Each is retried within a day.",
             "Read the errors on the page. Change the source text, or translate it yourself.",
             Button.FAILING,
+        )
+    if outdated := sum(each.outdated for each in facts.sweep.languages.values()):
+        yield Alert(
+            Trouble.OUTDATED_LIVE,
+            f"The shop shows {count(outdated, 'translation')} with a number, date or link that"
+            " its source has changed since.",
+            "Settle them in Review, or correct them in the shop. While publishing is on, trueup"
+            " replaces the machine's own text as soon as the new text is fresh.",
+            Button.OUTDATED,
         )
     # Someone who only translates files by hand reads the drafts in the file, and owes no approval.
     if facts.sweep.review and (facts.workers or facts.needs_service):

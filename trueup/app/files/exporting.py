@@ -11,15 +11,17 @@ from domain.catalog.item import Item
 from domain.catalog.resources import Origin
 from domain.errors import InputError
 from domain.field.states import State
+from domain.field.submissions import Refusal
+from domain.field.wordings import Change, Via
 from trueup.app import marking
 from trueup.app.files import exchange
 from trueup.app.progress import Progress, unwatched
+from trueup.app.review.submitting import submit
 from trueup.app.services import Services
 from trueup.app.settings import for_display
-from trueup.app.translation import sheets
 from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Database, Topic
-from trueup.ledger.translation import catalog, exports, items, option_values, status
+from trueup.ledger.translation import catalog, exports, items, status
 from trueup.providers.files import (
     ExportFormat,
     OutgoingUnit,
@@ -139,15 +141,15 @@ def format_for(path: Path, origins: Collection[Origin], asked: str | None) -> Ex
     )
 
 
-def refuse_to_lose_work(database: Database, path: Path) -> None:
+def refuse_to_lose_work(services: Services, path: Path) -> None:
     """Raise InputError unless the file at `path` is our own export, with no edit left to import."""
     digest = digest_of(path)
-    with database.read() as connection:
+    with services.database.read() as connection:
         if digest is None or exports.has(connection, digest):
             return
-        sheet = _review_sheet_at(path)
-        untaken = sheets.untaken(connection, sheet.edits) if sheet else 0
-    if untaken:
+    sheet = _review_sheet_at(path)
+    tried = submit(services, Change(Via.SHEET), sheet.edits if sheet else (), dry_run=True)
+    if untaken := tried.taken + sum(why.code is not Refusal.OLDER for _, why in tried.refused):
         raise InputError(
             f"{path} has edits that were never imported ({untaken:,}): run `trueup import {path}` "
             "first, choose another name, or give --force to replace it"
@@ -174,15 +176,13 @@ def save(
     """
     marking.before_export(services)
     if not force:
-        refuse_to_lose_work(services.database, export.path)
-    for language in export.languages:
-        _hold_alike_options(services, language)
+        refuse_to_lose_work(services, export.path)
     if export.states and set(export.states).isdisjoint(exchange.FINISHED):
         with services.database.read() as connection:
             finished = status.finished(connection, export.languages)
         ids = [id_ for id_ in ids if id_ not in finished]
     source = for_display(services).source_language
-    found = items.stream_for_export(services.database, _showing(progress, ids), export.languages)
+    found = _stream(services.database, _showing(progress, ids), export.languages)
     if through:
         found = through(found)
     if export.format in (ExportFormat.XLIFF, ExportFormat.TMX):
@@ -197,13 +197,11 @@ def save(
     return done
 
 
-def _hold_alike_options(services: Services, language: str) -> None:
-    """Compare the option values of Shopify's CSV, which no job sees together."""
-    with services.database.read() as connection:
-        notes = option_values.to_mark(connection, language)
-    for chunk in chunks(notes.items()):
-        with services.database.write(Topic.TRANSLATION) as connection:
-            option_values.mark(connection, language, dict(chunk), services.now())
+def _stream(database: Database, ids: Iterable[int], languages: Sequence[str]) -> Iterator[Item]:
+    for chunk in chunks(ids, items.STREAMED_AT_ONCE):
+        with database.snapshot() as connection:  # so that each text is beside its own source
+            found = items.load(connection, chunk, languages)
+        yield from found
 
 
 def _review_sheet_at(path: Path) -> ReviewSheet | None:

@@ -3,33 +3,38 @@
 from dataclasses import dataclass
 
 from domain.errors import InputError
+from domain.field.wordings import Change, Via, Wording
 from domain.plurals import count
 from trueup.app import marking, settings
 from trueup.app.files import comparing, exchange, reading
 from trueup.app.progress import Progress, unwatched
 from trueup.app.services import Services
-from trueup.app.translation import sheets
 from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Topic
 from trueup.ledger.translation import catalog, column_choices
-from trueup.providers.files import CatalogFile, ColumnChoice, ReviewSheet, SentenceFile
+from trueup.providers.files import CatalogFile, ColumnChoice
 
 
 @dataclass(frozen=True)
-class Imported:
+class ImportResult:
     resources: int = 0
     added: int = 0
     changed: int = 0
     removed: int = 0
     edits: int = 0
+    sentences: int = 0  # that the edits change or approve
+    change: int | None = None  # to undo people's text by
     notices: tuple[str, ...] = ()
+    dry_run: bool = False
+    sample: tuple[Wording, ...] = ()
 
     def __str__(self) -> str:
         if not self.resources:
-            return f"Took {count(self.edits, 'edit')}."
+            size = f", of {count(self.sentences, 'sentence')}" * (self.sentences != self.edits)
+            return f"{'Would take' if self.dry_run else 'Took'} {count(self.edits, 'edit')}{size}."
         removed = f", {self.removed:,} removed" if self.removed else ""
         return (
-            f"Read {count(self.resources, 'resource')}: "
+            f"{'Would read' if self.dry_run else 'Read'} {count(self.resources, 'resource')}: "
             f"{self.added:,} new, {self.changed:,} changed{removed}."
         )
 
@@ -41,37 +46,51 @@ def import_file(
     *,
     prune: bool = False,
     replacing: bool = False,
-) -> Imported:
+    dry_run: bool = False,
+    by: str = "",
+) -> ImportResult:
     """With `prune`, remove whatever came from a file before and is not in this one.
 
     With `replacing`, each product keeps only the fields that this file gives it.
     """
     if prune and not isinstance(file, CatalogFile):
         raise InputError("--prune needs a catalog, and this is a review sheet or an agency's file")
-    if isinstance(file, SentenceFile):
-        taken, notices = exchange.take(services, file, progress)
-        return Imported(edits=taken, notices=tuple(notices))
-    if isinstance(file, ReviewSheet):
-        taken, notices = sheets.take_sheet(services, file.edits, file.as_exported, file.name)
-        return Imported(edits=taken, notices=(*file.notices, *notices))
+    if not isinstance(file, CatalogFile):
+        done, notices = exchange.take(services, file, by, progress, dry_run=dry_run)
+        return ImportResult(
+            edits=done.taken,
+            sentences=done.sentences,
+            change=done.change.id,
+            notices=tuple(notices),
+            dry_run=dry_run,
+            sample=tuple(done.sample),
+        )
     reading.refuse_if_unfit(services, file, prune=prune, replacing=replacing)
-    removed = _prune(services, file) if prune else 0
-    stored = store_catalog(services, file.replacing() if replacing else file, progress)
     lacking = reading.languages_with_no_rows(file, settings.for_display(services).targets)
-    remarks = (*file.notices, *lacking)
-    return Imported(len(stored.ids), stored.added, stored.changed, removed, notices=remarks)
+    remarks, read = (*file.notices, *lacking), file.replacing() if replacing else file
+    if dry_run:
+        found = comparing.changes(services, read)
+        counts = file.count, found.new, found.changed, found.gone * prune
+        return ImportResult(*counts, notices=remarks, dry_run=True)
+    removed = _prune(services, file) if prune else 0
+    change = Change(Via.SHOP, by, file.name)
+    stored = store_catalog(services, read, progress, change)
+    counts = len(stored.ids), stored.added, stored.changed, removed
+    return ImportResult(*counts, change=change.id, notices=remarks)
 
 
-def store_catalog(services: Services, file: CatalogFile, progress: Progress) -> catalog.Stored:
+def store_catalog(
+    services: Services, file: CatalogFile, progress: Progress, change: Change | None = None
+) -> catalog.Stored:
     """Store the file in short transactions, so that a running service works on beside it."""
     if file.stated_language not in ("", settings.for_display(services).source_language):
         settings.save(services, {"source_language": file.stated_language})
     if file.choice.headings or file.fitting_choices:
         _remember_columns(services, file)
-    stored = catalog.Stored()
+    stored, change = catalog.Stored(), change or Change(Via.SHOP, about=file.name)
     for chunk in chunks(file.resources):
         with services.database.write(Topic.TRANSLATION) as connection:
-            stored.extend(catalog.store(connection, file.origin, chunk, services.now()))
+            stored.extend(catalog.store(connection, file.origin, chunk, services.now(), change))
         progress(len(stored.ids), file.count)
     marking.settle(services)
     return stored
@@ -88,5 +107,5 @@ def _prune(services: Services, file: CatalogFile) -> int:
     absent = comparing.absent_ids(services, file, comparing.FILE_ORIGINS)
     for chunk in chunks(absent):
         with services.database.write(Topic.TRANSLATION) as connection:
-            catalog.remove(connection, chunk)
+            catalog.remove(connection, chunk, services.now())
     return len(absent)

@@ -12,7 +12,7 @@ from trueup.app.services import Services
 from trueup.app.settings import for_display
 from trueup.ledger.shop import catalog as shop_catalog
 from trueup.ledger.shop import record
-from trueup.ledger.translation import column_choices, exports
+from trueup.ledger.translation import column_choices
 from trueup.providers.files import (
     CatalogFile,
     ColumnChoice,
@@ -42,11 +42,7 @@ def read_file(
         shown = for_display(services)
         return sentence_file.read(path, name or str(path), shown.source_language, shown.targets)
 
-    def edited_rows() -> set[str]:
-        with services.database.read() as connection:
-            return exports.edited_rows(connection)
-
-    options = replace(options, language=language, remembered=remembered, edited_rows=edited_rows)
+    options = replace(options, language=language, remembered=remembered)
     file = read_catalog(path, name, options)
     return replace(file, stated_language=stated) if isinstance(file, CatalogFile) else file
 

@@ -93,7 +93,7 @@ def translate(
         for problem in languages_with_no_rows(planned.file, settings.targets):
             raise InputError(f"{problem}. Or leave it out of --to, or give --format csv")
     if not force:  # before anything is paid for, and again before writing
-        refuse_to_lose_work(database, out)
+        refuse_to_lose_work(services, out)
 
     if not read_settings(services).languages:
         settings_operations.save(services, {"languages": as_typed(settings.languages)})

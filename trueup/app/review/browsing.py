@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from domain.catalog.item import Item
-from domain.field.states import State, state_of
+from domain.field.states import State
 from domain.review.selection import mark
 from trueup.app.services import Services
 from trueup.ledger.translation import browsing, items, jobs, overview
@@ -73,7 +73,7 @@ def listing(services: Services, wanted: Filter, *, after: int, before: int) -> L
             item,
             mark(item),
             title.text if (title := item.translations.get((language, "title"))) else "",
-            Counter(state_of(text, source) for _, text, source in item.fields(language)),
+            Counter(text.state for _, text in item.fields(language)),
             item.id in in_flight,
             failures.get(item.id),
         )

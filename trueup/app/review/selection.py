@@ -5,19 +5,21 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
-from domain.field.cut_field import cut_field
+from domain.field.events import Redo
+from domain.field.wordings import Change
 from domain.review.selection import Action, Selection
 from domain.settings import SweepSettings
 from domain.sweep.tick import Candidate, Outcome
 from domain.sweep.translator import Translator
+from trueup.app import marking
 from trueup.app.services import Services
-from trueup.app.sweep import dispatch
-from trueup.app.sweep import tick as sweep
+from trueup.app.sweep import dispatch, tick
 from trueup.app.sweep.engine import require
 from trueup.app.sweep.estimate import DryRun, Estimate, estimate
 from trueup.ledger import settings as settings_table
 from trueup.ledger.database import Topic
-from trueup.ledger.translation import backlog, history, items, jobs, terms
+from trueup.ledger.translation import backlog, items, jobs
+from trueup.ledger.translation.editing import editing
 
 
 @dataclass(frozen=True)
@@ -41,23 +43,27 @@ def preview(services: Services, asked: Selection) -> Preview:
     chosen = _loaded(services, asked)
     if not (chosen.items and chosen.action.uses_engine):
         with services.database.read() as connection:  # it works on copies that are never saved
-            return Preview(chosen, fields=chosen.approve(terms.glossaries(connection)))
+            return Preview(chosen, fields=chosen.approve(items.fields_of(connection, chosen.items)))
     cost = estimate(services, chosen.settings, chosen.items, afresh=chosen.action is Action.AGAIN)
     with services.database.read() as connection:
         room = max(chosen.settings.max_in_flight - jobs.in_flight(connection), 0)
     return Preview(chosen, cost, room)
 
 
-def carry_out(services: Services, asked: Selection) -> Done:
+def carry_out(services: Services, change: Change, asked: Selection) -> Done:
     settings = asked.settings
     if not asked.action.uses_engine:
         # Sources are compared under the lock, so that none can change before the text is saved.
         with (
             services.database.write(Topic.TRANSLATION) as connection,
-            items.editing(connection, asked.marked_ids, services.now(), settings.targets) as found,
+            editing(
+                connection, asked.marked_ids, services.now(), settings.targets, change
+            ) as fields,
         ):
-            chosen = asked.among(found)
-            return Done(chosen, fields=chosen.approve(terms.glossaries(connection)))
+            chosen = asked.among(fields.items)
+            count = chosen.approve(fields)
+        marking.settle(services)
+        return Done(chosen, fields=count)
     chosen = _loaded(services, asked)
     translate = translate_again if chosen.action is Action.AGAIN else translate_now
     outcome = translate(services, settings, chosen.ids)
@@ -72,7 +78,7 @@ def translate_now(services: Services, settings: SweepSettings, ids: Sequence[int
     with services.database.write(Topic.TRANSLATION) as connection:
         jobs.forgive(connection, ids, settings.targets)
         chosen = _due(connection, ids, settings)
-    outcome, enqueued = sweep.admit(
+    outcome, enqueued = tick.admit(
         services, settings, chosen, sending=services.messages.reach_workers
     )
     dispatch.send(services, enqueued)
@@ -81,25 +87,19 @@ def translate_now(services: Services, settings: SweepSettings, ids: Sequence[int
 
 def translate_again(services: Services, settings: SweepSettings, ids: Sequence[int]) -> Outcome:
     """Ask the engine afresh for the machine's text. A person's is left alone."""
-    if refusal := sweep.refusal(services, settings):
+    if refusal := tick.refusal(services, settings):
         return refusal
     memories = require(services, settings).memories
     with (
         services.database.write(Topic.TRANSLATION) as connection,
-        items.editing(connection, ids, services.now(), settings.targets) as found,
+        editing(connection, ids, services.now(), settings.targets) as fields,
     ):
+        fields.apply_to_all(Redo(afresh=True), fields.items)
         for language, memory in memories.items():
-            glossary = terms.current(connection, language)
-            dry_run = DryRun(
-                connection, memory, Translator(services.engine, memory.target, glossary)
-            )
-            for item in found:
-                item.redo(language, item.sources)
-            due = [(item, source) for item in found for source in item.due(language)]
-            asked = dry_run.segments(due, afresh=True)
+            translator = Translator(services.engine, memory.target, fields.glossaries[language])
+            due = [(item, name) for item in fields.items for name in item.due(language)]
+            asked = DryRun(connection, memory, translator).segments(fields, due)
             memory.forget(connection, [*asked, *(replace(each, alone=True) for each in asked)])
-            ids_asked = [unit.id for _, source in due for unit in cut_field(source, glossary).units]
-            history.forget_shops(connection, language, ids_asked)
     return translate_now(services, settings, ids)
 
 

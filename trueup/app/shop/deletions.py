@@ -10,8 +10,9 @@ from domain.shop.interface import LIST_LENGTH, ShopList
 from trueup.app.shop import reading
 from trueup.app.shop.sync import Sync
 from trueup.ledger.chunks import chunks
-from trueup.ledger.shop import catalog, deletions
+from trueup.ledger.shop import deletions
 from trueup.ledger.shop.deletions import Named
+from trueup.ledger.translation import catalog
 
 log = structlog.get_logger()
 
@@ -58,7 +59,7 @@ def _follow_deletions(sync: Sync, listing: ShopList) -> None:
     for chunk in chunks(gone, LIST_LENGTH):
         deleted = _absent(sync, listing.kind, chunk)
         with sync.writing() as connection:
-            catalog.set_aside(connection, deleted)
+            catalog.remove(connection, deleted, sync.services.now())
         log.info("shop.deleted", resources=len(deleted))
     sync.progress.lists[listing.name].comparing.missing = missing - len(gone)
 

@@ -60,7 +60,11 @@ def _writes(
             with services.database.read() as connection:
                 stored = items.load(connection, [ids[key] for key in found], languages)
                 sent = shop_writes.unconfirmed_of(connection, ids.values())
-            for item in stored:
-                resource = reconcile(item, found[item.key], shop, languages, sent.get(item.id, {}))
-                item.take(resource, shop.origin)
+                fields = items.fields_of(connection, stored)
+                read = [
+                    (it, reconcile(fields, it, found[it.key], shop, languages, sent.get(it.id, {})))
+                    for it in stored
+                ]
+                fields.take(read, shop.origin)
+            for item, resource in read:
                 yield from writes_for(item, resource, languages)

@@ -1,7 +1,7 @@
 """Notices that the ledger was restored from a backup, and finds the text that it has forgotten.
 
 The home has a count of the writes to the shop, and a journal of their text. Where that journal
-lacks some, as on a new machine, text that may be ours is left to `domain.translation.reclaiming`.
+lacks some, as on a new machine, text that may be ours waits for a person.
 """
 
 import sqlite3
@@ -18,7 +18,7 @@ from domain.catalog.item import Item
 from domain.catalog.resources import Resource
 from domain.clock import is_recent
 from domain.shop.progress import Progress
-from domain.shop.texts import Forgotten, Place
+from domain.shop.texts import Forgotten, LanguageField
 from trueup.ledger.shop import journal
 
 log = structlog.get_logger()
@@ -68,7 +68,9 @@ class Home:
                 (self._path / FILE_NAME).write_bytes(msgspec.json.encode(count))
                 self._saved = count.writes, count.whole_after
 
-    def note_written(self, progress: Progress, written: Iterable[tuple[Item, Place]]) -> None:
+    def note_written(
+        self, progress: Progress, written: Iterable[tuple[Item, LanguageField]]
+    ) -> None:
         try:
             journal.add(self._path, progress.writes, written)
         except sqlite3.Error as error:

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from domain.catalog.item import Item
-from domain.field.states import Author
 from domain.shop.interface import SharedString, Write, Written
-from domain.shop.shared_strings import Change, agreeing, held, on_replacing
+from domain.shop.shared_strings import Consequence, agreeing, held, on_replacing
 from trueup.app.shop.sync import Sync
 from trueup.ledger.chunks import chunks
 from trueup.ledger.shop import catalog
 from trueup.ledger.translation import items
+from trueup.ledger.translation.editing import editing
 
 
 def write(sync: Sync, writes: Sequence[Write], stored: Mapping[str, Item]) -> list[Written]:
@@ -21,8 +21,8 @@ def write(sync: Sync, writes: Sequence[Write], stored: Mapping[str, Item]) -> li
         if not isinstance(outcome, str):
             allowed.append(each)
             changes += outcome
-        elif (text := item.translations[place]).author is Author.MACHINE:
-            changes.append(Change(item.id, place, text, held(text, outcome)))
+        elif (text := item.translations[place]).has_machines_words:
+            changes.append(Consequence(item.id, *place, text.text, [held(outcome)]))
         else:
             refused.append(Written(each, error=outcome))
     _store(sync, changes)
@@ -31,7 +31,7 @@ def write(sync: Sync, writes: Sequence[Write], stored: Mapping[str, Item]) -> li
 
 def _on_writing(
     sync: Sync, item: Item, write: Write, strings: Iterable[SharedString]
-) -> str | list[Change]:
+) -> str | list[Consequence]:
     changes = []
     for string in filter(lambda each: each.shown not in (None, each.new), strings):
         with sync.services.database.read() as connection:
@@ -44,14 +44,12 @@ def _on_writing(
     return changes
 
 
-def _store(sync: Sync, changes: Sequence[Change]) -> None:
+def _store(sync: Sync, changes: Sequence[Consequence]) -> None:
     for chunk in chunks(changes):
         ids = list({change.id for change in chunk})
-        with (
-            sync.writing() as connection,
-            items.editing(connection, ids, sync.services.now()) as found,
-        ):
-            texts = {item.id: item.translations for item in found}
-            for id_, place, old, new in chunk:
-                if texts.get(id_, {}).get(place) == old:
-                    texts[id_][place] = new
+        with sync.writing() as connection, editing(connection, ids, sync.services.now()) as fields:
+            by_id = {item.id: item for item in fields.items}
+            for id_, language, name, text, events in chunk:
+                if id_ in by_id and by_id[id_].translations[language, name].text == text:
+                    for event in events:
+                        fields.apply(by_id[id_], language, name, event)

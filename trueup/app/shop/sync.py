@@ -34,6 +34,7 @@ from trueup.ledger.database import Topic
 from trueup.ledger.shop import catalog, deletions, record
 from trueup.ledger.shop.tables import shop as shop_table
 from trueup.ledger.translation import sweep_record, tracking
+from trueup.ledger.translation.catalog import remove
 
 log = structlog.get_logger()
 
@@ -138,7 +139,7 @@ class Sync:
             ids = deletions.in_no_list(connection, self.shop)
         for chunk in chunks(ids):
             with self.writing() as connection:
-                catalog.set_aside(connection, chunk)
+                remove(connection, chunk, self.services.now())
             log.info("shop.left", resources=len(chunk))
 
     def _record(self, connection: Connection, failure: InputError | ProviderError | None) -> None:

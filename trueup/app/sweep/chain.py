@@ -8,7 +8,7 @@ one that Dramatiq delayed would sit in a worker's memory, and be stranded by a R
 from domain.clock import SKEW
 from domain.settings import SweepSettings
 from trueup.app.services import Services
-from trueup.app.sweep import tick as sweep
+from trueup.app.sweep import tick
 from trueup.ledger import settings as settings_table
 from trueup.ledger.database import Topic
 from trueup.ledger.translation import sweep_record
@@ -33,7 +33,7 @@ def ensure_scheduled(services: Services) -> None:
 
 def run_tick(services: Services, token: str) -> None:
     """Run the pending tick. If it found work, see at once whether there is more."""
-    outcome = sweep.scheduled_tick(services, token)
+    outcome = tick.scheduled_tick(services, token)
     if outcome and outcome.enqueued:
         keep_going(services)
 
@@ -44,7 +44,7 @@ def keep_going(services: Services) -> None:
         settings, problems = settings_table.read_for_display(connection, SweepSettings)
         due = sweep_record.next_tick_at(connection)
     may_hurry = settings.catch_up and not problems and due and due > services.now()
-    if may_hurry and sweep.would_progress(services, settings):
+    if may_hurry and tick.would_progress(services, settings):
         with services.database.write(Topic.TRANSLATION) as connection:
             # If a tick has run since we looked, it has done that work.
             if sweep_record.next_tick_at(connection) == due:

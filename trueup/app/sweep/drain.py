@@ -21,9 +21,8 @@ from domain.sweep.tick import Conditions, Outcome, Reason
 from trueup.app import marking
 from trueup.app.progress import Progress
 from trueup.app.services import Services
-from trueup.app.sweep import dispatch, recheck
+from trueup.app.sweep import dispatch, recheck, tick
 from trueup.app.sweep import jobs as translation_jobs
-from trueup.app.sweep import tick as sweep
 from trueup.app.sweep.engine import require
 from trueup.ledger import claims, cooldowns, heartbeats
 from trueup.ledger.chunks import chunks
@@ -177,12 +176,12 @@ class Drain:
     def _admit(self) -> tuple[Outcome, Sequence[jobs.Job]]:
         """Make the next jobs. Settings are read afresh, so a change counts in mid-run."""
         try:
-            stored = sweep.read_settings(self._services)
+            stored = tick.read_settings(self._services)
         except InvalidSetting as problem:
             return Outcome(Reason.INVALID_SETTINGS, str(problem)), []
         self._settings = replace(stored, languages=self._settings.languages)
         window = list(islice(self._waiting, self._settings.batch))
-        outcome, admitted = sweep.admit(self._services, self._settings, window, sending=True)
+        outcome, admitted = tick.admit(self._services, self._settings, window, sending=True)
         for _ in outcome.selected:
             self._unadmitted -= len(self._waiting.popleft().languages)
         return outcome, admitted

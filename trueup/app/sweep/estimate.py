@@ -7,18 +7,19 @@ from operator import attrgetter
 from sqlalchemy import Connection
 
 from domain.catalog.item import Item
-from domain.catalog.resources import Origin, Resource, SourceText
-from domain.glossary.terms import Glossary, Term
+from domain.catalog.resources import Origin, Resource
+from domain.field.events import Redo
+from domain.field.fields import Fields
 from domain.plurals import count
 from domain.settings import SweepSettings
 from domain.sweep.engine import Segment
 from domain.sweep.translator import Translator
 from trueup.app.services import Services
 from trueup.app.sweep.engine import require
-from trueup.app.translation.assembly import fields_to_ask
 from trueup.ledger.chunks import chunks
-from trueup.ledger.translation import budget, catalog, glossary, terms
+from trueup.ledger.translation import budget, catalog, glossary, items, terms
 from trueup.ledger.translation.memory import Memory
+from trueup.ledger.translation.wordings import StoredWordings
 from trueup.providers.files import CatalogFile
 
 _WHAT_IS_PAID_FOR = attrgetter("text", "context", "alone", "terms")
@@ -62,12 +63,9 @@ class DryRun:
     translator: Translator
     asked: dict[Segment, bool] = field(default_factory=dict)  # whether it is remembered
 
-    def segments(
-        self, due: Sequence[tuple[Item, SourceText]], *, afresh: bool
-    ) -> dict[Segment, bool]:
+    def segments(self, fields: Fields, due: Sequence[tuple[Item, str]]) -> dict[Segment, bool]:
         self.asked = {}
-        fields = fields_to_ask(self.connection, self.translator, due, afresh=afresh)
-        self.translator.render(fields, self._ask)
+        self.translator.render(self.translator.wanted(fields, due), self._ask)
         return self.asked
 
     def _ask(self, segments: Sequence[Segment]) -> dict[Segment, str]:
@@ -90,21 +88,26 @@ def estimate(
     with services.database.read() as connection:
         left = max(settings.daily_characters - budget.used(connection, services.now()), 0)
         total = Estimate(engine.name, engine.paid, left if engine.paid else None)
+        glossaries = terms.glossaries(connection)
         new_vendors = glossary.unknown_vendors(connection, set(vendors))
-        dry_runs = {}
-        for code, memory in memories.items():
-            its = _glossary(connection, code, new_vendors, settings.source_language)
-            dry_runs[code] = DryRun(connection, memory, Translator(engine, memory.target, its))
+        if new_vendors or glossaries.source != settings.source_language:
+            glossaries = terms.Glossaries(glossaries.terms + new_vendors, settings.source_language)
+        dry_runs = {
+            code: DryRun(connection, memory, Translator(engine, memory.target, glossaries[code]))
+            for code, memory in memories.items()
+        }
         counted: set[int] = set()  # hashes, since a large catalog has millions of segments
         for chunk in chunks(found):
+            fields = Fields(chunk, glossaries, StoredWordings(connection))
+            if afresh:
+                fields.apply_to_all(Redo(afresh=True), chunk)
             for language, dry_run in dry_runs.items():
                 for item in chunk:
-                    item.redo_for(language, dry_run.memory.model, drafts=engine.drafts)
-                    item.redo(language, item.sources if afresh else ())
-                due = [(item, source) for item in chunk for source in item.due(language)]
+                    fields.redo_for(item, language, dry_run.memory.model, drafts=engine.drafts)
+                due = [(item, name) for item in chunk for name in item.due(language)]
                 total.jobs += len({id(item) for item, _ in due})
                 total.fields += len(due)
-                segments = dry_run.segments(due, afresh=afresh)
+                segments = dry_run.segments(fields, due)
                 for segment, remembered in segments.items():
                     mark = hash((language, *_WHAT_IS_PAID_FOR(segment)))
                     if mark in counted or (remembered and not afresh):
@@ -113,14 +116,6 @@ def estimate(
                         total.characters += len(segment.text)
                         counted.add(mark)
     return total
-
-
-def _glossary(
-    connection: Connection, language: str, new_vendors: list[Term], source: str
-) -> Glossary:
-    if new_vendors:
-        return Glossary(terms.terms(connection) + new_vendors, language, source)
-    return terms.current(connection, language)
 
 
 def estimate_file(services: Services, settings: SweepSettings, file: CatalogFile) -> Estimate:
@@ -140,9 +135,9 @@ def as_if_stored(
         with services.database.read() as connection:
             keys = [(each.kind, each.key) for each in chunk]
             by_key = catalog.load_by_key(connection, keys, settings.targets)
-        for resource in chunk:
-            item = by_key.get((resource.kind, resource.key)) or Item.new(resource, origin)
+            read = [(by_key.get((it.kind, it.key)) or Item.new(it, origin), it) for it in chunk]
+            items.fields_of(connection, [item for item, _ in read]).take(read, origin)
+        for item, _ in read:
             item.skip_fields = settings.skip_fields
-            item.take(resource, origin)
             if item.status_group in settings.status_groups:
                 yield item

@@ -12,9 +12,8 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from domain.backoff import MAX_ATTEMPTS
 from domain.catalog.item import FieldFilter
-from domain.catalog.resources import SourceText
 from domain.errors import InputError, ProviderError, Refused
-from domain.field.states import Translation
+from domain.field.machine import Answered
 from domain.sweep.rendering import Unfinished
 from domain.sweep.translator import Translator
 from trueup.app.leases import Lease
@@ -23,10 +22,10 @@ from trueup.app.sweep.asking import Asking
 from trueup.app.sweep.calls import Calls
 from trueup.app.sweep.engine import memory_for
 from trueup.app.sweep.tick import read_settings
-from trueup.app.translation import assembly
 from trueup.ledger import claims, counters
 from trueup.ledger.database import Topic
-from trueup.ledger.translation import history, items, jobs, terms
+from trueup.ledger.translation import items, jobs, wordings
+from trueup.ledger.translation.editing import editing
 from trueup.ledger.translation.jobs import Job
 from trueup.ledger.translation.tables import jobs as jobs_table
 
@@ -39,8 +38,7 @@ class Work:
 
     translator: Translator
     asking: Asking
-    always_review: bool
-    results: dict[int, list[tuple[SourceText, Translation | Unfinished]]]  # by resource
+    results: dict[int, list[tuple[str, Answered | Unfinished]]]  # by resource
 
 
 def work(services: Services, job_ids: Sequence[int], wanted: FieldFilter | None = None) -> None:
@@ -78,20 +76,20 @@ def _translate(lease: Lease, claimed: Sequence[Job], wanted: FieldFilter | None)
     language, settings = claimed[0].language, read_settings(services)
     memory = memory_for(services, settings, language)
     with services.database.read() as connection:
-        glossary = terms.current(connection, language)
         found = items.load(connection, [job.resource_id for job in claimed], [language])
-        examples = history.examples(connection, language)
+        fields = items.fields_of(connection, found)
+        glossary, examples = fields.glossaries[language], wordings.examples(connection, language)
         target = replace(memory.target, terms=glossary.pairs, examples=examples)
         translator = Translator(services.engine, target, glossary)
-        due = [(item, source) for item in found for source in item.narrowed(wanted).due(language)]
-        fields = assembly.fields_to_ask(connection, translator, due)
+        due = [(item, name) for item in found for name in item.narrowed(wanted).due(language)]
+        asked = translator.wanted(fields, due)
     asking = Asking(Calls(services, replace(memory, target=target), lease))
     always_review = settings.review == "always"
-    translated = translator.translate(fields, asking.ask, memory.model, always_review=always_review)
+    translated = translator.translate(asked, asking.ask, memory.model, always_review=always_review)
     results = defaultdict(list)
-    for (item, source), result in zip(due, translated, strict=True):
-        results[item.id].append((source, result))
-    return Work(translator, asking, always_review, results)
+    for (item, name), result in zip(due, translated, strict=True):
+        results[item.id].append((name, result))
+    return Work(translator, asking, results)
 
 
 def _give_back(lease: Lease, claimed: Sequence[Job], error: Exception) -> None:
@@ -114,14 +112,11 @@ def _held(connection: Connection, lease: Lease, claimed: Sequence[Job]) -> list[
 
 def _store(connection: Connection, held: Sequence[Job], done: Work, now: datetime) -> None:
     language = done.translator.target.language
-    with items.editing(connection, [job.resource_id for job in held], now, [language]) as found:
-        translated = [
-            (item, source, result)
-            for item in found
-            for source, result in done.results[item.id]
-            if isinstance(result, Translation)
-        ]
-        assembly.take(connection, done.translator, translated, always_review=done.always_review)
+    with editing(connection, [job.resource_id for job in held], now, [language]) as fields:
+        for item in fields.items:
+            for name, result in done.results[item.id]:
+                if isinstance(result, Answered) and name in item.sources:
+                    fields.apply(item, language, name, result)
     _settle(connection, held, done, now)
     engine, characters = done.translator.engine.name, done.asking.remembered_characters
     counters.add(connection, "translation_characters", characters, engine=engine, origin="memory")

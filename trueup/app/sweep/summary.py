@@ -7,7 +7,7 @@ from shlex import quote
 
 from domain.catalog.item import Item
 from domain.catalog.kinds import describe, kind_and_status, swept_groups
-from domain.field.states import Hold, State, needs_engine, state_of
+from domain.field.states import FAULTS, Hold, State
 from domain.notices import Notices
 from domain.plurals import count
 from domain.settings import SweepSettings
@@ -46,14 +46,14 @@ class Summary:
 
     def _add(self, item: Item, language: str, errors: Errors) -> None:
         is_due = False
-        for _, translation, source in item.fields(language):
-            state = state_of(translation, source)
-            self.states[state] += 1
-            is_due = is_due or needs_engine(translation, source)
-            if translation and translation.hold and state is State.REVIEW:
-                self.drafts += translation.hold is Hold.DRAFT
-                self.failed_checks += translation.hold is Hold.FAILED_CHECK
-                self.may_be_settings += translation.hold is Hold.SETTING
+        for _, translation in item.fields(language):
+            self.states[translation.state] += 1
+            is_due = is_due or translation.due
+            if translation.state is State.REVIEW:
+                first = next(hold for hold in Hold if hold in translation.holds)
+                self.drafts += first in (Hold.DRAFT, Hold.ROUGH_DRAFT)
+                self.failed_checks += first in FAULTS
+                self.may_be_settings += first is Hold.SETTING
         self.undone += is_due
         if is_due and (error := errors.get((item.id, language))):
             name = {"kind": item.kind, "key": item.key, "language": language}

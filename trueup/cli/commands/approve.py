@@ -1,9 +1,10 @@
 import click
 
+from domain.field.approving import Approval
+from domain.field.wordings import Change, Via
 from domain.plurals import count
 from domain.settings import from_typed
-from domain.translation.approval import Approval
-from trueup.app.review import approving as review
+from trueup.app.review import approving
 from trueup.cli.terminal import json_option, print_json
 from trueup.cli.wiring import services
 
@@ -26,12 +27,12 @@ def command(keys: tuple[str, ...], unread: bool, to: str | None, as_json: bool) 
     if not keys and not unread:
         raise click.UsageError("Name what to approve, or give --all.")
     languages = from_typed("languages", to) if to else None
-    ids = review.ids_to_approve(services(), keys)
+    ids = approving.ids_to_approve(services(), keys)
     how = Approval.UNREAD if unread else Approval.BY_KEY
-    approved = review.approve(services(), ids, how, languages)
+    approved = approving.approve(services(), Change(Via.COMMAND), ids, how, languages)
     if as_json:
         print_json({"approved": approved})
     else:
         click.echo(f"Approved {count(approved, 'field')}.")
-    for reason, fields in review.still_waiting(services(), ids, languages).items():
+    for reason, fields in approving.still_waiting(services(), ids, languages).items():
         click.echo(f"Left in review: {count(fields, 'field')} {reason}.", err=True)

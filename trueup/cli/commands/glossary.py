@@ -37,9 +37,9 @@ def command(
         glossary.save(services(), added, removed)
     terms, redone = glossary.terms(services()), forecast.fields
     broken = [
-        {"language": language, "title": pair.title, "field": pair.place.field, "text": text}
-        for language, pair in forecast.broken
-        for text in [words_of(as_parts(pair.text or ""))]
+        {"language": language, "title": row.at.title, "field": row.at.place.field, "text": text}
+        for language, row in forecast.broken
+        for text in [words_of(as_parts(row.text or ""))]
     ]
     if as_json:
         print_json({"terms": [asdict(term) for term in terms], "redone": redone, "broken": broken})

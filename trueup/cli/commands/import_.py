@@ -1,4 +1,3 @@
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -18,14 +17,23 @@ from trueup.cli.wiring import services
     is_flag=True,
     help="Remove products that this file does not have, with their translations.",
 )
+@click.option("--dry-run", is_flag=True, help="Say what it would change, and store nothing.")
 @json_option
 @catalog_options
-def command(path: Path, prune: bool, as_json: bool, options: ReadOptions, replacing: bool) -> None:
+def command(
+    path: Path, prune: bool, dry_run: bool, as_json: bool, options: ReadOptions, replacing: bool
+) -> None:
     """FILE is a catalog or an edited review sheet, as CSV or a workbook; or XLIFF or TMX."""
     with progress("Reading") as advance:
         file = read_file(services(), path, options=options)
-        imported = import_file(services(), file, advance, prune=prune, replacing=replacing)
+        imported = import_file(
+            services(), file, advance, prune=prune, replacing=replacing, dry_run=dry_run
+        )
     if as_json:
-        print_json(asdict(imported))
-    else:
-        print_lines([*imported.notices, str(imported)])
+        print_json({name: value for name, value in vars(imported).items() if name != "sample"})
+        return
+    sample = (
+        f"“{it.replaced or ''}” → “{it.text or ''}”"[:200] for it in imported.sample[:10] if dry_run
+    )
+    undo = [f"To take it back: trueup undo {imported.change}"] * bool(imported.change)
+    print_lines([*sample, *imported.notices, str(imported), *undo])

@@ -36,6 +36,8 @@ def reclaim() -> None:
     That is what a restore left in doubt, and what looks like a copy of the source. It is
     translated again and replaced in the shop, so first approve any that a person wrote.
     """
-    from trueup.app.shop.reclaiming import reclaim_all
+    from domain.field.wordings import Change, Via
+    from trueup.app.review import approving
 
-    print_lines([f"{count(reclaim_all(ledger_services()), 'field')} will be translated again."])
+    fields = approving.reclaim(ledger_services(), Change(Via.COMMAND, about="shop reclaim"))
+    print_lines([f"{count(fields, 'field')} will be translated again."])

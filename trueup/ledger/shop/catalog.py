@@ -1,28 +1,25 @@
-"""Stores what was read from a live shop, and keeps the text of what it deletes."""
+"""Stores what was read from a live shop."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from html import unescape
 
-import msgspec
 from sqlalchemy import Connection, select
 
 from domain.catalog.resources import Kind, Origin, Resource, fingerprint
-from domain.field.states import IN_DOUBT, Translation
+from domain.field.states import IN_DOUBT
 from domain.settings import SweepSettings
 from domain.shop.interface import SharedString, Shop
 from domain.shop.progress import Progress
 from domain.shop.texts import Forgotten, reconcile, take_back
 from trueup.ledger.chunks import chunks
 from trueup.ledger.shop import parts, writes
-from trueup.ledger.shop.tables import shop_deleted, shop_resources
-from trueup.ledger.translation import catalog, items, sharing
-from trueup.ledger.translation.catalog import Name
+from trueup.ledger.shop.tables import shop_resources
+from trueup.ledger.translation import browsing, catalog
+from trueup.ledger.translation.editing import editing
 from trueup.ledger.translation.tables import resources, sources, translation_status, translations
 from trueup.ledger.upsert import upsert
-
-Kept = list[tuple[tuple[str, str], Translation]]
 
 
 def changed(
@@ -54,17 +51,17 @@ def store(
 ) -> int:
     """Store what was just read, and count the resources that are new or were edited."""
     found = {(each.kind, each.key): each for each in read}
-    _restore(connection, shop.origin, found, now)
-    if ours := [replace(found[name], translations=()) for name in found if name in forgotten]:
+    returned = catalog.were_deleted(connection, found) | forgotten.keys()
+    if ours := [replace(found[name], translations=()) for name in found if name in returned]:
         catalog.store(connection, shop.origin, ours, now)
     known = catalog.ids_of(connection, found)
     unconfirmed = writes.unconfirmed_of(connection, known.values())
-    reconciled = {name: _marked_if_later(each, progress) for name, each in found.items()}
-    with items.editing(connection, list(known.values()), now, languages) as stored:
-        for item in stored:
+    reconciled = {name: _marked_if_restored(each, progress) for name, each in found.items()}
+    with editing(connection, list(known.values()), now, languages) as fields:
+        for item in fields.items:
             name, sent = (item.kind, item.key), unconfirmed.get(item.id, {})
-            take_back(item, forgotten.get(name, {}))
-            reconciled[name] = reconcile(item, reconciled[name], shop, languages, sent)
+            take_back(fields, item, forgotten.get(name, {}))
+            reconciled[name] = reconcile(fields, item, reconciled[name], shop, languages, sent)
     result = catalog.store(connection, shop.origin, list(reconciled.values()), now)
     by_id = dict(zip(result.ids, found.values(), strict=True))
     as_read = {"languages": f" {' '.join(languages)} ", "missing_since": None}
@@ -73,7 +70,7 @@ def store(
         for id_, each in by_id.items()
     ]
     upsert(connection, shop_resources, rows)
-    parts.store(connection, {id_: each.parts for id_, each in by_id.items() if each.replaces})
+    parts.store(connection, {id_: each.parts for id_, each in by_id.items() if each.replaces}, now)
     return result.added + result.changed
 
 
@@ -82,10 +79,8 @@ def in_doubt(connection: Connection, settings: SweepSettings) -> Sequence[int]:
     swept = select(translation_status.c.resource_id).where(
         translation_status.c.status_group.in_(settings.status_groups)
     )
-    doubted = select(translations.c.resource_id).where(
-        translations.c.note.in_(IN_DOUBT), translations.c.resource_id.in_(swept)
-    )
-    return connection.scalars(doubted.distinct()).all()
+    is_swept = translations.c.resource_id.in_(swept)
+    return browsing.in_review(connection, browsing.is_held(*IN_DOUBT), is_swept)
 
 
 def holders(connection: Connection, origin: Origin, string: SharedString) -> list[int]:
@@ -108,17 +103,6 @@ def stop_waiting(connection: Connection) -> None:
     )
 
 
-def set_aside(connection: Connection, ids: Sequence[int]) -> None:
-    """Remove resources, and keep their translations in case they return."""
-    rows = [
-        {"key": item.key, "kind": item.kind, "translations": msgspec.json.encode(kept).decode()}
-        for item in items.load(connection, ids)
-        if (kept := list(item.translations.items()))
-    ]
-    upsert(connection, shop_deleted, rows)
-    catalog.remove(connection, ids)
-
-
 def shared_key(connection: Connection, origin: Origin, file: Iterable[Resource]) -> str | None:
     """Return a key that names a resource both in `file` and in the live shop."""
     for chunk in chunks(file):
@@ -129,27 +113,12 @@ def shared_key(connection: Connection, origin: Origin, file: Iterable[Resource])
     return None
 
 
-def _restore(
-    connection: Connection, origin: Origin, found: dict[Name, Resource], now: datetime
-) -> None:
-    keys = shop_deleted.c.key.in_([key for _, key in found])
-    kinds = shop_deleted.c.kind.in_({kind for kind, _ in found})
-    returned = connection.execute(shop_deleted.delete().where(keys, kinds).returning(shop_deleted))
-    kept = {(Kind(row.kind), row.key): row.translations for row in returned.all()}
-    if not kept:
-        return
-    bare = [replace(found[name], translations=()) for name in kept]
-    with items.editing(connection, catalog.store(connection, origin, bare, now).ids, now) as stored:
-        for item in stored:
-            earlier = dict(msgspec.json.decode(kept[item.kind, item.key], type=Kept))
-            item.translations = earlier | item.translations
-        sharing.catch_up(connection, stored)
-
-
-def _marked_if_later(resource: Resource, progress: Progress) -> Resource:
-    """Mark the translations that were found after the first reading, or after a restore."""
-    if not (resource.translations and progress.has_read(resource.kind)):
+def _marked_if_restored(resource: Resource, progress: Progress) -> Resource:
+    """Mark the translations that may be among the writes that a restore lost."""
+    if not (
+        progress.has_read(resource.kind)
+        and progress.may_have_forgotten(resource.kind, resource.key)
+    ):
         return resource
-    restored = progress.may_have_forgotten(resource.kind, resource.key)
-    later = (replace(text, is_later=True, after_restore=restored) for text in resource.translations)
-    return replace(resource, translations=tuple(later))
+    found = (replace(text, after_restore=True) for text in resource.translations)
+    return replace(resource, translations=tuple(found))

@@ -7,11 +7,12 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, and_, func, literal, or_, select
 
 from domain.catalog.resources import Kind, Origin
-from domain.field.states import Author
+from domain.field.events import Withdrawn
+from domain.field.states import By
 from domain.shop.interface import Shop, ShopList
 from trueup.ledger.shop.tables import shop_resources
 from trueup.ledger.tables import Moment
-from trueup.ledger.translation import history, items, status
+from trueup.ledger.translation.editing import editing
 from trueup.ledger.translation.tables import resources, translations
 
 Among = ColumnElement[bool]  # a condition on `resources`
@@ -20,7 +21,8 @@ Named = Row[*tuple[Any, ...]]  # with an id and a key
 NAMED = select(resources.c.id, resources.c.key)
 COUNTED = select(func.count()).select_from(resources)
 MISSING = shop_resources.c.missing_since.is_not(None)
-REMOVED = (translations.c.author == Author.SHOP) & translations.c.published.is_(None)
+REMOVED = (translations.c.whole == By.SHOP) & translations.c.published.is_(None)
+HAS_SOURCE = translations.c.fingerprint != ""
 
 
 def in_list(shop: Shop, listing: ShopList) -> Among:
@@ -79,18 +81,18 @@ def missing(connection: Connection, among: Among, since: datetime) -> Sequence[N
 
 def removed_translations(connection: Connection, among: Among) -> tuple[Sequence[Named], int]:
     """Return the resource of each of the shop's own translations that is gone, and their total."""
-    removed = connection.execute(NAMED.join(translations).where(among, REMOVED)).all()
-    its_own = COUNTED.join(translations).where(among, translations.c.author == Author.SHOP)
+    removed = connection.execute(NAMED.join(translations).where(among, REMOVED, HAS_SOURCE)).all()
+    its_own = COUNTED.join(translations).where(among, translations.c.whole == By.SHOP)
     return removed, connection.execute(its_own).scalar_one() if removed else 0
 
 
 def forget_removed(connection: Connection, ids: Sequence[int], now: datetime) -> None:
     """Forget the shop's own translations that are gone, so that those fields are translated."""
-    gone = translations.delete().where(translations.c.resource_id.in_(ids), REMOVED)
-    history.forget_seeds(
-        connection, connection.execute(gone.returning(*translations.primary_key)).all()
-    )
-    status.refresh(connection, items.load(connection, ids), now)
+    with editing(connection, ids, now) as fields:
+        for item in fields.items:
+            for (language, name), old in list(item.translations.items()):
+                if old.whole is By.SHOP and not old.published:
+                    fields.apply(item, language, name, Withdrawn())
 
 
 def _starts_with(prefix: str) -> Among:

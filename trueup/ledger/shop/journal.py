@@ -15,17 +15,17 @@ from msgspec.structs import replace
 
 from domain.catalog.item import Item
 from domain.catalog.resources import Resource, fingerprint
-from domain.field.states import Translation
-from domain.shop.texts import Place
+from domain.field.snapshots import Snapshot
+from domain.shop.texts import LanguageField
 
 FILE_NAME = "shop-writes.db"
 _CREATE = "CREATE TABLE IF NOT EXISTS writes (place INTEGER PRIMARY KEY, number INTEGER, text BLOB)"
 
 
-def add(home: Path, number: int, written: Iterable[tuple[Item, Place]]) -> None:
+def add(home: Path, number: int, written: Iterable[tuple[Item, LanguageField]]) -> None:
     """Note these fields as written by the batch that has this `Progress.writes`."""
     rows = [
-        (_id(item, place), number, msgspec.json.encode(_shortened(item.translations[place])))
+        (_id(item, place), number, msgspec.json.encode(Snapshot.of(item.translations[place])))
         for item, place in written
     ]
     with _opened(home) as file:
@@ -34,28 +34,22 @@ def add(home: Path, number: int, written: Iterable[tuple[Item, Place]]) -> None:
 
 def written_after(
     home: Path, number: int, found: Sequence[Resource]
-) -> dict[tuple[str, str], dict[Place, Translation]]:
+) -> dict[tuple[str, str], dict[LanguageField, Snapshot]]:
     """Return, by kind and key, the texts among `found` that a later batch than `number` wrote."""
-    ours: dict[tuple[str, str], dict[Place, Translation]] = {}
+    ours: dict[tuple[str, str], dict[LanguageField, Snapshot]] = {}
     query = "SELECT text FROM writes WHERE place = ? AND number > ?"
     with _opened(home) as file:
         for resource, held in ((each, text) for each in found for text in each.translations):
             place = held.language, held.field
             for (stored,) in file.execute(query, (_id(resource, place), number)):
-                written = msgspec.json.decode(stored, type=Translation)
+                written = msgspec.json.decode(stored, type=Snapshot)
                 if written.published == fingerprint(held.text):
                     its = ours.setdefault((resource.kind, resource.key), {})
                     its[place] = replace(written, text=held.text)
     return ours
 
 
-def _shortened(translation: Translation) -> Translation:
-    """Leave out the words, which the shop has. Lines stay where they say what a person wrote."""
-    lines = translation.lines if translation.has_peoples_words else None
-    return replace(translation, text="", lines=lines)
-
-
-def _id(resource: Item | Resource, place: Place) -> int:
+def _id(resource: Item | Resource, place: LanguageField) -> int:
     name = "\0".join([resource.kind, resource.key, *place])
     return int.from_bytes(blake2b(name.encode(), digest_size=8).digest(), signed=True)
 

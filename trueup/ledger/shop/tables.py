@@ -58,12 +58,3 @@ shop_parts = Table(
         index=True,
     ),
 )
-
-# The translations of what the shop deleted. They return if it does.
-shop_deleted = Table(
-    "shop_deleted",
-    metadata,
-    Column("key", Text, primary_key=True),
-    Column("kind", Text, primary_key=True),
-    Column("translations", Text, nullable=False),
-)

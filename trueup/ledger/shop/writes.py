@@ -11,10 +11,10 @@ from domain.catalog.resources import Origin
 from domain.settings import SweepSettings
 from domain.shop.finders import RESOURCE_RETRY
 from domain.shop.interface import Write, Written
-from domain.shop.texts import Place, Unconfirmed, after_write, unconfirmed
+from domain.shop.texts import LanguageField, Unconfirmed, after_write, unconfirmed
 from trueup.ledger.shop.tables import shop_resources
 from trueup.ledger.tables import is_waiting
-from trueup.ledger.translation import items
+from trueup.ledger.translation.editing import editing
 from trueup.ledger.translation.tables import resources, translation_status
 from trueup.ledger.upsert import upsert
 
@@ -70,15 +70,15 @@ def finish(
     written: Mapping[int, Sequence[Written]],
     unsent: Mapping[int, str],
     now: datetime,
-) -> list[tuple[Item, Place]]:
+) -> list[tuple[Item, LanguageField]]:
     """Record how each write ended, and return the fields that the shop now has our text for.
 
     `unsent` says why a resource was not written in full.
     """
-    with items.editing(connection, list(written), now) as found:
-        for item in found:
+    with editing(connection, list(written), now) as fields:
+        for item in fields.items:
             for each in written[item.id]:
-                after_write(item, each)
+                after_write(fields, item, each)
     confirmed = shop_resources.update().where(shop_resources.c.resource_id.in_(written))
     connection.execute(confirmed.values(unconfirmed=None))
     errors = dict(unsent) | {
@@ -92,7 +92,7 @@ def finish(
     back_off(connection, errors, now)
     return [
         (item, place)
-        for item in found
+        for item in fields.items
         for each in written[item.id]
         if (text := item.translations.get(place := (each.write.language, each.write.source.field)))
         if each.stored and each.stored == text.text

@@ -103,9 +103,7 @@ def maybe_due(
         texts.resource_id == sources.c.resource_id,
         texts.language.in_(languages),
         texts.field == sources.c.field,
-        texts.fingerprint == sources.c.fingerprint,
-        ~texts.redo,
-        ~texts.maybe_ours,
+        ~texts.due,
     )
     behind = select(resources.c.id).where(
         settled.scalar_subquery() < len(languages),

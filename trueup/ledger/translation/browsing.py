@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, func, literal_column, select
+from sqlalchemy import ColumnElement, Connection, Select, func, literal_column, or_, select
 
 from domain.catalog.kinds import CATEGORY_GROUP
+from domain.field.states import Hold
 from domain.glossary.terms import Term
 from trueup.ledger.translation.tables import (
     FIELD_COUNTS,
@@ -73,6 +74,13 @@ def last_id(connection: Connection) -> int:
     return connection.scalar(select(func.max(resources.c.id))) or 0
 
 
+def id_after(connection: Connection, after: int, count: int) -> int | None:
+    """Return the id that comes this many resources later, if there are as many."""
+    following = select(resources.c.id).where(resources.c.id > after).order_by(resources.c.id)
+    id_: int | None = connection.scalar(following.offset(count - 1).limit(1))
+    return id_
+
+
 def next_in_review(connection: Connection, language: str, after: int = 0) -> int | None:
     """Return the next resource that waits in review. After the last comes the first."""
     if ids := page(connection, Filter(language, "review"), after=after, rows=1).ids:
@@ -128,10 +136,23 @@ def due_ids(
     return sorted(set(connection.scalars(due.limit(most))))
 
 
-def held_ids(connection: Connection) -> Sequence[int]:
-    """List the resources with machine text that waits for a person."""
-    held = select(translations.c.resource_id).where(translations.c.hold.is_not(None))
-    return connection.scalars(held.distinct()).all()
+def in_review(connection: Connection, *where: ColumnElement[bool]) -> Sequence[int]:
+    """List the resources with text that waits for a person, in any language."""
+    held = select(translations.c.resource_id).where(translations.c.state == "review", *where)
+    return connection.scalars(held.distinct().order_by(translations.c.resource_id)).all()
+
+
+def with_failed_checks(connection: Connection, language: str) -> Sequence[int]:
+    """Only the resources that wait in review are read."""
+    status, c = translation_status.c, translations.c
+    waiting = select(status.resource_id).where(status.language == language, status.review > _ZERO)
+    return in_review(
+        connection, c.resource_id.in_(waiting), c.language == language, is_held(Hold.FAILED_CHECK)
+    )
+
+
+def is_held(*holds: Hold) -> ColumnElement[bool]:
+    return or_(*(translations.c.holds.contains(f'"{hold}":') for hold in holds))
 
 
 def errors(connection: Connection) -> dict[tuple[int, str], str]:

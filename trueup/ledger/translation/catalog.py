@@ -1,6 +1,6 @@
 """Stores resources as they are read from a file or a shop, touching only what changed."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from hashlib import blake2b
@@ -11,24 +11,15 @@ from sqlalchemy import Connection, bindparam, func, select
 
 from domain.catalog.item import Item
 from domain.catalog.resources import Kind, Origin, Resource
-from domain.field.cut_field import cut_field
-from domain.field.states import Author, Translation
-from domain.translation.editing import after_reading
-from domain.translation.reclaiming import doubted_if_copy
+from domain.field.states import Translation
+from domain.field.wordings import Change, Via
 from trueup.ledger.chunks import chunks
-from trueup.ledger.translation import (
-    glossary,
-    history,
-    items,
-    jobs,
-    sentence_index,
-    sharing,
-    status,
-    terms,
-)
-from trueup.ledger.translation.tables import resources, sources
+from trueup.ledger.translation import glossary, items, jobs, sentence_index, status
+from trueup.ledger.translation.editing import editing
+from trueup.ledger.translation.tables import deleted_resources, resources, sources
 from trueup.ledger.upsert import upsert
 
+Kept = list[tuple[tuple[str, str], Translation]]
 Name = tuple[Kind, str]  # a resource's kind and key
 _COLUMNS = ("kind", "key", "origin", "status", "title", "category", "picture")
 _described = attrgetter("origin", "status", "title", "category")  # a new picture is no change
@@ -50,9 +41,16 @@ class Stored:
 
 
 def store(
-    connection: Connection, origin: Origin, chunk: Sequence[Resource], now: datetime
+    connection: Connection,
+    origin: Origin,
+    chunk: Sequence[Resource],
+    now: datetime,
+    change: Change | None = None,
 ) -> Stored:
-    """Add the new resources, and bring the others into line with what was read."""
+    """Add the new resources, and bring the others into line with what was read.
+
+    People's edits among their translations are part of `change`.
+    """
     read = {(resource.kind, resource.key): resource for resource in chunk}
     known = _ids_and_digests(connection, read)
     digests = {name: digest(resource, origin) for name, resource in read.items()}
@@ -64,20 +62,19 @@ def store(
     # Most of a catalog reads as it did, and need not even be loaded. What a translation in it
     # means depends on ours, though, which may have changed.
     wanted = [ids[name] for name, each in read.items() if name not in same or each.translations]
-    with items.editing(connection, wanted, now) as found:
-        rows, rewritten = [], []
-        had = {item.id: dict(item.translations) for item in found}
-        for item in found:
-            name, before = (item.kind, item.key), _described(item)
-            if has_new_text := item.take(read[name], origin):
-                rewritten.append(item)
-            is_renamed = _described(item) != before
-            stored.changed += name in known and (has_new_text or is_renamed)
+    with editing(connection, wanted, now, change=change or Change(Via.SHOP)) as fields:
+        found = {(item.kind, item.key): item for item in fields.items}
+        for name, kept in _take_deleted(connection, new).items():
+            fields.bring_back(found[name], kept)
+        before = {name: _described(item) for name, item in found.items()}
+        rewritten = fields.take([(item, read[name]) for name, item in found.items()], origin)
+        has_new_text, rows = {item.id for item in rewritten}, []
+        for name, item in found.items():
+            is_renamed = _described(item) != before[name]
+            stored.changed += name in known and (item.id in has_new_text or is_renamed)
             if is_renamed or (name in known and name not in same):
                 rows.append({"id": item.id, **_row(item, digests[name])})
         _write_sources(connection, rewritten)
-        _keep_sentences(connection, found, had, now)
-        sharing.catch_up(connection, rewritten)
         upsert(connection, resources, rows)
     if vendors := glossary.unknown_vendors(connection, {resource.vendor for resource in chunk}):
         glossary.change(connection, now, add=vendors)
@@ -93,20 +90,22 @@ def ids_of(connection: Connection, keys: Collection[Name]) -> dict[Name, int]:
     return {name: id_ for name, (id_, _) in _ids_and_digests(connection, keys).items()}
 
 
-def load_by_key(
-    connection: Connection,
-    keys: Collection[Name],
-    languages: Collection[str] | None = None,
-) -> dict[Name, Item]:
-    """Load the items that have these kinds and keys. Give it one chunk at a time."""
-    ids = ids_of(connection, keys)
-    # Review sheets of release 0.1.0 call most rows of Shopify's translation CSV products.
+def ids_in_sheets(connection: Connection, keys: Collection[Name]) -> dict[Name, int]:
+    """Review sheets of release 0.1.0 call most rows of Shopify's translation CSV products."""
+    ids = ids_of(connection, keys) if keys else {}
     if lost := [key for kind, key in keys if kind is Kind.PRODUCT and (kind, key) not in ids]:
         rows = (resources.c.key.in_(lost), resources.c.origin == Origin.SHOPIFY_TRANSLATIONS)
         named = connection.execute(select(resources.c.key, resources.c.id).where(*rows))
         ids |= {(Kind.PRODUCT, key): id_ for key, id_ in named}
-    found = {item.id: item for item in items.load(connection, list(ids.values()), languages)}
-    return {name: found[id_] for name, id_ in ids.items() if id_ in found}
+    return ids
+
+
+def load_by_key(
+    connection: Connection, keys: Collection[Name], languages: Collection[str] | None = None
+) -> dict[Name, Item]:
+    """Load the items that have these kinds and keys. Give it one chunk at a time."""
+    found = items.load(connection, list(ids_of(connection, keys).values()), languages)
+    return {(item.kind, item.key): item for item in found}
 
 
 def all_ids(connection: Connection, origins: Collection[Origin] = tuple(Origin)) -> Sequence[int]:
@@ -120,39 +119,42 @@ def counts_by_origin(connection: Connection) -> dict[Origin, int]:
     return {Origin(origin): count for origin, count in connection.execute(counted)}
 
 
-def remove(connection: Connection, ids: Collection[int]) -> None:
-    """Delete resources with their text and jobs. The memory stays, so a return costs nothing."""
+def remove(connection: Connection, ids: Sequence[int], now: datetime) -> None:
+    """Delete resources with their jobs, and keep their translations in case they return."""
     for chunk in chunks(ids):
+        with editing(connection, chunk, now) as fields:
+            for item in fields.items:
+                fields.take(
+                    [(item, Resource(item.kind, item.key, (), replaces=("",)))], item.origin
+                )
+        set_aside(connection, fields.items)
         status.remove(connection, chunk)
         sentence_index.remove(connection, chunk)
         connection.execute(resources.delete().where(resources.c.id.in_(chunk)))
 
 
-def _keep_sentences(
-    connection: Connection,
-    found: Sequence[Item],
-    had: dict[int, dict[tuple[str, str], Translation]],
-    now: datetime,
-) -> None:
-    """Follow up what was read by the sentence: changed sources, and text found in the shop."""
-    arrived = []
-    glossaries = terms.glossaries(connection)
-    for item in found:
-        for (language, name), new in item.translations.items():
-            old = had[item.id].get((language, name))
-            if new is old or name not in item.sources:
-                continue
-            if old and old.author is Author.SHOP and old.text != new.text:
-                history.forget_seeds(connection, [(item.id, language, name)])
-            if new.author is Author.PERSON and not new.maybe_ours:
-                cut = cut_field(item.sources[name], glossaries[language])
-                item.translations[language, name] = after_reading(cut, old, new)
-            elif new.author is Author.SHOP and not (old and old.text == new.text):
-                if new.published == new.fingerprint:  # the text is its source
-                    cut = cut_field(item.sources[name], glossaries[language])
-                    item.translations[language, name] = doubted_if_copy(cut, new)
-                arrived.append((item, language, name))
-    sharing.seed(connection, arrived, now)
+def set_aside(connection: Connection, gone: Iterable[Item]) -> None:
+    rows = [
+        {"key": item.key, "kind": item.kind, "translations": msgspec.json.encode(kept).decode()}
+        for item in gone
+        if (kept := list(item.translations.items()))
+    ]
+    upsert(connection, deleted_resources, rows)
+
+
+def were_deleted(connection: Connection, names: Collection[Name]) -> set[Name]:
+    c = deleted_resources.c
+    found = connection.execute(select(c.kind, c.key).where(c.key.in_([key for _, key in names])))
+    return {(Kind(kind), key) for kind, key in found if (kind, key) in names}
+
+
+def _take_deleted(connection: Connection, names: Collection[Name]) -> dict[Name, Kept]:
+    c, kept = deleted_resources.c, {}
+    for kind, key in were_deleted(connection, names) if names else ():
+        taken = deleted_resources.delete().where(c.kind == kind, c.key == key)
+        stored = connection.execute(taken.returning(c.translations)).scalar_one()
+        kept[kind, key] = msgspec.json.decode(stored, type=Kept)
+    return kept
 
 
 def _ids_and_digests(

@@ -27,6 +27,7 @@ class Counts:
     fresh: int = 0
     unknown: int = 0
     unpublished: int = 0
+    outdated: int = 0  # the shop shows a number, date or link that the source has changed
     failing: int = 0  # of the jobs that are due
 
     @property

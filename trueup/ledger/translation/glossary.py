@@ -10,7 +10,7 @@ from sqlalchemy import Connection, select
 from domain.catalog.resources import MAX_KEY_CHARACTERS
 from domain.glossary.terms import Term
 from trueup.ledger.chunks import chunks
-from trueup.ledger.translation import marking, sweep_record
+from trueup.ledger.translation import editing, sweep_record
 from trueup.ledger.translation.tables import glossary
 from trueup.ledger.translation.tasks import NewTerms
 from trueup.ledger.translation.terms import terms as terms
@@ -34,7 +34,7 @@ def change(
     # Processes cache the terms by this number. After a rollback or a restore, a counter would
     # give other terms the same one.
     sweep_record.update(connection, glossary_version=randbits(31))
-    return marking.owe(connection, task, now)
+    return editing.owe(connection, task, now)
 
 
 def difference(connection: Connection, add: Iterable[Term], remove: Iterable[Term]) -> NewTerms:

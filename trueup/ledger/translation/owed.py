@@ -8,12 +8,11 @@ from sqlalchemy import Connection, select
 from trueup.ledger.translation.tables import markings
 
 c = markings.c
-_OWED = select(c.kind, c.languages, c.most_fields, c.after_id, c.last_id)
+_OWED = select(c.languages, c.most_fields, c.after_id, c.last_id)
 
 
 @dataclass(frozen=True)
 class Owed:
-    kind: str
     languages: list[str] | None  # None for all
     most_fields: int | None
     after_id: int
@@ -24,13 +23,9 @@ class Owed:
         """Return at most how many are still to be looked at."""
         return self.last_id - self.after_id
 
-    @property
-    def changes_states(self) -> bool:
-        return self.kind != "Index"
-
     def in_doubt(self, language: str, fresh: int) -> int:
         """Estimate how many of a language's fresh fields have not been looked at."""
-        if not self.changes_states or language not in (self.languages or [language]):
+        if language not in (self.languages or [language]):
             return 0
         return ceil(min(self.most_fields or fresh, fresh) * self.resources / max(self.last_id, 1))
 

@@ -1,15 +1,16 @@
 """Which resources hold each sentence. It covers those that have a translation."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from domain.catalog.item import Item
-from domain.field.cut_field import cut_field
+from domain.field.cut_field import Unit, cut_field
+from domain.field.states import UNTRANSLATED, Translation
 from trueup.ledger.chunks import chunks
 from trueup.ledger.translation import terms
-from trueup.ledger.translation.tables import sentence_uses, sentences
+from trueup.ledger.translation.tables import pinned_sentences, sentence_uses, sentences
 from trueup.ledger.upsert import upsert
 
 uses = sentence_uses.c
@@ -24,23 +25,28 @@ def add(connection: Connection, items: Sequence[Item]) -> None:
     if not wanted:
         return
     glossaries = terms.glossaries(connection)
-    found: dict[int, tuple[str, str]] = {}
-    places: list[tuple[int, int]] = []  # a resource and a sentence, for each field that holds it
+    found: dict[int, Unit] = {}
+    places: Counter[tuple[int, int]] = Counter()  # how many of a resource's fields hold a sentence
     for item in wanted.values():
         language, _ = next(iter(item.translations))
         for source in item.sources.values():
-            units = cut_field(source, glossaries[language]).units
-            for id_, text in {unit.id: unit.text for unit in units}.items():
-                found[id_] = source.context, text
-                places.append((item.id, id_))
+            units = {unit.id: unit for unit in cut_field(source, glossaries[language]).units}
+            found |= units
+            places.update([(item.id, id_) for id_ in units])
+        # A change to a person's earlier sentence must find the fields that it waits in.
+        lines = (line for each in item.translations.values() for line in each.lines if line.was)
+        places.update({(item.id, spot.key): 0 for line in lines for spot in line.was})
+    reach: Counter[int] = Counter()
+    for (_, id_), count in places.items():
+        reach[id_] += count
     rows = [
-        {"id": id_, "reach": count, "context": found[id_][0], "text": found[id_][1]}
-        for id_, count in Counter(id_ for _, id_ in places).items()
+        {"id": id_, "reach": reach[id_], "context": context, "text": unit.text}
+        | {"key": key if context else None}
+        for id_, unit in found.items()
+        for key, _, context in [unit.spot]
     ]
     upsert(connection, sentences, rows, add=True)
-    held = [
-        {"resource_id": r, "sentence_id": s, "fields": n} for (r, s), n in Counter(places).items()
-    ]
+    held = [{"resource_id": r, "sentence_id": s, "fields": n} for (r, s), n in places.items()]
     upsert(connection, sentence_uses, held)
 
 
@@ -55,27 +61,34 @@ def remove(connection: Connection, ids: Collection[int]) -> None:
         connection.execute(sentences.delete().where(sentences.c.reach <= 0))
 
 
-def reach(connection: Connection, ids: Collection[int]) -> dict[int, int]:
-    """Count the fields that hold each sentence."""
-    found = dict.fromkeys(ids, 0)
+def count_pinned(
+    connection: Connection, changed: Iterable[tuple[str, Translation | None, Translation]]
+) -> None:
+    """Follow changes of translations, each given as its language, what it was and what it is."""
+    more: Counter[tuple[str, int, str]] = Counter()
+    for language, old, new in changed:
+        for sign, each in ((-1, old or UNTRANSLATED), (1, new)):
+            for key in each.pinned:
+                more[language, key, each.context] += sign
+    names = ("language", "key", "context", "fields")
+    rows = [dict(zip(names, (*place, n), strict=True)) for place, n in more.items() if n]
+    upsert(connection, pinned_sentences, rows, add=True)
+
+
+def reach(connection: Connection, language: str, ids: Collection[int]) -> dict[int, int]:
+    """Count the fields that would take each sentence's correction: those that keep no own text."""
+    s, pinned = sentences.c, pinned_sentences.c
+    same = (pinned.key == func.coalesce(s.key, s.id), pinned.context == s.context)
+    own = select(pinned.fields).where(pinned.language == language, *same).scalar_subquery()
+    counted, found = select(s.id, s.reach - func.coalesce(own, 0)), dict.fromkeys(ids, 0)
     for chunk in chunks(ids):
-        counted = select(sentences.c.id, sentences.c.reach).where(sentences.c.id.in_(chunk))
-        found |= dict(connection.execute(counted).all())
+        found |= dict(connection.execute(counted.where(s.id.in_(chunk))).all())
     return found
 
 
 def first_holders(connection: Connection, ids: Collection[int]) -> dict[int, int]:
     """Name one resource for each sentence."""
-    holder = select(uses.resource_id).where(uses.sentence_id == sentences.c.id)
+    holder = select(uses.resource_id).where(uses.sentence_id == sentences.c.id, uses.fields > 0)
     first = holder.order_by(uses.resource_id).limit(1).scalar_subquery()
     named = select(sentences.c.id, first).where(sentences.c.id.in_(ids))
     return dict(connection.execute(named).all())
-
-
-def contexts(connection: Connection) -> dict[str, list[int]]:
-    """Return the ids of the sentences that have a context, by their text."""
-    found: dict[str, list[int]] = {}
-    with_context = select(sentences.c.text, sentences.c.id).where(sentences.c.context != "")
-    for text, id_ in connection.execute(with_context):
-        found.setdefault(text, []).append(id_)
-    return found

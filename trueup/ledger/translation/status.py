@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import ColumnElement, Connection, Result, bindparam, func, select
 
-from domain.field.states import needs_engine, needs_publishing, state_of
 from trueup.ledger.translation import sweep_record
 from trueup.ledger.translation.tables import (
     FIELD_COUNTS,
@@ -106,10 +105,11 @@ def _as_dicts(rows: Result[Any]) -> list[Status]:
 def _status_of(item: Item, language: str, old: Status, now: datetime) -> Status:
     counts = dict.fromkeys(FIELD_COUNTS, 0)
     due, live = False, item.origin.live
-    for _, translation, source in item.fields(language):
-        counts[state_of(translation, source)] += 1
-        counts["unpublished"] += live and needs_publishing(translation, source)
-        due = due or needs_engine(translation, source)
+    for _, translation in item.fields(language):
+        counts[translation.state] += 1
+        counts["unpublished"] += live and translation.unpublished is not None
+        counts["outdated"] += translation.outdated
+        due = due or translation.due
     counts["unpublished"] += len(item.leftovers(language)) if live else 0
     place = {"resource_id": item.id, "language": language, "status_group": item.status_group}
     return {

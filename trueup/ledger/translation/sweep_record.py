@@ -45,10 +45,8 @@ def schedule_successor(connection: Connection, due: datetime, now: datetime) -> 
 
 
 def set_recheck(connection: Connection, language: str, *, wanted: bool) -> None:
-    record = read(connection)
-    others = [code for code in record.recheck if code != language]
-    owed = [*others, language] if wanted else others
-    update(connection, recheck=owed, unaudited=[code for code in record.unaudited if code in owed])
+    others = [code for code in read(connection).recheck if code != language]
+    update(connection, recheck=[*others, language] if wanted else others)
 
 
 def store_outcome(connection: Connection, outcome: Outcome, now: datetime) -> None:

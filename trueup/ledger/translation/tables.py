@@ -1,6 +1,7 @@
 """The sweep's tables.
 
-`sources` and `translations` are the facts, and a field's state follows from them.
+`sources`, `wordings` and part of `field_translations` are the facts, and a field's text and state
+follow from them.
 `translation_status` and `translation_counts` summarise those facts, so that a tick, a page or a
 scrape never reads the whole catalog.
 """
@@ -28,8 +29,8 @@ from sqlalchemy import (
 from domain.catalog.kinds import CATEGORY_GROUP, Kind
 from trueup.ledger.tables import Id, Moment, claim_columns, metadata, partial_index
 
-# Fields counted by state; `unpublished` are those fresh ones that a live shop does not have yet.
-FIELD_COUNTS = ("missing", "stale", "review", "fresh", "unknown", "unpublished")
+# Fields counted by state; then those that a live shop lacks, and those it shows with old figures.
+FIELD_COUNTS = ("missing", "stale", "review", "fresh", "unknown", "unpublished", "outdated")
 LONGEST_SNOOZE = timedelta(minutes=1)
 
 
@@ -52,8 +53,6 @@ sweep = Table(
     Column("source_problem", Text),  # why the live shop cannot take translations
     # The languages whose failed checks are to be redone, since their engine works again.
     Column("recheck", JSON, nullable=False, server_default="[]"),
-    # Those of them whose text is from before today's checks, so that all of it is looked at.
-    Column("unaudited", JSON, nullable=False, server_default="[]"),
 )
 
 resources = Table(
@@ -95,29 +94,28 @@ sources = Table(
     Column("text", Text, nullable=False),
 )
 
+# `domain.field.states.Translation` describes the columns.
 translations = Table(
-    "translations",
+    "field_translations",
     metadata,
     _resource_id(),
     Column("language", Text, primary_key=True),
     Column("field", Text, primary_key=True),
-    Column("author", Text, nullable=False),
-    Column("fingerprint", Text, nullable=False),  # of the source that it was made from
-    Column("engine", Text, nullable=False),
-    Column("draft", Boolean, nullable=False),
-    Column("hold", Text),
-    Column("redo", Boolean, nullable=False),
-    Column("suggestion_fingerprint", Text),
-    Column("published", Text),  # fingerprint of the text that the live shop last had
-    Column("published_fingerprint", Text),  # and of the source that it stood beside
-    Column("sheet_row", Text),
-    Column("note", Text),
-    Column("text", Text, nullable=False),
-    Column("suggestion", Text),
-    Column("earlier_source", Text),  # what it was made from, once the source has moved on
-    Column("lines", Text),  # JSON: each sentence's text, and whose it is
-    Column("maybe_ours", Boolean, nullable=False, server_default=false()),
-    Column("superseded", Text),  # digests of its earlier texts, which a file may bring back
+    *(Column(name, Text, nullable=False) for name in ("state", "fingerprint", "context", "engine")),
+    *(Column(name, Boolean, nullable=False) for name in ("due", "draft", "outdated")),
+    *(Column(name, Text) for name in ("holds", "findings", "whole", "earlier_whole")),
+    *(Column(name, Text) for name in ("published", "published_for", "superseded")),
+    *(Column(name, Text, nullable=False) for name in ("text", "lines")),
+    *(Column(name, Text) for name in ("suggestion", "stand_in", "live_text", "live_source")),
+)
+
+# The translations of what a shop or a file no longer has. They return if it does.
+deleted_resources = Table(
+    "deleted_resources",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("translations", Text, nullable=False),
 )
 
 sentences = Table(
@@ -127,7 +125,9 @@ sentences = Table(
     Column("reach", Integer, nullable=False),  # the fields that hold it
     Column("context", Text, nullable=False),
     Column("text", Text, nullable=False),
+    Column("key", Id),  # the id of its words alone, if it has a context
     Index("sentences_reach_idx", "reach", "id"),
+    partial_index("sentences_key_idx", "key IS NOT NULL", "key"),
 )
 
 sentence_uses = Table(
@@ -135,26 +135,48 @@ sentence_uses = Table(
     metadata,
     Column("resource_id", Id, primary_key=True),
     Column("sentence_id", Id, primary_key=True),
-    Column("fields", Integer, nullable=False),
+    Column("fields", Integer, nullable=False),  # 0: a sentence there has taken its place
     Index("sentence_uses_sentence_idx", "sentence_id", "resource_id"),
     sqlite_with_rowid=False,
 )
 
-# `domain.translation.changes.Change` describes the columns. A row outlives its resource.
-corrections = Table(
-    "corrections",
+# How many fields of a language keep their own text for a sentence, whatever is said for all.
+pinned_sentences = Table(
+    "pinned_sentences",
+    metadata,
+    Column("language", Text, primary_key=True),
+    Column("key", Id, primary_key=True),
+    Column("context", Text, primary_key=True),
+    Column("fields", Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# `domain.field.wordings` describes these two. No row is ever deleted.
+changes = Table(
+    "changes",
     metadata,
     Column("id", Id, primary_key=True),
-    Column("sentence_id", Id, nullable=False),
-    *(Column(name, Text, nullable=False) for name in ("language", "source", "context", "author")),
     Column("at", Moment, nullable=False),
-    *(Column(name, Boolean, nullable=False) for name in ("everywhere", "current", "any_context")),
-    *(Column(name, Text) for name in ("text", "replaced", "replaced_author", "field")),
-    Column("resource_id", Id, index=True),
-    Column("position", Integer),
-    Column("before", Text),
-    Index("corrections_sentence_idx", "language", "sentence_id"),
-    Index("corrections_recent_idx", "language", "author", "id"),
+    *(Column(name, Text, nullable=False) for name in ("via", "by", "about", "language")),
+    Column("sentences", Integer, nullable=False),
+    *(Column(name, Id) for name in ("undoes", "undone_by")),
+)
+
+wordings = Table(
+    "wordings",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("change", Id, ForeignKey("changes.id"), index=True),
+    Column("at", Moment, nullable=False),
+    Column("key", Id, nullable=False),
+    Column("nth", Integer, nullable=False),
+    *(Column(name, Boolean, nullable=False) for name in ("everywhere", "unsure", "from_shop")),
+    *(Column(name, Text, nullable=False) for name in ("language", "said", "fingerprint", "source")),
+    *(Column(name, Text) for name in ("resource_kind", "resource_key", "field", "context", "hold")),
+    *(Column(name, Text) for name in ("seen", "submission", "replaced_author", "replaced", "text")),
+    Index("wordings_sentence_idx", "language", "key"),
+    Index("wordings_place_idx", "resource_key", "language"),
+    Index("wordings_recent_idx", "language", "said", "everywhere", "id"),
 )
 
 # Changes that have not reached the whole catalog yet.

@@ -1,28 +1,33 @@
 """The changes that can affect any part of the catalog. Each finds what it affects, and marks it."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, Connection, exists, select
+from sqlalchemy import ColumnElement, CompoundSelect, Connection, exists, func, select
 
-from domain.catalog.item import Item
-from domain.catalog.resources import Format
-from domain.field.cut_field import cut_field
+from domain.catalog.resources import Format, Kind, Origin
+from domain.field.events import Compared, Refreshed
+from domain.field.fields import Fields
+from domain.field.options import LOOSE_VALUE, folded, notes_on_alike
+from domain.field.states import Hold
 from domain.glossary.term_sieve import sieve
 from domain.glossary.terms import Term
-from domain.translation.merging import after_correction, without_engine
-from trueup.ledger.translation import backlog, history, items, memory, sentence_index, status, terms
+from trueup.ledger.translation import backlog, items, sentence_index, status, terms
 from trueup.ledger.translation.tables import (
     resources,
     sentence_uses,
+    sentences,
     sources,
     translation_status,
     translations,
+    wordings,
 )
+
+MOST_SENTENCES = 2_000  # of one change, past which every field of a resource is worked out again
 
 
 class Window(NamedTuple):
@@ -38,6 +43,7 @@ class Window(NamedTuple):
 class Task(Struct, tag=True):
     """It is stored as JSON until it is done, so a later release must still read its fields."""
 
+    window: ClassVar[int] = 1_000  # resources that one step looks through, outside the lock
     at_once: ClassVar[int] = 100  # resources in one transaction
     needs_translations: ClassVar[bool] = True  # to have anything to do
 
@@ -45,17 +51,29 @@ class Task(Struct, tag=True):
         """Return the languages that it can affect, or None for all."""
         return None
 
+    def loads(self) -> Sequence[str] | None:
+        return self.only_in()
+
+    def most_fields(self, connection: Connection) -> int | None:
+        return None
+
+    def together_with(self, earlier: "Task") -> Self | None:
+        """Return one task that does the work of both, if there is one."""
+        return self if self == earlier else None
+
     def find(self, connection: Connection, window: Window) -> Iterable[int]:
         """Return the resources that may be affected, in order. No lock is held."""
         return _translated(connection, window)
 
-    def mark(self, connection: Connection, ids: Sequence[int], now: datetime) -> int:
-        """Bring these resources into line, and count the fields that changed."""
-        with items.editing(connection, ids, now, self.only_in()) as found:
-            return self.change(connection, found)
+    def mark(self, connection: Connection, fields: Fields) -> None:
+        fields.apply_to_all(Refreshed(), fields.items)
 
-    def change(self, connection: Connection, found: Sequence[Item]) -> int:
-        return 0
+
+class InOneLanguage(Task):
+    language: str
+
+    def only_in(self) -> Sequence[str]:
+        return [self.language]
 
 
 class Recount(Task):
@@ -72,43 +90,26 @@ class Recount(Task):
         ids = select(resources.c.id).where(window.holds(resources.c.id))
         return connection.scalars(ids.order_by(resources.c.id)).all()
 
-    def change(self, connection: Connection, found: Sequence[Item]) -> int:
-        status.remove_untracked(connection, [item.id for item in found])
-        return 0
-
-
-class Index(Task):
-    """The ledger comes from a release that kept no index of sentences."""
-
-    def mark(self, connection: Connection, ids: Sequence[int], now: datetime) -> int:
-        found = items.load(connection, ids)
-        sentence_index.add(connection, found)
-        memory.adopt_corrections(connection, found, now)
-        return 0
+    def mark(self, connection: Connection, fields: Fields) -> None:
+        status.remove_untracked(connection, [item.id for item in fields.items])
 
 
 class NewSourceLanguage(Task):
-    def change(self, connection: Connection, found: Sequence[Item]) -> int:
-        return sum(item.redo(code, [name]) for item in found for code, name in item.translations)
+    pass
 
 
-class NewModel(Task):
-    language: str
+class NewModel(InOneLanguage):
     model: str
     drafts: bool
 
-    def only_in(self) -> Sequence[str]:
-        return [self.language]
-
     def find(self, connection: Connection, window: Window) -> Iterable[int]:
         c = translations.c
-        unfinished = c.language == self.language, c.hold.is_not(None) | c.draft
+        unfinished = c.language == self.language, c.holds.is_not(None) | c.draft
         return _translated(connection, window, *unfinished, c.engine != self.model)
 
-    def change(self, connection: Connection, found: Sequence[Item]) -> int:
-        for item in found:
-            item.redo_for(self.language, self.model, drafts=self.drafts)
-        return 0
+    def mark(self, connection: Connection, fields: Fields) -> None:
+        for item in fields.items:
+            fields.redo_for(item, self.language, self.model, drafts=self.drafts)
 
 
 class NewTerms(Task):
@@ -118,6 +119,13 @@ class NewTerms(Task):
     def only_in(self) -> Sequence[str] | None:
         languages = {term.language for term in self.added + self.removed}
         return None if "" in languages else sorted(languages)
+
+    def loads(self) -> None:
+        return None  # the index of sentences is for all languages
+
+    def together_with(self, earlier: Task) -> Self | None:
+        assert isinstance(earlier, NewTerms)
+        return type(self)(self.added + earlier.added, self.removed + earlier.removed)
 
     def find(self, connection: Connection, window: Window) -> Iterator[int]:
         mentions = sieve(self.added + self.removed, terms.glossaries(connection).source)
@@ -132,89 +140,121 @@ class NewTerms(Task):
             if (Format.JSON in formats and "\\" in text) or mentions(text):
                 yield id_
 
-    def change(self, connection: Connection, found: Sequence[Item]) -> int:
-        sentence_index.remove(connection, [item.id for item in found])  # a name can end a sentence
-        sentence_index.add(connection, found)
-        now = terms.glossaries(connection)
-        affected = ((item, *place) for item in found for place in self.affected(item, now))
-        return sum(item.redo(language, [name]) for item, language, name in affected)
-
-    def affected(self, item: Item, now: terms.Glossaries) -> list[tuple[str, str]]:
-        """Return the translated fields to which other terms apply after the change than before."""
-        before, after = now.around(self.added, self.removed)
-        return [
-            (language, name)
-            for language, name in item.translations
-            if (source := item.sources.get(name))
-            if before[language].terms_in(source) != after[language].terms_in(source)
-        ]
+    def mark(self, connection: Connection, fields: Fields) -> None:
+        fields.apply_to_all(Refreshed(), fields.items)
+        sentence_index.remove(
+            connection, [it.id for it in fields.items]
+        )  # a name can end a sentence
+        sentence_index.add(connection, fields.items)
 
 
-class Corrected(Task):
-    language: str
-    sentences: dict[int, str | None]  # as `after_correction` takes them
-    keys: set[int]  # of their lines
+class Reworded(InOneLanguage):
+    """The wordings in a range of ids are new, or those of a change were undone or redone."""
 
-    def only_in(self) -> Sequence[str]:
-        return [self.language]
+    first: int = 0
+    last: int = 0
+    change: int | None = None
+
+    def together_with(self, earlier: Task) -> Self | None:
+        assert isinstance(earlier, Reworded)
+        if self.change or earlier.change or self.language != earlier.language:
+            return None
+        return type(self)(self.language, earlier.first, self.last)
+
+    def most_fields(self, connection: Connection) -> int:
+        held = select(func.sum(sentences.c.reach)).where(sentences.c.id.in_(self._sentences()))
+        places = select(func.count()).where(*self._ours(), wordings.c.change == (self.change or 0))
+        return int(connection.scalar(held) or 0) + (connection.scalar(places) or 0)
 
     def find(self, connection: Connection, window: Window) -> Iterable[int]:
-        c = sentence_uses.c
-        holders = select(c.resource_id).where(c.sentence_id.in_(list(self.sentences)))
-        return sorted(set(connection.scalars(holders.where(window.holds(c.resource_id)))))
+        uses, c = sentence_uses.c, wordings.c
+        holders = select(uses.resource_id).where(uses.sentence_id.in_(self._sentences()))
+        ids = set(connection.scalars(holders.where(window.holds(uses.resource_id))))
+        if self.change:
+            there = (c.resource_key == resources.c.key) & (c.resource_kind == resources.c.kind)
+            made_in = select(resources.c.id).join(wordings, there).where(*self._ours())
+            ids.update(connection.scalars(made_in.where(window.holds(resources.c.id))))
+        return sorted(ids)
 
-    def change(self, connection: Connection, found: Sequence[Item]) -> int:
-        glossary = terms.current(connection, self.language)
-        fields = [
-            (item, place, cut_field(item.sources[place[1]], glossary))
-            for item in found
-            for place, old in item.translations.items()
-            if place[0] == self.language and place[1] in item.sources
-            if not old.lines or any(line.key in self.keys for line in old.lines)
-        ]
-        units = (unit for *_, field in fields for unit in field.units if unit.id in self.sentences)
-        shared = history.shared(connection, self.language, units)
-        changed = 0
-        for item, place, field in fields:
-            old = item.translations[place]
-            item.translations[place] = after_correction(field, old, shared, self.sentences)
-            changed += item.translations[place] is not old
-        return changed
+    def mark(self, connection: Connection, fields: Fields) -> None:
+        said = select(wordings.c.key).where(*self._ours(), wordings.c.everywhere)
+        keys = set(connection.scalars(said.distinct().limit(MOST_SENTENCES)))
+        is_all = self.change or len(keys) == MOST_SENTENCES
+        for item in fields.items:
+            for (language, name), old in list(item.translations.items()):
+                if is_all or not old.lines or any(it.key in keys or it.was for it in old.lines):
+                    fields.apply(item, language, name, Refreshed())
+
+    def _ours(self) -> list[ColumnElement[bool]]:
+        c = wordings.c
+        among = c.change == self.change if self.change else c.id.between(self.first, self.last)
+        return [among, c.language + "" == self.language]  # which keeps the language's index out
+
+    def _sentences(self) -> CompoundSelect[int]:
+        keys = select(wordings.c.key).where(*self._ours(), wordings.c.everywhere)
+        return keys.union_all(select(sentences.c.id).where(sentences.c.key.in_(keys)))
 
 
-class Imported(Task):
-    """A file has brought sentences that may be all that a missing or stale field lacks."""
+class Imported(InOneLanguage):
+    """A file has brought sentences that may be all that a missing field lacks."""
 
     needs_translations: ClassVar[bool] = False
-    language: str
-
-    def only_in(self) -> Sequence[str]:
-        return [self.language]
 
     def find(self, connection: Connection, window: Window) -> Iterable[int]:
         c = translation_status.c
-        due = select(c.resource_id).where(c.language == self.language, c.due_since.is_not(None))
+        due = select(c.resource_id).where(c.language == self.language, c.missing > 0)
         due = due.where(window.holds(c.resource_id), ~backlog.AWAITS_SHOP)
         return connection.scalars(due.order_by(c.resource_id)).all()
 
-    def change(self, connection: Connection, found: Sequence[Item]) -> int:
-        glossary = terms.current(connection, self.language)
-        fields = [
-            (item, source.field, cut_field(source, glossary))
-            for item in found
-            for source in item.due(self.language)
-        ]
-        units = (unit for *_, field in fields for unit in field.units)
-        shared = history.shared(connection, self.language, units)
-        completed = 0
-        for item, name, field in fields:
-            if new := without_engine(field, item.translations.get((self.language, name)), shared):
-                item.translations[self.language, name] = new
-                completed += 1
-        return completed
+    def mark(self, connection: Connection, fields: Fields) -> None:
+        for item in fields.items:
+            for name in item.due(self.language):
+                fields.apply(item, self.language, name, Refreshed())
 
 
-AnyTask = Imported | Recount | Index | NewSourceLanguage | NewModel | NewTerms | Corrected
+class AlikeOptions(InOneLanguage):
+    """An option value from Shopify's translation CSV has changed, and no job sees them together."""
+
+    window: ClassVar[int] = 2**31 - 1  # each step reads them all
+    at_once: ClassVar[int] = 2_000
+
+    def find(self, connection: Connection, window: Window) -> Iterable[int]:
+        return sorted(id_ for id_ in self._notes(connection) if window.after < id_ <= window.last)
+
+    def mark(self, connection: Connection, fields: Fields) -> None:
+        notes = self._notes(connection)
+        for item in (item for item in fields.items if item.id in notes):
+            fields.apply(
+                item, self.language, "name", Compared(Hold.ALIKE_ELSEWHERE, notes[item.id])
+            )
+
+    def _notes(self, connection: Connection) -> dict[int, str | None]:
+        """Return the resources whose note must change, with the new note."""
+        c = translations.c
+        values = (
+            select(resources.c.id, sources.c.text, c.text, c.findings)
+            .select_from(resources.join(sources).join(translations))
+            .where(resources.c.kind == Kind.PRODUCT, resources.c.key.startswith(LOOSE_VALUE))
+            .where(resources.c.origin == Origin.SHOPIFY_TRANSLATIONS, sources.c.field == "name")
+            .where(c.language == self.language, c.field == "name", c.text != "")
+        )
+        alike: dict[str, dict[int, str]] = defaultdict(dict)
+        doubted, changed = set(), {}
+        for id_, source, text, findings in connection.execute(values):
+            alike[folded(text)][id_] = folded(source)
+            doubted.update([folded(text)] if findings else [])
+        for text, group in alike.items():
+            if text in doubted or len(set(group.values())) > 1:
+                found = items.stream(connection, group, [self.language])
+                uses = {item.id: item.translations[self.language, "name"] for item in found}
+                notes = notes_on_alike([(group[id_], each) for id_, each in uses.items()])
+                for id_, each in uses.items():
+                    if (note := notes.get(group[id_])) != each.findings.get(Hold.ALIKE_ELSEWHERE):
+                        changed[id_] = note
+        return changed
+
+
+AnyTask = AlikeOptions | Imported | NewModel | NewSourceLanguage | NewTerms | Recount | Reworded
 
 
 def _translated(

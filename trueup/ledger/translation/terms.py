@@ -20,22 +20,9 @@ class Glossaries(dict[str, Glossary]):
 
     def __init__(self, terms: list[Term], source: str) -> None:
         self.terms, self.source = terms, source
-        self._around: tuple[object, Glossaries, Glossaries] | None = None
 
     def __missing__(self, language: str) -> Glossary:
         return self.setdefault(language, Glossary(self.terms, language, self.source))
-
-    def around(
-        self, added: tuple[Term, ...], removed: tuple[Term, ...]
-    ) -> "tuple[Glossaries, Glossaries]":
-        """Return these terms as they are without a change, and with it."""
-        last = self._around
-        if last is None or last[0] != (added, removed):
-            keys = {(term.term, term.language) for term in added + removed}
-            rest = [term for term in self.terms if (term.term, term.language) not in keys]
-            before, after = (Glossaries([*rest, *each], self.source) for each in (removed, added))
-            last = self._around = (added, removed), before, after
-        return last[1:]
 
 
 def glossaries(connection: Connection) -> Glossaries:

@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import Connection
 
 from domain.settings import SweepSettings
-from trueup.ledger.translation import marking, sweep_record
+from trueup.ledger.translation import editing, sweep_record
 from trueup.ledger.translation.tables import jobs
 from trueup.ledger.translation.tasks import NewModel, NewSourceLanguage, Recount
 
@@ -28,10 +28,10 @@ def track_settings(connection: Connection, settings: SweepSettings, now: datetim
             jobs.delete().where(jobs.c.language.in_(set(record.languages) - set(languages)))
         )
         if changed := set(record.languages) ^ set(languages):
-            marking.owe(connection, Recount(sorted(changed)), now)
+            editing.owe(connection, Recount(sorted(changed)), now)
     if record.skip_fields != (skipped := "\n".join(settings.skip_fields)):
         sweep_record.update(connection, skip_fields=skipped)
-        marking.owe(connection, Recount(), now)
+        editing.owe(connection, Recount(), now)
     track_source(connection, settings.source_language, now)
 
 
@@ -39,7 +39,7 @@ def track_source(connection: Connection, language: str, now: datetime) -> None:
     if (tracked := sweep_record.read(connection).source_language) != language:
         sweep_record.update(connection, source_language=language)
         if tracked:
-            marking.owe(connection, NewSourceLanguage(), now)
+            editing.owe(connection, NewSourceLanguage(), now)
 
 
 def track_models(
@@ -48,6 +48,6 @@ def track_models(
     """Make stale what a model that is new to a language has outgrown."""
     known = sweep_record.read(connection).engines
     for language, model in models.items() - known.items():
-        marking.owe(connection, NewModel(language, model, drafts), now)
+        editing.owe(connection, NewModel(language, model, drafts), now)
     if known | dict(models) != known:
         sweep_record.update(connection, engines=known | dict(models))

@@ -93,7 +93,7 @@ def read_catalog(
             file = CatalogFile(name, origin, title, *_gather(table, rows.read()), outline)
             file = replace(file, languages=tuple(rows.languages))
         elif review_sheet.recognises(table):
-            return review_sheet.read(table, options.edited_rows())
+            return review_sheet.read(table)
         else:
             choice = _choice_for(table, options)
             reader = _reader_for(table, choice)(table, choice)

@@ -24,7 +24,6 @@ class ReadOptions:
     sheet: str = ""
     columns: ColumnChoice | None = None  # None takes an earlier choice that fits the file
     remembered: tuple[ColumnChoice, ...] = ()  # earlier choices, the latest first
-    edited_rows: Callable[[], Collection[str]] = frozenset  # see `review_sheet.read`
 
 
 @dataclass

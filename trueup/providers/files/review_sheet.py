@@ -1,7 +1,7 @@
 """The review sheet: written for a spreadsheet, and read again for what a person changed."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TextIO
@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from domain.catalog.resources import Kind, with_line_feeds
 from domain.errors import InputError
 from domain.field.states import Entry, State
-from domain.translation.edit import Edit
+from domain.field.submissions import FieldEdit
+from domain.field.wordings import Place
 from trueup.providers.files.formulas import escaped_throughout, unescaped_throughout
 from trueup.providers.files.review_mark import (
     MAX_CELL_CHARACTERS,
@@ -44,11 +45,9 @@ _FORMULA_ERROR = re.compile(r"#[A-ZÀ-Ý¿¡/0]{3,12}[?!]|#N/[AVD]|Err:\d{3}")
 
 @dataclass(frozen=True, slots=True)
 class ReviewSheet:
-    edits: list[Edit]
+    edits: list[FieldEdit]
     notices: tuple[str, ...] = ()
     has_other_changes: bool = False  # such as a comment or a column, which no import takes
-    # Rows as they were exported, whose stored text came from an edit of that same row.
-    as_exported: Sequence[Edit] = field(default=(), compare=False)
     name: str = field(default="", compare=False)
 
 
@@ -122,23 +121,20 @@ def recognises(table: FileTable) -> bool:
     return table.has("translation") and table.has("field", "language", "mark")
 
 
-def read(table: FileTable, edited_rows: Collection[str]) -> ReviewSheet:
-    """`edited_rows` has the `Edit.sheet_row` of each row whose edit was imported earlier."""
-    sheet = _Sheet(table, edited_rows)
-    edits: dict[tuple[str, ...], tuple[int, Edit]] = {}
+def read(table: FileTable) -> ReviewSheet:
+    sheet = _Sheet(table)
+    edits: dict[object, tuple[int, FieldEdit]] = {}
     annotated = tuple(table.headings) != HEADINGS
     for row in table.rows(allow_surplus=True):
         annotated = annotated or _has_comment(row)
         with table.problems:
             if edit := sheet.edit_in(row):
-                address = (edit.kind, edit.key, edit.field, edit.language)
+                address = (edit.place, edit.language)
                 number, first = edits.setdefault(address, (row.number, edit))
                 if first != edit:
                     raise table.error(row.number, f"row {number} has another edit of the same text")
     found = [edit for _, edit in edits.values()]
-    return ReviewSheet(
-        found, table.notices, annotated or bool(table.notices), sheet.as_exported, table.name
-    )
+    return ReviewSheet(found, table.notices, annotated or bool(table.notices), table.name)
 
 
 def _has_comment(row: FileRow) -> bool:
@@ -150,28 +146,21 @@ def _has_comment(row: FileRow) -> bool:
 
 
 class _Sheet:
-    def __init__(self, table: FileTable, edited_rows: Collection[str]) -> None:
-        self.as_exported: list[Edit] = []
-        self._table, self._edited_rows = table, edited_rows
+    def __init__(self, table: FileTable) -> None:
+        self._table = table
         self._address = [table.require(heading) for heading in HEADINGS[:4]]
         self._translation, self._mark = table.require("translation"), table.require("mark")
         self._state = table.column("state")
 
-    def edit_in(self, row: FileRow) -> Edit | None:
+    def edit_in(self, row: FileRow) -> FieldEdit | None:
         mark = Mark.parse(row[self._mark])
         if mark is None:
             self._table.notice(row.number, "skipped: its 'mark' is missing or damaged")
             return None
         text = self._text_to_keep(row, mark)
-        if text:
-            return self._edit(row, mark, text)
-        if mark.source + mark.translation in self._edited_rows and (
-            text := self._as_exported(row, mark)
-        ):
-            self.as_exported.append(self._edit(row, mark, text))
-        return None
+        return self._edit(row, mark, text) if text else None
 
-    def _edit(self, row: FileRow, mark: Mark, text: str) -> Edit:
+    def _edit(self, row: FileRow, mark: Mark, text: str) -> FieldEdit:
         kind, key, field, language = (unescaped_throughout(row[column]) for column in self._address)
         if mark.key_copy and _could_be_rewritten(key, mark.key_copy):
             key = mark.key_copy
@@ -181,16 +170,15 @@ class _Sheet:
                 "its kind, key, field or language is not as it was exported. "
                 "Change only 'translation' and 'state', and sort whole rows",
             )
-        return Edit(
-            Kind(kind.lower()),
-            key,
-            field,
-            language,
-            text,
-            fingerprint=mark.source,
-            shown=mark.translation,
-            row=row.number,
-            approved=row[self._state].lower() in _APPROVALS and mark.state is not State.FRESH,
+        return FieldEdit(
+            language=language,
+            text=text,
+            seen=mark.translation,
+            from_file=True,
+            line=row.number,
+            place=Place(Kind(kind.lower()), key, field),
+            source=mark.source,
+            approves=row[self._state].lower() in _APPROVALS and mark.state is not State.FRESH,
             of_draft=mark.must_be_read,
         )
 

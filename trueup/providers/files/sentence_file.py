@@ -56,7 +56,8 @@ def read(path: Path, name: str, source_language: str, targets: Sequence[str]) ->
     groups: dict[UnitGroup, list[int]] = {}
     for _, group, offset in best.values():
         groups.setdefault(group, []).append(offset)
-    return SentenceFile(name, units, groups, tuple(notices))
+    is_memory = tag_of(next(_parsed(path, name, events=["start"]))) == "tmx"
+    return SentenceFile(name, units, groups, tuple(notices), is_memory)
 
 
 def _nearest(code: str, languages: Sequence[str]) -> str | None:

@@ -78,6 +78,7 @@ class SentenceFile:
     units: Spool[IncomingUnit]
     groups: Mapping[UnitGroup, Sequence[int]]  # offsets in `units`, one for each sentence
     notices: tuple[str, ...] = ()
+    is_memory: bool = False  # TMX, and not XLIFF
 
 
 class InlineCode(NamedTuple):

@@ -6,8 +6,7 @@ from datetime import datetime
 from enum import IntEnum
 from typing import TextIO
 
-from domain.field.states import State, digest
-from domain.translation.lines import sentence_id
+from domain.field.states import State, digest, sentence_id
 from trueup.providers.files.spool import Spool
 from trueup.providers.files.units import (
     Element,

@@ -48,18 +48,20 @@ async function ask(address, options) {
 }
 
 // Resolves to whether it was stored.
-function send(row, action, change = "") {
+function send(row, action, { change = "", text } = {}) {
   const { id } = row;
   saving = saving.then(async () => {
     if (!row.isConnected && action !== "undo" && !textOf(document.getElementById(id) ?? row).changed) return true;
     row = document.getElementById(id) ?? row;
     const [typed, { at, seen }] = [textOf(row), row.dataset];
     const sent = typed.xml;
-    const body = new URLSearchParams({ at, seen, action, change, text: sent });
+    const body = new URLSearchParams({ at, seen, action, change, text: text ?? sent });
     const answer = await ask(list.dataset.rows, { method: "POST", body }).catch(() => ({ problem: NO_ANSWER }));
     if (answer.html) {
       row = swap(row, parsed(answer.html).body.firstElementChild);
       if ((answer.problem && typed.changed) || typed.xml !== sent) textOf(row).adopt(typed);
+      // It keeps what its reviewer first saw, so that the server refuses it until they choose.
+      if (answer.overtaken && typed.changed) Object.assign(row.dataset, { theirs: row.dataset.seen, seen, refused: action });
     }
     row.querySelector(".problem").textContent = answer.problem ?? "";
     if (answer.problem) {
@@ -105,9 +107,19 @@ async function sync() {
   for (const part of document.querySelectorAll("[data-sync], #in-review")) part.replaceWith(page.getElementById(part.id) ?? part);
 }
 
+// The reviewer has now seen what a colleague wrote meanwhile.
+function acknowledge(row) {
+  row.dataset.seen = row.dataset.theirs ?? row.dataset.seen;
+  delete row.dataset.theirs;
+  return row;
+}
+
+const discard = (row) => textOf(acknowledge(row)).discard();
+
 function press(row, button) {
-  if (button.value === "discard") return textOf(row).discard();
-  if (button.value !== "mark") return send(row, button.value, button.dataset.change);
+  if (button.value === "discard") return discard(row);
+  if (button.value === "overwrite") return send(acknowledge(row), row.dataset.refused);
+  if (button.value !== "mark") return send(row, button.value, button.dataset);
   if (!textOf(row).move(button.dataset.moves)) {
     row.querySelector(".problem").textContent = "Select the words that it should go around first.";
   }
@@ -125,7 +137,7 @@ function keyed(event) {
       enter(neighbour(row, 1) ?? row);
     }
   } else if (event.key === "Escape") {
-    if (text.changed) text.discard();
+    if (text.changed) discard(row);
     else event.target.blur();
   } else if (event.altKey && ["ArrowDown", "ArrowUp"].includes(event.key)) {
     enter(neighbour(row, event.key === "ArrowDown" ? 1 : -1) ?? row);
@@ -181,7 +193,7 @@ if (list) {
   list.addEventListener("edited", ({ target }) => {
     const row = target.closest("[data-at]");
     row.classList.toggle("unsaved", textOf(row).changed);
-    row.querySelector(".problem").textContent = "";
+    if (!row.dataset.theirs) row.querySelector(".problem").textContent = "";
   });
   document.getElementById("start").addEventListener("click", () => {
     enter(list.querySelector(".changed.waits") ?? list.querySelector(".waits") ?? rows()[0]);

@@ -8,14 +8,11 @@ from translate.storage import tmx, xliff
 
 from domain.errors import InputError
 from domain.field.states import State
-from domain.translation.changes import Correction
-from domain.translation.lines import sentence_id
 from tests.sweep_world import product
 from trueup.app.files.exporting import export_catalog
-from trueup.app.files.importing import Imported, import_file
+from trueup.app.files.importing import ImportResult, import_file
 from trueup.app.files.reading import read_file
 from trueup.app.progress import unwatched
-from trueup.app.translation import corrections
 
 SCHEMAS = Path("/usr/share/php/Symfony/Component/Translation/Resources/schemas")
 CARE = '<p>Wash it <a href="/care?a=1&amp;b=2">cold</a>. Salt &amp; {{ count }} more.</p>'
@@ -148,12 +145,10 @@ def test_a_broken_unit_is_named_and_the_others_are_taken(shop):
 
 def test_a_correction_made_meanwhile_outranks_the_file(shop):
     sent = export(shop, "de.xlf").out.read_text()
-    corrections.correct(
-        shop.services, "de", [Correction(sentence_id("The red hat"), "Rotkäppchen")]
-    )
+    shop.edit("red", "de", "Rotkäppchen", seen="The red hat")
     late = with_target(sent, "The red hat", "Der rote Hut")
     for text in (late, memory_of(("The red hat", "Der rote Hut", ""))):
-        assert "corrected this sentence" in take(shop, text).notices[0]
+        assert "their text stays" in take(shop, text).notices[0]
     assert shop.entry("red").translation == "Rotkäppchen"
     seen = with_target(export(shop, "de.xlf").out.read_text(), "The red hat", "Der rote Hut")
     assert take(shop, seen).edits == 1
@@ -179,9 +174,11 @@ def test_tmx_holds_people_and_machines_apart_and_no_draft(shop):
     assert len(pairs) == 9
     assert {("Gone for good.", "Für immer weg."), ("The red hat", "FR: The red hat")} < set(pairs)
     before = descriptions(shop)
-    assert take(shop, out.read_text()) == Imported()
+    assert take(shop, out.read_text()) == ImportResult()
     assert descriptions(shop) == before
-    assert not any(text.is_persons for item in shop.items() for text in item.translations.values())
+    assert not any(
+        text.has_peoples_words for item in shop.items() for text in item.translations.values()
+    )
 
 
 def test_a_memory_replaces_machine_text_and_a_machines_units_only_fill_gaps(shop):

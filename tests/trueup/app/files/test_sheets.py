@@ -31,10 +31,10 @@ def sheet(sweep, tmp_path):
     return take
 
 
-def test_a_cell_that_is_changed_back_counts(sheet):
+def test_a_sheet_may_be_edited_and_imported_again(sheet):
     assert sheet({RED: "Rot", BLUE: "Blau"}) == ["Rot", "Blau"]
-    assert sheet({BLUE: "Blau"}) == [RED, "Blau"]
-    assert sheet({}) == [RED, BLUE]
+    assert sheet({RED: "Röter", BLUE: "Blau"}) == ["Röter", "Blau"]
+    assert sheet({RED: "Rot"}) == ["Röter", "Blau"]  # an earlier copy
 
 
 def test_a_colleagues_copy_takes_no_edit_back(sheet):

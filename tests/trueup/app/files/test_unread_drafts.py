@@ -4,17 +4,16 @@ from dataclasses import replace
 
 import pytest
 
+from domain.field.approving import Approval
 from domain.field.states import State
-from domain.translation.approval import Approval
-from tests.corrected_shop import CARE, Shop
+from domain.field.wordings import Change, Via
+from tests.corrected_shop import CARE, Shop, approve
 from tests.sweep_world import product
 from trueup.app.files.exporting import export_catalog
 from trueup.app.files.importing import import_file
 from trueup.app.files.reading import read_file
 from trueup.app.progress import unwatched
-from trueup.app.review import approving as review
 from trueup.app.review import editor
-from trueup.app.translation import sheets
 
 LONG_CARE = CARE.replace("</p>", " Never iron it.</p>")
 NONSENSE = "DRAFT: Wash it cold."
@@ -27,7 +26,8 @@ def shop(database, clock, deepl):
     shop = Shop(database, clock, deepl)
     shop.set(languages=["de"])
     engine, deepl.answer = shop.services.engine, lambda text, _: f"DRAFT: {text}"
-    engine.drafts, engine.model_for = True, lambda _: "google-t5/t5-small"
+    engine.drafts, engine.is_rough = True, lambda _: True
+    engine.model_for = lambda _: "a small model"
     shop.put("a", LONG_CARE)
     return shop
 
@@ -61,7 +61,7 @@ def new_source(shop):
 
 def is_published(shop):
     for how in (Approval.UNREAD, Approval.AS_CURRENT):
-        review.approve(shop.services, [shop.item("a").id], how)
+        approve(shop.services, [shop.item("a").id], how)
     state, text = shop.shown("a")
     return state == "fresh" and NONSENSE in text
 
@@ -99,11 +99,10 @@ def test_a_second_import_after_a_new_engine_shares_none_of_the_draft(shop, sheet
 
 def test_on_the_page_a_whole_draft_needs_its_approval_after_a_correction(shop, sheet):
     sheet(JOINED)
-    row = editor.fields(shop.services, shop.item("a"), "de")[1].rows[1]
-    editor.save(shop.services, "de", row, "Liegend trocknen.", everywhere=False)
+    shop.correct("a", 1, "Liegend trocknen.", everywhere=False)
     assert not is_published(shop)
     seen = [field.version for field in editor.fields(shop.services, shop.item("a"), "de")]
-    editor.approve(shop.services, "de", shop.item("a").id, seen)
+    editor.approve(shop.services, Change(Via.PAGE), "de", shop.item("a").id, seen)
     assert shop.shown("a") == ("fresh", f"<p>{NONSENSE} Liegend trocknen.</p>")
 
 
@@ -117,14 +116,6 @@ def test_a_translation_memory_holds_none_of_it(shop, tmp_path):
 def test_a_row_that_repeats_a_correction_from_the_page_approves_nothing(shop):
     shop.correct("a", 2, "Nie bügeln.")
     shop.put("b", LONG_CARE)
-    row = replace(shop.row("b", "", ""), shown="an earlier")
+    row = replace(shop.row("b", "", ""), seen="an earlier")
     shop.take(row)
     assert shop.shown("b")[0] == "review"
-
-
-def test_a_cell_that_is_changed_back_to_the_draft_waits_again(shop):
-    drafted = replace(shop.row("a", "", "", "title"), of_draft=True)
-    sheets.take_sheet(shop.services, [replace(drafted, text="Das Produkt")], name="sheet.csv")
-    assert shop.shown("a", "title") == ("fresh", "Das Produkt")
-    sheets.take_sheet(shop.services, [], [drafted], "sheet.csv")
-    assert shop.shown("a", "title") == ("review", drafted.text)

@@ -10,12 +10,14 @@ import msgspec
 import pytest
 
 from domain.errors import InputError
-from domain.field.states import MAYBE_OURS
-from domain.translation.approval import Approval
+from domain.field.approving import Approval
+from domain.field.states import Hold, note_on
+from domain.field.wordings import Change, Via
+from tests.corrected_shop import approve
 from tests.servers import program
 from tests.shop_world import ShopWorld
-from trueup.app.review import approving as review
-from trueup.app.shop import publishing, reclaiming, restores
+from trueup.app.review import approving
+from trueup.app.shop import publishing, restores
 from trueup.ledger.database import Database
 from trueup.ledger.shop import record
 
@@ -84,7 +86,7 @@ def test_text_written_since_the_backup_is_taken_back_and_not_paid_for(world, own
     world.settle()
     states = [world.title(number).state for number in (1, 3, 5, 6)]
     assert states == ["fresh", "fresh", "fresh", "unknown"]
-    assert deepl.texts == ["Ash stool"]  # to compare with the person's
+    assert set(deepl.texts) <= {"Ash stool"}  # to suggest beside the person's
     only_ours_follows_its_source(world, owner)
 
 
@@ -170,9 +172,12 @@ def test_reclaiming_leaves_text_that_review_does_not_show(world, owner, deepl):
     world.settle()
     for hidden in ({"languages": ["fr"]}, {"languages": ["de"], "content": ["category"]}):
         world.set(**hidden)
-        assert (world.status()["review"], reclaiming.reclaim_all(world.services)) == (0, 0)
+        assert (
+            world.status()["review"],
+            approving.reclaim(world.services, Change(Via.COMMAND)),
+        ) == (0, 0)
     world.set(content=["product"])
-    assert reclaiming.reclaim_all(world.services) == 5
+    assert approving.reclaim(world.services, Change(Via.COMMAND)) == 5
 
 
 @pytest.mark.parametrize("home", ["lost", "an old copy"])
@@ -184,12 +189,14 @@ def test_without_the_journal_other_words_wait_for_a_person(world, owner, deepl, 
     count.unlink() if home == "lost" else count.write_bytes(msgspec.json.encode(old))
     reword(deepl)
     world.settle()
-    assert [world.title(number).note for number in (1, 2, 3, 5, 6)] == [MAYBE_OURS] * 5
+    assert [world.title(number).note for number in (1, 2, 3, 5, 6)] == [
+        note_on({Hold.MAYBE_OURS: ""})
+    ] * 5
     assert (world.title(4).state, owner.shown(1)) == ("fresh", "DE: Silk coat")
 
-    theirs = review.ids_to_approve(world.services, [owner.key(number) for number in (2, 3, 6)])
-    review.approve(world.services, theirs, Approval.BY_KEY)
-    assert reclaiming.reclaim_all(world.services) == 2
+    theirs = approving.ids_to_approve(world.services, [owner.key(number) for number in (2, 3, 6)])
+    approve(world.services, theirs, Approval.BY_KEY)
+    assert approving.reclaim(world.services, Change(Via.COMMAND)) == 2
     only_ours_follows_its_source(world, owner)
 
 

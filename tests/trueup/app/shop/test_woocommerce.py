@@ -8,7 +8,7 @@ from tests.shop_world import owning
 from tests.woocommerce_owner import dictionary
 from trueup.app import marking
 from trueup.config import Environment
-from trueup.ledger.translation import marking as marking_rows
+from trueup.ledger.translation import editing
 from trueup.providers.shops import shop_from
 from trueup.providers.shops.woocommerce import site_strings
 from trueup.providers.shops.woocommerce.dictionary import PERSONS
@@ -141,7 +141,7 @@ def test_of_two_senses_of_a_string_only_the_one_that_shows_is_fresh(world, owner
 
 
 def test_a_correction_of_a_common_paragraph_leaves_no_product_in_review(world, owner, monkeypatch):
-    monkeypatch.setattr(marking_rows, "ON_THE_SPOT", 0)
+    monkeypatch.setattr(editing, "ON_THE_SPOT", 0)
     for number in (1, 2, 3):
         owner.add(number, f"Coat {number}", f"<p>Hand wash.</p><p>Size {number}.</p>")
     world.settle()

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import sqlite3
 from contextlib import closing
 
@@ -137,7 +138,9 @@ class Page:
                 "source": change.xpath("string(div[1]/p)"),
                 "before": "".join(change.xpath("div[2]/p//text()[not(ancestor::ins)]")),
                 "after": "".join(change.xpath("div[2]/p//text()[not(ancestor::del)]")),
-                "what": change.xpath("string(div[2]/small)").partition(",")[0],
+                "what": re.split(
+                    r",|\s+(?:for every|in one)", change.xpath("string(div[2]/small)")
+                )[0],
                 "everywhere": "for every field" in change.text_content(),
             }
             for change in changes

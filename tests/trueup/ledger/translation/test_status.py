@@ -1,12 +1,14 @@
 from collections import Counter
+from contextlib import suppress
 from dataclasses import asdict
 from random import Random
 
 import pytest
 
-from domain.translation.approval import Approval
+from domain.field.approving import Approval
+from domain.field.submissions import NotTaken
+from tests.corrected_shop import approve
 from tests.sweep_world import category, product
-from trueup.app.review import approving as review
 from trueup.ledger.translation import catalog, jobs, overview
 
 TITLES = ("Wool hat", "Felt hat", "Straw hat")
@@ -22,15 +24,16 @@ def random_step(sweep, random):
         case 2:
             sweep.store(category(title))
         case 3:
-            sweep.edit(key, random.choice(["de", "fr"]), "Von Hand", seen=title)
+            with suppress(NotTaken):
+                sweep.edit(key, random.choice(["de", "fr"]), "Von Hand", seen=title)
         case 4:
             sweep.set(languages=random.sample(["de", "fr", "it"], 2))
             sweep.set(review=random.choice(["auto", "always"]))
         case 5:
-            review.approve(sweep.services, ids, random.choice([Approval.BY_KEY, Approval.UNREAD]))
+            approve(sweep.services, ids, random.choice([Approval.BY_KEY, Approval.UNREAD]))
         case 6:
             with sweep.write() as connection:
-                catalog.remove(connection, ids)
+                catalog.remove(connection, ids, sweep.clock())
         case _:
             sweep.work()
 

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from domain.catalog.resources import Kind, fingerprint
 from domain.errors import InputError
 from domain.field.states import Entry, State
-from domain.translation.edit import Edit
+from domain.field.submissions import FieldEdit
+from domain.field.wordings import Place
 from trueup.providers.files import ExportFormat, ReviewSheet, read_catalog, write_export
 
 
@@ -18,7 +19,10 @@ def entry(translation="Hut", key="hat", state=State.REVIEW, source="Hat"):
 
 
 def edit(text, key="hat"):
-    return Edit(Kind.PRODUCT, key, "title", "de", text, fingerprint("Hat"))
+    place = Place(Kind.PRODUCT, key, "title")
+    return FieldEdit(
+        language="de", text=text, from_file=True, place=place, source=fingerprint("Hat")
+    )
 
 
 @pytest.fixture

@@ -3,8 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from domain.errors import InputError
-from domain.field.states import State, digest
-from domain.translation.lines import sentence_id
+from domain.field.states import State, digest, sentence_id
 from trueup.providers.files import ExportFormat, OutgoingUnit, sentence_file, write_sentences
 
 SOURCE = "Wash it cold."

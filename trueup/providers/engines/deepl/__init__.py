@@ -74,6 +74,9 @@ class DeepLEngine:
         target_code(target.language)
         return "deepl"
 
+    def is_rough(self, target: Target) -> bool:
+        return False
+
     def prepare(self, target: Target) -> None:
         """There is nothing to load."""
 

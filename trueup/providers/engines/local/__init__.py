@@ -53,6 +53,9 @@ class LocalEngine:
     def model_for(self, target: Target) -> str:
         return self._chooser.choice_for(target).model
 
+    def is_rough(self, target: Target) -> bool:
+        return self._chooser.choice_for(target).takes_instruction
+
     def prepare(self, target: Target) -> None:
         self._loaded(self.model_for(target))
 

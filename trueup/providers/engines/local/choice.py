@@ -30,6 +30,11 @@ class Choice:
     prefix: str
     until: float | None = None  # a Unix time, after which a better model is looked for again
 
+    @property
+    def takes_instruction(self) -> bool:
+        """Whether it is a T5 model, for which translating is one small task among many."""
+        return self.prefix.endswith(":")
+
 
 class Chooser:
     """Reads its note on every call, so that all of a user's processes agree."""

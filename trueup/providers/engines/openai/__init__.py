@@ -112,6 +112,9 @@ class OpenAIEngine:
     def model_for(self, target: Target) -> str:
         return self._model
 
+    def is_rough(self, target: Target) -> bool:
+        return False
+
     def prepare(self, target: Target) -> None:
         """There is nothing to load."""
 

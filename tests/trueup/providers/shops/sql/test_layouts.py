@@ -6,15 +6,18 @@ import pytest
 
 from domain.catalog.resources import Kind
 from domain.errors import InputError, Refused
-from domain.field.states import MAYBE_A_COPY
+from domain.field.states import Hold, note_on
+from domain.field.wordings import Change, Via
 from domain.settings import SweepSettings
 from domain.shop.interface import CHANGED_MEANWHILE, Write
 from tests import layouts
 from tests.shop_world import ShopWorld
-from trueup.app.shop import reclaiming
+from trueup.app.review import approving
 from trueup.providers.shops.sql.copies import possible_copies
 from trueup.providers.shops.sql.shop import SqlShop
 from trueup.providers.shops.sql.store import CellKey, Store
+
+COPY = note_on({Hold.MAYBE_A_COPY: ""})
 
 
 def opened(owner, *more, **settings):
@@ -146,9 +149,12 @@ def test_a_copy_that_no_longer_resembles_its_source_waits_and_can_be_replaced(sh
     owner.add(3, "Nike Air running shoe")
     owner.translate(3, "de", "Nike Air Laufschuh für Damen")
     world = world_on(owner)
-    assert (world.title(2).note, world.title(3).state) == (MAYBE_A_COPY, "unknown")
+    assert (world.title(2).note, world.title(3).state) == (
+        COPY,
+        "unknown",
+    )
     assert owner.shown(2) == "Hand-made seat for the garden"
-    assert reclaiming.reclaim_all(world.services) == 1
+    assert approving.reclaim(world.services, Change(Via.COMMAND)) == 1
     world.settle()
     assert [owner.shown(2), owner.shown(3)] == ["DE: Elm bench", "Nike Air Laufschuh für Damen"]
 

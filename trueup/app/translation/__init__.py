@@ -1,1 +1,0 @@
-"""The translation sweep, and what people do with its text."""
