@@ -1,0 +1,423 @@
+"""A shop's owner and its reviewers, who do random things through the page, files and the shop."""
+
+import csv
+import re
+from collections import Counter
+from contextlib import closing, contextmanager
+from html import unescape
+from itertools import chain
+from itertools import product as combinations
+from random import Random
+from string import ascii_lowercase
+
+from domain.field.states import UNTRANSLATED, sentence_id
+from tests.conftest import Clock
+from tests.model.model import Model, must
+from tests.shop_world import ShopWorld, SqlOwner
+from tests.simulated.deepl import SimulatedDeepL
+from tests.trueup.web.conftest import Form
+from trueup.app import glossary
+from trueup.app.files.exporting import export_catalog
+from trueup.app.files.importing import import_file
+from trueup.app.files.reading import read_file
+from trueup.app.progress import unwatched
+from trueup.app.review import changes, selection
+from trueup.app.status import status
+from trueup.web import create_app
+
+RIGHT, KEPT, PUBLISHED = "fresh is right", "words are kept", "the shop follows"
+COUNTED, ONE_WAY = "counts are true", "the way makes no difference"
+PRODUCTS, PLACE = (1, 2, 3), ("de", "description")
+THINGS = {
+    "wool": "The wool stays {} for {} years.",
+    "linen": "Our linen gets {} after {} washes.",
+    "oak": "Each oak leg looks {} at {} paces.",
+    "cork": "A cork base feels {} under {} cups.",
+    "steel": "This steel rim is {} through {} winters.",
+    "clay": "Fired clay seems {} beyond {} summers.",
+}
+LOOKS = ("soft", "quite dark")
+
+
+def sentences_of(text):
+    return re.findall(r"\S[^.]*\.", re.sub("</?p>", "", text or ""))
+
+
+def thing_in(source):
+    return next(thing for thing in THINGS if thing in source)
+
+
+def numbers(text):
+    return re.findall(r"\d+", text)
+
+
+@contextmanager
+def story(seed, folder):
+    with SimulatedDeepL() as deepl:
+        owner = SqlOwner(f"sqlite:///{folder}/shop.db", folder)
+        world = ShopWorld(owner, folder, Clock(), deepl)
+        with closing(world.database):
+            yield Story(world, Random(seed))
+        owner.engine.dispose()
+
+
+class Story:
+    def __init__(self, world, random):
+        self.world, self.owner, self.random, self.model = world, world.owner, random, Model()
+        self.page = create_app(world.services, "127.0.0.1").test_client()
+        self.words = map("".join, combinations(ascii_lowercase, "aeiou", ascii_lowercase))
+        self.sources, self.wholes, self.earlier, self.files, self.changes = {}, {}, [], [], []
+        self.typed, self.doubted, self.has_term, self.log = set(), set(), False, []
+        world.set(languages=["de"], content=["product"])
+        for number in (*PRODUCTS, 7, 8, 9):  # with others, one deletion is no mass absence
+            self.owner.add(number, "Lamp")
+        for number in PRODUCTS:
+            self.describe(number, [self.sentence(it) for it in random.sample(list(THINGS)[:4], 3)])
+        world.settle()
+
+    def run(self, steps, actions=None):
+        actions = actions or ACTIONS
+        for _ in range(steps):
+            action = self.random.choice(actions)
+            self.log.append(action.__name__)
+            action(self)
+            self.check()
+        self.settle()
+        self.check()
+        self.check_history()
+
+    # The source
+
+    def sentence(self, thing, look=LOOKS[0], number=5):
+        return THINGS[thing].format(look, number)
+
+    def describe(self, number, sources):
+        if self.sources.get(number):
+            self.earlier.append((number, self.sources[number]))
+        self.sources[number] = sources
+        self.owner.describe(number, f"<p>{' '.join(sources)}</p>" if sources else "")
+        self.world.watch()
+
+    def pick(self):
+        number = self.random.choice([it for it in PRODUCTS if self.sources[it]])
+        at = self.random.randrange(len(self.sources[number]))
+        return number, at, self.sources[number][at]
+
+    def reword(self, products=None):
+        """A person's sentence waits where its source changes, unless the new one is settled."""
+        number, _, old = self.pick()
+        new = self.sentence(thing_in(old), self.random.choice(LOOKS), self.random.choice((2, 5)))
+        for each in products or [number]:
+            if old in self.sources[each] and old != new:
+                words = self.model.wording(each, old)
+                self.describe(each, [new if it == old else it for it in self.sources[each]])
+                entry = self.entry(each)
+                is_new = not any(said.source == new for said in self.model.said)
+                if words and is_new and not self.is_whole(each) and words not in self.doubted:
+                    shown = self.rows(each)[self.sources[each].index(new)]
+                    must(entry.state == "review" and shown["text"] == words, KEPT, words, entry)
+
+    def reword_everywhere(self):
+        self.reword(PRODUCTS)
+
+    def rearrange(self):
+        number, at, _ = self.pick()
+        sources = list(self.sources[number])
+        unused = [thing for thing in THINGS if thing not in " ".join(sources)]
+        match self.random.choice(["add", "add", "drop", "move", "join"]):
+            case "add" if unused:
+                sources.insert(at, self.sentence(self.random.choice(unused)))
+            case "drop" if sources[1:]:
+                del sources[at]
+            case "move":
+                self.random.shuffle(sources)
+            case "join" if at:
+                first, second = sources[at - 1 : at + 1]
+                sources[at - 1 : at + 1] = [f"{first[:-1]}, and {second.lower()}"]
+        self.describe(number, sources)
+
+    def put_back(self):
+        if self.earlier:
+            self.describe(*self.random.choice(self.earlier[-4:]))
+
+    def leave_and_return(self):
+        number, _, _ = self.pick()
+        sources = self.sources[number]
+        self.describe(number, [])
+        if deleted := self.random.random() < 0.5:
+            self.owner.delete(number)
+            self.world.tick(automatic=False)
+        self.random.choice([self.change_glossary, self.correct, self.undo])()
+        if deleted:
+            self.owner.add(number, "Lamp")
+        self.describe(number, sources)
+
+    # People
+
+    def words_for(self, source):
+        text = f"Von Hand {next(self.words)} für {' und '.join(numbers(source))} Jahre."
+        self.typed.add(text)
+        return text
+
+    def correct(self):
+        """The model is told the same, whichever way the correction takes."""
+        number, at, source = self.pick()
+        way = self.random.choice([self.on_page, self.on_page, self.in_sheet, self.in_xliff])
+        text = self.words_for(source)
+        self.log.append(f"  {way.__name__} {number} {source} {text}")
+        if taken := way(number, at, source, text):
+            self.note_change(taken[0], source, text, taken[1])
+            if taken[0]:
+                must(text in self.entry(number).translation, ONE_WAY, way, self.entry(number))
+        else:
+            self.typed.remove(text)
+
+    def on_page(self, number, at, source, text):
+        everywhere = self.random.random() < 0.6
+        row = self.rows(number)[at]
+        if row["whole"]:
+            return None
+        outcome = self.press(row, "save" if everywhere else "save_here", text)["outcome"]
+        if everywhere:
+            holders = sum(text in (self.entry(it).translation or "") for it in self.stocked())
+            if all(self.entry(it).state == "fresh" for it in self.stocked()):
+                must((numbers(outcome) or ["1"]) == [str(holders)], COUNTED, outcome, holders)
+        return number, everywhere
+
+    def in_sheet(self, number, at, source, text):
+        entry = self.entry(number)
+        if entry.state != "fresh" or len(sentences_of(entry.translation)) != len(
+            self.sources[number]
+        ):
+            return None
+        path = self.export("csv")
+        rows = list(csv.reader(path.read_text("utf-8-sig").splitlines()))
+        for row in rows:
+            if row[1:3] == [str(number), "description"]:
+                row[5] = row[5].replace(sentences_of(row[5])[at], text)
+        with path.open("w", newline="") as file:
+            csv.writer(file).writerows(rows)
+        return self.take(path) and (number, True)
+
+    def in_xliff(self, number, at, source, text):
+        path = self.export("xlf")
+        unit = rf"(<source>{re.escape(source)}</source>)<target.*?</target>"
+        path.write_text(re.sub(unit, rf"\1<target>{text}</target>", path.read_text()))
+        return self.take(path) and (None, True)
+
+    def import_an_old_file(self):
+        """A file that comes again, or an old memory, replaces nobody's newer words."""
+        _, _, source = self.pick()
+        if self.files and not self.model.undone:
+            must(not self.take(self.random.choice(self.files)), KEPT, "an old file was taken")
+        elif self.model.wording(0, source):
+            path = self.world.home / "old.tmx"
+            texts = {"en": source, "de": "Ganz alt."}.items()
+            both = "".join(f'<tuv xml:lang="{code}"><seg>{it}</seg></tuv>' for code, it in texts)
+            unit = f'<tu changedate="20150101T000000Z">{both}</tu>'
+            path.write_text(f'<tmx version="1.4"><header srclang="en"/><body>{unit}</body></tmx>')
+            must(not self.take(path), KEPT, "an old memory was taken")
+
+    def edit_in_the_shop(self):
+        number, _, _ = self.pick()
+        if not (live := self.owner.shown(number, field="description")):
+            return
+        at = self.random.randrange(len(sentences_of(live)))
+        entry, old = self.entry(number), sentences_of(live)[at]
+        is_settled = not self.world.status()["unpublished"] and not self.is_whole(number)
+        is_settled = is_settled and len(sentences_of(live)) == len(self.sources[number])
+        text = self.words_for(old)
+        self.log.append(f"  {number} {old} -> {text}")
+        change = "UPDATE product_translations SET value = :text WHERE value = :live"
+        values = {"text": live.replace(old, text), "live": live, "id": number}
+        self.owner.sql(f"{change} AND product_id = :id", **values)
+        self.world.tick(automatic=False)
+        if (entry.state, entry.translation) == ("fresh", live) and is_settled:
+            self.note_change(number, self.sources[number][at], text, False)
+            must(text in self.entry(number).translation, ONE_WAY, "shop", self.entry(number))
+        else:  # it counts for the sentence that it replaced there, and for no other
+            self.model.made_for[text] |= self.model.made_for[old] | {self.source_of(old)}
+            self.doubted.add(text)
+            self.follow(number)
+
+    def settle_a_sentence(self):
+        number, at, source = self.pick()
+        row, everywhere = self.rows(number)[at], self.random.random() < 0.5
+        if row["text"] and not row["whole"]:
+            text = self.random.choice([row["text"], None])
+            action = ("save" if text else "back") + "_here" * (not everywhere)
+            if self.press(row, action, text or "").get("change"):
+                self.note_change(number, source, text, everywhere)
+
+    def approve(self):
+        number, _, _ = self.pick()
+        shown, address = self.rows(number), f"/review/de/{self.item(number).id}"
+        self.page.post(address, data=Form(self.page.get(address).text).data)
+        if self.follow(number):
+            for source, row in zip(self.sources[number], shown, strict=False):
+                self.model.made_for[row["text"]].add(source)
+            if self.is_whole(number):
+                self.model.approved.add(number)
+
+    def undo(self):
+        if undoable := [it for it in self.changes[-6:] if it and it not in self.model.undone]:
+            change = self.random.choice(undoable)
+            self.page.post("/review/changes?language=de", data={"change": change})
+            self.model.undone.add(change)
+            self.changes.append(self.last_change())
+            self.model.undone.add(self.changes[-1])  # which the model does not draw
+
+    # The service
+
+    def change_glossary(self):
+        term = [glossary.typed_term("oak", "de", "Eiche")]
+        glossary.save(self.world.services, *(([], term) if self.has_term else (term, [])))
+        self.has_term = not self.has_term
+
+    def change_settings(self):
+        choices = {"review": ["auto", "auto", "always"], "publish": [True, True, False]}
+        self.world.set(**{key: self.random.choice(values) for key, values in choices.items()})
+
+    def translate(self):
+        self.world.sweep()
+
+    def translate_again(self):
+        world = self.world
+        selection.translate_again(world.services, world.settings, [self.item(self.pick()[0]).id])
+
+    def settle(self):
+        self.world.set(publish=True)
+        self.world.settle()
+        entries = {number: self.entry(number) for number in self.stocked()}
+        is_told = "outdated_live" in [it.code for it in status(self.world.services).attention]
+        for number, entry in entries.items():
+            live = self.owner.shown(number, field="description") or ""
+            must(entry.state in ("fresh", "review"), PUBLISHED, entry)
+            must(entry.state != "fresh" or live == entry.translation, PUBLISHED, live, entry)
+            is_outdated = set(numbers(live)) - set(numbers(entry.source))
+            must(is_told or not is_outdated, PUBLISHED, "outdated in silence", live, entry)
+
+    def read_everything(self):
+        before = self.world.items(), self.world.status()
+        for extension in ("csv", "xlf", "tmx"):
+            self.export(extension)
+        for address in ("/review/sentences?language=de", "/review/changes?language=de", "/catalog"):
+            assert self.page.get(address).status_code == 200
+        must((self.world.items(), self.world.status()) == before, COUNTED, "reading changed it")
+
+    # The invariants
+
+    def check(self):
+        items = self.world.items()
+        self.wholes = {int(it.key): it.translations.get(PLACE, UNTRANSLATED).whole for it in items}
+        entries = [entry for item in items for entry in item.entries("de")]
+        counts, recount = self.world.status()["languages"]["de"], Counter(e.state for e in entries)
+        must(all(counts[state] == recount[state] for state in recount), COUNTED, counts, recount)
+        for entry in entries:
+            if entry.field == "description":
+                self.check_field(int(entry.key), entry)
+
+    def check_field(self, number, entry):
+        sources, rest = self.sources[number], re.sub("</?p>", "", entry.translation or "")
+        must(sentences_of(entry.source) == sources, RIGHT, "not read", entry)
+        wordings = [
+            None if self.is_whole(number) else self.model.wording(number, it) for it in sources
+        ]
+        if entry.state == "stale":
+            must(all(words in rest for words in wordings if words), KEPT, wordings, entry)
+        if entry.state != "fresh" or (self.is_whole(number) and number in self.model.approved):
+            return
+        for source, words in zip(sources, wordings, strict=True):
+            machines = "DE: " + (source.replace("oak", "Eiche") if self.has_term else source)
+            right = [machines, *self.model.texts_for(source)]
+            if words or self.is_whole(number):  # a person may keep the machine's older wording
+                right += ["DE: " + source, "DE: " + source.replace("oak", "Eiche")]
+            found = [text for text in right if rest.startswith(text)]
+            must(found, RIGHT, source, entry)
+            must(self.is_whole(number) or (words or machines) in found, KEPT, source, words, entry)
+            rest = rest.removeprefix(
+                max(found, key=len) if self.is_whole(number) else words or machines
+            ).lstrip()
+        must(not rest, RIGHT, "left over", entry)
+
+    def check_history(self):
+        with self.world.database.read() as connection:
+            kept = " ".join(connection.exec_driver_sql(HISTORY).scalars())
+        must(all(text in kept for text in self.typed), KEPT, "not in the history")
+
+    # What a user sees
+
+    def stocked(self):
+        return [number for number in PRODUCTS if self.sources[number]]
+
+    def item(self, number):
+        return next(item for item in self.world.items() if item.key == str(number))
+
+    def entry(self, number):
+        return self.world.entry(str(number), field="description")
+
+    def is_whole(self, number):
+        return bool(self.wholes.get(number))
+
+    def source_of(self, machines):
+        return machines.removeprefix("DE: ").replace("Eiche", "oak")
+
+    def rows(self, number):
+        page = self.page.get(f"/review/de/{self.item(number).id}").text
+        texts = re.findall(r'role="textbox"[^>]*>(?:<span[^>]*>)?([^<]*)', page)
+        found = zip(Form(page).sentences, texts, strict=True)
+        is_whole = 'class="unpaired"' in page
+        rows = [row | {"text": unescape(text), "whole": is_whole} for row, text in found][1:]
+        return rows + rows[-1:] * len(self.sources[number]) * is_whole
+
+    def press(self, row, action, text):
+        data = {"at": row["at"], "seen": row["seen"], "action": action, "text": text}
+        response = self.page.post("/review/sentence?language=de", data=data)
+        assert response.status_code == 200, (data, response.text)
+        return response.json
+
+    def export(self, extension):
+        path = self.world.home / f"{next(self.words)}.{extension}"
+        export_catalog(self.world.services, path, None, ["de"], None, unwatched, force=True)
+        return path
+
+    def take(self, path):
+        services = self.world.services
+        preview = import_file(services, read_file(services, path), dry_run=True).edits
+        taken = import_file(services, read_file(services, path)).edits
+        must(preview == taken, COUNTED, "the preview", preview, taken)
+        if taken:
+            self.files.append(path)
+        return taken
+
+    def last_change(self):
+        return next((it.id for it in changes.latest(self.world.services, None, 0, 1)), 0)
+
+    def follow(self, number, only=None):
+        """Tell the model of the sentences that a change settled, or carried out of a whole text."""
+        if (change := self.last_change()) in (0, *self.changes):
+            return False
+        self.changes.append(change)
+        known = (it for _, its in self.earlier for it in its), self.sources[number]
+        sources = {sentence_id(source): source for source in chain(*known)}
+        with self.world.database.read() as connection:
+            for said, key, text, everywhere in connection.exec_driver_sql(SAID, (change,)):
+                if key in sources and said == (only or said):
+                    self.model.say(change, number, sources[key], text, everywhere)
+        return True
+
+    def note_change(self, number, source, text, everywhere):
+        self.follow(number or PRODUCTS[0], only="kept")
+        self.model.say(self.changes[-1], number, source, text, everywhere)
+        self.model.made_for[text].add(source)
+
+
+HISTORY = "SELECT text FROM wordings WHERE text IS NOT NULL"
+SAID = "SELECT said, key, text, everywhere FROM wordings WHERE change = ? ORDER BY id"
+ACTIONS = [
+    *(Story.reword, Story.reword_everywhere, Story.rearrange, Story.put_back),
+    *(Story.leave_and_return, Story.correct, Story.correct, Story.correct, Story.undo),
+    *(Story.import_an_old_file, Story.edit_in_the_shop, Story.settle_a_sentence, Story.approve),
+    *(Story.change_glossary, Story.change_settings, Story.translate, Story.translate),
+    *(Story.translate_again, Story.settle, Story.settle, Story.read_everything),
+]
