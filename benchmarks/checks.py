@@ -12,12 +12,12 @@ from benchmarks.measure import cost, scratch_install, verdict
 from benchmarks.planted import LANGUAGES, planted, sources, translations
 from domain.catalog.resources import SourceText
 from domain.check_names import Check
+from domain.glossary.terms import Glossary
 from domain.languages import Pair
+from domain.sweep.rendering import Field, Rendering, render
 from domain.text.passages import PADDING, WORD
 from domain.text.protected import mask
 from domain.text.wording import failed_check
-from domain.translation.glossary import Glossary
-from domain.translation.rendering import Field, Rendering, render
 from tests.simulated.deepl import SimulatedDeepL
 
 TRANSLATORS = ("Online-B", "Online-W", "people")

@@ -17,7 +17,7 @@ from domain.check_names import Check
 from domain.errors import InputError
 from domain.languages import typed_language
 from domain.spend.rates import NO_CURRENCY, typed_currency, typed_rate
-from domain.translation.engine import Target
+from domain.sweep.engine import Target
 
 Formality = Literal["formal", "informal"]
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]

@@ -4,9 +4,9 @@ import re
 
 from domain.catalog.resources import Format, SourceText
 from domain.check_names import Check
+from domain.glossary.terms import Glossary
 from domain.languages import Pair
-from domain.translation.glossary import Glossary
-from domain.translation.rendering import Field, render
+from domain.sweep.rendering import ToRender, render
 
 POISON = [
     *["<script>go()</script>", "&lt;script&gt;", "&amp;lt;b&amp;gt;", "<", "&lt;", "&", '"', "'"],
@@ -67,10 +67,12 @@ def json_text(text):
 def translate(source, answer=shout, terms=(), keeps_tags=True, pair="en de", skip="language"):
     how = {"pair": Pair(*pair.split()), "skip": frozenset(map(Check, skip.split()))}
     glossary = Glossary(terms, "de")
-    return render([Field(source)], glossary, Asked(answer), keeps_tags=keeps_tags, **how)[0]
+    return render([ToRender(source)], glossary, Asked(answer), keeps_tags=keeps_tags, **how)[0]
 
 
 def sent(source, terms=(), keeps_tags=True):
     """The texts of the first round."""
-    outcome = render([Field(source)], Glossary(terms, "de"), lambda _: {}, keeps_tags=keeps_tags)[0]
+    outcome = render(
+        [ToRender(source)], Glossary(terms, "de"), lambda _: {}, keeps_tags=keeps_tags
+    )[0]
     return [segment.text for segment in getattr(outcome, "segments", ())]

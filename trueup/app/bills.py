@@ -8,7 +8,7 @@ from domain.plurals import count
 from domain.settings import SweepSettings
 from trueup.app import settings as operations
 from trueup.app.services import Services
-from trueup.app.translation.cost import Cost, of_catalog, of_shop
+from trueup.app.sweep.cost import Cost, of_catalog, of_shop
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,10 @@ from domain.settings import (
     as_typed,
     from_typed,
 )
-from domain.translation.sweep import stall
+from domain.sweep.tick import stall
+from trueup.app import marking
 from trueup.app.services import Services
-from trueup.app.translation import chain, marking
+from trueup.app.sweep import chain
 from trueup.ledger import settings as settings_table
 from trueup.ledger.database import Topic
 from trueup.ledger.people import audit_log

@@ -12,13 +12,14 @@ from threading import Event, Thread
 import structlog
 from sqlalchemy.exc import SQLAlchemyError
 
+from trueup.app import marking
 from trueup.app.heartbeat import Heartbeat
 from trueup.app.notifications import delivery, lookout
 from trueup.app.services import Services
 from trueup.app.shop import watch as shop_watch
 from trueup.app.spend import closing
 from trueup.app.spend import report as spend_reports
-from trueup.app.translation import chain, dispatch, marking, recheck
+from trueup.app.sweep import chain, dispatch, recheck
 from trueup.ledger import agenda, cooldowns, heartbeats
 from trueup.ledger.database import Topic
 

@@ -7,9 +7,9 @@ from domain.errors import InputError
 from trueup.app.attention.alert import Alert, Trouble
 from trueup.app.people.signing_in import Passwords
 from trueup.app.people.users import exist as users_exist
+from trueup.app.review import browsing
 from trueup.app.services import Services
 from trueup.app.status import status
-from trueup.app.translation import browsing
 from trueup.web import (
     access,
     catalog,

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from domain.catalog.resources import with_line_feeds
 from domain.errors import InputError
+from domain.field.wordings import Change, Via
 from domain.people.users import User
 from domain.settings import SweepSettings
 from trueup.app import settings
@@ -37,6 +38,11 @@ def shown_settings() -> SweepSettings:
     """With only the languages that the user works in."""
     stored = settings.for_display(services())
     return replace(stored, languages=tuple(filter(user().works_in, stored.languages)))
+
+
+def new_change(via: Via = Via.PAGE, about: str = "") -> Change:
+    """Start the change that this request makes."""
+    return Change(via, user().name, about)
 
 
 def number(name: str) -> int:

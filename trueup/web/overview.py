@@ -7,15 +7,15 @@ from werkzeug import Response
 
 from domain.errors import InputError
 from domain.plurals import count
-from domain.translation.sweep import Reason
+from domain.sweep.tick import Reason
 from trueup.app import settings as settings_operations
 from trueup.app.attention import history as incidents
+from trueup.app.review import browsing, selection
 from trueup.app.status import status
-from trueup.app.translation import browsing, chain, cost, outlook, selection
-from trueup.app.translation import sweep as translation_sweep
-from trueup.app.translation.pace import Pace
-from trueup.app.translation.reasons import EXPLANATIONS, explain
-from trueup.app.translation.sweep import read_settings
+from trueup.app.sweep import chain, cost, outlook, tick
+from trueup.app.sweep.pace import Pace
+from trueup.app.sweep.reasons import EXPLANATIONS, explain
+from trueup.app.sweep.tick import read_settings
 from trueup.app.upkeep import retry
 from trueup.web.context import number, services, shown_settings, user
 from trueup.web.notices import Notice, Tone, go_to, origin
@@ -52,7 +52,7 @@ def history() -> str:
 
 @blueprint.post("/sweep")
 def sweep() -> Response:
-    outcome = translation_sweep.tick(services(), automatic=False)
+    outcome = tick.tick(services(), automatic=False)
     if outcome.reason is not Reason.OK:
         return _back(f"Nothing was started. {explain(outcome)}", Tone.WARN)
     if not outcome.enqueued:

@@ -9,7 +9,7 @@ from tests.sweep_world import category
 from trueup.app.attention import history
 from trueup.app.attention.alert import Alert, Trouble
 from trueup.app.shop import watch
-from trueup.app.translation import cost
+from trueup.app.sweep import cost
 from trueup.ledger.database import Topic
 from trueup.ledger.heartbeats import EngineReport
 from trueup.ledger.translation import catalog, jobs, sweep_record

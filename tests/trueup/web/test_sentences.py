@@ -5,9 +5,9 @@ import re
 import pytest
 
 from domain.catalog.resources import ShopText
-from domain.translation.replacing import replaced, stands_whole
+from domain.review.replacing import replaced, stands_whole
 from tests.trueup.web.conftest import Form
-from trueup.app.translation import searching
+from trueup.app.review import searching
 
 CARE = '<p>Wash it cold. See the <a href="/cold">cold guide</a>.</p>'
 
@@ -73,7 +73,7 @@ def test_a_search_that_runs_out_of_time_goes_on_where_it_stopped(shop):
     found, after = [], 0
     for _ in range(3):
         page = searching.search(shop.services, "de", "shirt", after, seconds=0)
-        found, after = found + [row.pair.text for row in page.rows], page.after
+        found, after = found + [row.text for row in page.rows], page.after
     assert (found, after) == (["DE: Shirt a", "DE: Shirt b", "DE: Shirt c"], 0)
 
 

@@ -46,6 +46,7 @@ class Trouble(StrEnum):
     BUDGET_SPENT = auto()
     JOBS_FAILING = auto()
     REVIEW_WAITING = auto()
+    OUTDATED_LIVE = auto()
     CHANGE_UNFINISHED = auto()
     SHOP_UNUSABLE = auto()
     SHOP_UNREAD = auto()
@@ -78,6 +79,7 @@ class Button(StrEnum):
     REVIEW = "Review"
     FAILING = "See the errors"
     UNPUBLISHED = "See what waits"
+    OUTDATED = "See them"
     SPEND = "See the days"
     IMPORT = "Import a file"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from domain.settings import NotifySettings, SpendSettings, SweepSettings
-from domain.translation.sweep import stall
+from domain.sweep.tick import stall
 from trueup.app.attention.alert import Alert, Button, Facts, Trouble
 from trueup.ledger import heartbeats, notifications
 from trueup.ledger import settings as settings_table

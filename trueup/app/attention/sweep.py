@@ -22,7 +22,7 @@ def entries(facts: Facts) -> Iterator[Alert]:
         yield Alert(
             Trouble.LANGUAGE_UNCOUNTED, message, "Run a sweep.", Button.SWEEP, command=SWEEP
         )
-    if left := [each.resources for each in owed.read(facts.connection) if each.changes_states]:
+    if left := [each.resources for each in owed.read(facts.connection)]:
         yield Alert(
             Trouble.CHANGE_UNFINISHED,
             "A correction, or a change of the glossary, the languages or the engine, has yet to"
@@ -36,6 +36,15 @@ def entries(facts: Facts) -> Iterator[Alert]:
             "Each is tried again within a day. Read the errors on the page, then change the source"
             " text or translate it yourself.",
             Button.FAILING,
+        )
+    if outdated := sum(each.outdated for each in facts.sweep.languages.values()):
+        yield Alert(
+            Trouble.OUTDATED_LIVE,
+            f"The shop shows {count(outdated, 'translation')} with a number, date or link that"
+            " its source has changed since.",
+            "Settle them in Review, or correct them in the shop. While publishing is on, trueup"
+            " replaces the machine's own text as soon as the new text is fresh.",
+            Button.OUTDATED,
         )
     # Someone who only translates files by hand reads the drafts in the file, and owes no approval.
     if facts.sweep.review and (facts.workers or facts.needs_service):

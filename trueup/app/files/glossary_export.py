@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from domain.errors import InputError
+from trueup.app import glossary
 from trueup.app.files.exporting import refuse_to_lose_work
 from trueup.app.services import Services
-from trueup.app.translation import glossary
 from trueup.ledger.database import Topic
 from trueup.ledger.translation import exports
 from trueup.providers.files import digest_of
@@ -16,7 +16,7 @@ def check(services: Services, path: Path, *, force: bool) -> None:
     if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
         raise InputError(f"the glossary is written as CSV: name it {path.with_suffix('.csv')}")
     if not force:
-        refuse_to_lose_work(services.database, path)
+        refuse_to_lose_work(services, path)
 
 
 def save(services: Services, path: Path) -> None:

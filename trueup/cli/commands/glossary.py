@@ -3,11 +3,11 @@ from pathlib import Path
 
 import click
 
+from domain.glossary.terms import Term
 from domain.plurals import count
 from domain.text.segments import as_parts, words_of
-from domain.translation.glossary import Term
+from trueup.app import glossary
 from trueup.app.files import ReadOptions, glossary_export
-from trueup.app.translation import glossary
 from trueup.cli.commands.export import OUT, force_option, takes_standard_output
 from trueup.cli.file_options import encoding_option, sheet_option
 from trueup.cli.terminal import json_option, print_json, print_table
@@ -49,9 +49,9 @@ def command(
         glossary_export.save(services(), out)
     terms, redone = glossary.terms(services()), forecast.fields
     broken = [
-        {"language": language, "title": pair.title, "field": pair.place.field, "text": text}
-        for language, pair in forecast.broken
-        for text in [words_of(as_parts(pair.text or ""))]
+        {"language": language, "title": row.at.title, "field": row.at.place.field, "text": text}
+        for language, row in forecast.broken
+        for text in [words_of(as_parts(row.text or ""))]
     ]
     if as_json:
         print_json({"terms": [asdict(term) for term in terms], "redone": redone, "broken": broken})

@@ -11,11 +11,10 @@ from domain.catalog.resources import Origin
 from domain.settings import SweepSettings
 from domain.shop.finders import RESOURCE_RETRY
 from domain.shop.interface import Write, Written
-from domain.shop.texts import Place, Unconfirmed, after_write, unconfirmed
-from domain.translation.states import Author
+from domain.shop.texts import LanguageField, Unconfirmed, after_write, unconfirmed
 from trueup.ledger.shop.tables import shop_resources
 from trueup.ledger.tables import is_waiting
-from trueup.ledger.translation import items
+from trueup.ledger.translation.editing import editing
 from trueup.ledger.translation.tables import resources, translation_status, translations
 from trueup.ledger.upsert import upsert
 
@@ -57,7 +56,7 @@ def with_our_text(
     """List the resources that the shop holds text of in these languages, beside its own."""
     its = translations.c
     live = select(its.resource_id).where(
-        its.language.in_(languages), its.published.is_not(None), its.author != Author.SHOP
+        its.language.in_(languages), its.published.is_not(None), its.whole.is_(None)
     )
     named = select(resources.c.id, resources.c.kind, resources.c.key).order_by(resources.c.id)
     named = named.where(resources.c.origin == origin, resources.c.id.in_(live))
@@ -84,15 +83,15 @@ def finish(
     written: Mapping[int, Sequence[Written]],
     unsent: Mapping[int, str],
     now: datetime,
-) -> list[tuple[Item, Place]]:
+) -> list[tuple[Item, LanguageField]]:
     """Record how each write ended, and return the fields that the shop now has our text for.
 
     `unsent` says why a resource was not written in full.
     """
-    with items.editing(connection, list(written), now) as found:
-        for item in found:
+    with editing(connection, list(written), now) as fields:
+        for item in fields.items:
             for each in written[item.id]:
-                after_write(item, each)
+                after_write(fields, item, each)
     confirmed = shop_resources.update().where(shop_resources.c.resource_id.in_(written))
     connection.execute(confirmed.values(unconfirmed=None))
     errors = dict(unsent) | {
@@ -106,7 +105,7 @@ def finish(
     back_off(connection, errors, now)
     return [
         (item, place)
-        for item in found
+        for item in fields.items
         for each in written[item.id]
         if (text := item.translations.get(place := (each.write.language, each.write.source.field)))
         if each.stored and each.stored == text.text

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
-from domain.translation.sweep import Outcome
+from domain.sweep.tick import Outcome
 from trueup.ledger import counters
 from trueup.ledger.translation.tables import sweep
 
@@ -45,10 +45,8 @@ def schedule_successor(connection: Connection, due: datetime, now: datetime) -> 
 
 
 def set_recheck(connection: Connection, language: str, *, wanted: bool) -> None:
-    record = read(connection)
-    others = [code for code in record.recheck if code != language]
-    owed = [*others, language] if wanted else others
-    update(connection, recheck=owed, unaudited=[code for code in record.unaudited if code in owed])
+    others = [code for code in read(connection).recheck if code != language]
+    update(connection, recheck=[*others, language] if wanted else others)
 
 
 def store_outcome(connection: Connection, outcome: Outcome, now: datetime) -> None:

@@ -1,7 +1,7 @@
 """The translation engines. To add one, write an `Engine` and declare it in `ENGINES`."""
 
 from domain.errors import InputError
-from domain.translation.engine import Engine
+from domain.sweep.engine import Engine
 from trueup.config import Environment
 from trueup.providers.registry import Provider, by_name
 

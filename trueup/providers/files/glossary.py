@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from domain.catalog.resources import MAX_KEY_CHARACTERS
-from domain.translation.glossary import Term
+from domain.glossary.terms import Term
 from trueup.providers.files.export import writing
 from trueup.providers.files.formulas import escaped_throughout, unescaped_throughout
 from trueup.providers.files.opening import ReadOptions, open_table

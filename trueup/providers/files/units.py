@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
+from domain.field.states import State
 from domain.text.segments import as_parts, normalize_spaces, words_of
-from domain.translation.states import State
 from trueup.providers.files.spool import Spool
 
 Element = Any  # lxml's, which has no types
@@ -79,6 +79,7 @@ class SentenceFile:
     units: Spool[IncomingUnit]
     groups: Mapping[UnitGroup, Sequence[int]]  # offsets in `units`, one for each sentence
     notices: tuple[str, ...] = ()
+    is_memory: bool = False  # TMX, and not XLIFF
 
 
 class InlineCode(NamedTuple):

@@ -1,11 +1,11 @@
 import pytest
+from domain.translation.approval import Approval
 
 from domain.errors import InputError, ProviderError
 from domain.people.launch import CatalogSelection
-from domain.translation.approval import Approval
 from tests.shop_world import OWNERS
+from trueup.app.review import approving as review
 from trueup.app.shop.unpublishing import left_behind, withdrawal
-from trueup.app.translation import review
 
 on_shopify = pytest.mark.parametrize("owner", ["shopify"], indirect=True)
 SOURCES = {1: "Wool coat", 4: "Felt hat"}

@@ -9,8 +9,8 @@ from datetime import date
 import msgspec
 
 from domain.errors import InputError, QuotaSpent, Refused
-from domain.translation.engine import Segment, Target
-from domain.translation.masking import Masked, masked
+from domain.glossary.masking import Masked, masked
+from domain.sweep.engine import Segment, Target
 from trueup.providers.account import Account
 from trueup.providers.engines.deepl.client import DeepLClient, GlossaryGone, NeedsRoot
 from trueup.providers.engines.deepl.context import context_for, groups, notes_on
@@ -74,6 +74,9 @@ class DeepLEngine:
         source_code(target.source)
         target_code(target.language)
         return "deepl"
+
+    def is_rough(self, target: Target) -> bool:
+        return False
 
     def prepare(self, target: Target) -> None:
         """There is nothing to load."""

@@ -10,9 +10,9 @@ from threading import Lock
 from typing import TYPE_CHECKING
 
 from domain.errors import InputError, NeedsPerson, UnsupportedLanguage
+from domain.glossary.masking import masked
+from domain.sweep.engine import Segment, Target
 from domain.text.segments import as_parts, split_run
-from domain.translation.engine import Segment, Target
-from domain.translation.masking import masked
 from trueup.providers.engines.local.cache import Cache
 from trueup.providers.engines.local.choice import Chooser
 from trueup.providers.engines.packing import packed
@@ -52,6 +52,9 @@ class LocalEngine:
 
     def model_for(self, target: Target) -> str:
         return self._chooser.choice_for(target).model
+
+    def is_rough(self, target: Target) -> bool:
+        return self._chooser.choice_for(target).takes_instruction
 
     def prepare(self, target: Target) -> None:
         self._loaded(self.model_for(target))

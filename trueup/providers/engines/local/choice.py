@@ -9,7 +9,7 @@ from threading import Lock
 import msgspec
 
 from domain.errors import InputError, Unreachable
-from domain.translation.engine import Target
+from domain.sweep.engine import Target
 from trueup.providers.engines.local.cache import Cache
 from trueup.providers.engines.local.files import full_name, version_of
 
@@ -29,6 +29,11 @@ class Choice:
     model: str
     prefix: str
     until: float | None = None  # a Unix time, after which a better model is looked for again
+
+    @property
+    def takes_instruction(self) -> bool:
+        """Whether it is a T5 model, for which translating is one small task among many."""
+        return self.prefix.endswith(":")
 
 
 class Chooser:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from domain.errors import ProviderError
-from domain.translation.engine import Segment, Target
+from domain.sweep.engine import Segment, Target
 from trueup.providers.engines.openai.answers import answers_in, lacks_numbers
 from trueup.providers.engines.openai.chat import DEFAULT_MODEL, ChatModel
 from trueup.providers.engines.openai.prompt import SPELLED_OUT, TERSE, messages
@@ -40,6 +40,9 @@ class OpenAIEngine:
 
     def model_for(self, target: Target) -> str:
         return self._model.name
+
+    def is_rough(self, target: Target) -> bool:
+        return False
 
     def prepare(self, target: Target) -> None:
         """There is nothing to load."""

@@ -1,0 +1,49 @@
+"""An engine, a target language and a glossary, which together translate fields."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from domain.catalog.item import Item
+from domain.field.cut_field import cut_field
+from domain.field.fields import Fields
+from domain.field.machine import Answered, to_ask
+from domain.field.states import Hold
+from domain.glossary.terms import Glossary
+from domain.sweep.engine import Engine, Target
+from domain.sweep.rendering import Ask, Rendering, ToRender, Unfinished, render
+
+
+@dataclass(frozen=True)
+class Translator:
+    engine: Engine
+    target: Target
+    glossary: Glossary
+
+    def wanted(self, fields: Fields, due: Sequence[tuple[Item, str]]) -> list[ToRender]:
+        """Describe these fields, with the sentences that only an engine can give them."""
+        about = {id_: item.about for id_, item in {id(item): item for item, _ in due}.items()}
+        found = ((item, fields.get(item, self.target.language, name)) for item, name in due)
+        return [
+            ToRender(field.source, about[id(item)], tuple([unit.asked for unit in to_ask(field)]))
+            for item, field in found
+        ]
+
+    def render(self, fields: Sequence[ToRender], ask: Ask) -> list[Rendering | Unfinished]:
+        tags, pair, skip = self.engine.keeps_tags, self.target.pair, self.target.skip_checks
+        return render(fields, self.glossary, ask, keeps_tags=tags, pair=pair, skip=skip)
+
+    def translate(
+        self, fields: Sequence[ToRender], ask: Ask, model: str, *, always_review: bool
+    ) -> list[Answered | Unfinished]:
+        """Render the fields, and describe each as an event. Equal fields share the result."""
+        renderings, draft = self.render(fields, ask), None
+        if self.engine.drafts:
+            draft = Hold.ROUGH_DRAFT if self.engine.is_rough(self.target) else Hold.DRAFT
+        results: dict[int, Answered | Unfinished] = {}
+        for field, each in zip(fields, renderings, strict=True):
+            if isinstance(each, Unfinished):
+                results[id(each)] = each
+            elif id(each) not in results:
+                cut = cut_field(field.source, self.glossary)
+                results[id(each)] = Answered.of(cut, each, model, draft, review=always_review)
+        return [results[id(each)] for each in renderings]

@@ -1,0 +1,143 @@
+"""What a run would send to the engine, after the memory. It changes nothing."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from operator import attrgetter
+
+from sqlalchemy import Connection
+
+from domain.catalog.item import Item
+from domain.catalog.resources import Origin, Resource
+from domain.field.events import Redo
+from domain.field.fields import Fields
+from domain.plurals import count
+from domain.settings import SweepSettings
+from domain.sweep.engine import Segment
+from domain.sweep.translator import Translator
+from trueup.app.services import Services
+from trueup.app.sweep.engine import require
+from trueup.ledger.chunks import chunks
+from trueup.ledger.translation import budget, catalog, glossary, items, terms
+from trueup.ledger.translation.memory import Memory
+from trueup.ledger.translation.wordings import StoredWordings
+from trueup.providers.files import CatalogFile
+
+_WHAT_IS_PAID_FOR = attrgetter("text", "context", "alone", "terms")
+
+
+@dataclass
+class Estimate:
+    engine: str
+    paid: bool
+    characters_left_today: int | None  # of `daily_characters`; none for a free engine
+    jobs: int = 0
+    fields: int = 0
+    characters: int = 0
+    remembered_characters: int = 0
+
+    def __str__(self) -> str:
+        cost = f"{count(self.characters, 'character')} to {self.engine}"
+        free = f" Another {self.remembered_characters:,} are already translated, and cost nothing."
+        return (
+            f"Translating {count(self.fields, 'field')} would send {cost}."
+            f"{free if self.remembered_characters else ''} {self.bound}"
+        )
+
+    @property
+    def bound(self) -> str:
+        """Say what can come on top of `characters`, and what the bill cannot pass."""
+        if not self.paid:
+            return "This engine is free."
+        return (
+            "Retries and checks of the engine can add to that, but today's budget allows only "
+            f"{count(self.characters_left_today or 0, 'more character')}."
+        )
+
+
+@dataclass
+class DryRun:
+    """Renders fields from the memory alone, and notes each segment that it is asked for."""
+
+    connection: Connection
+    memory: Memory
+    translator: Translator
+    asked: dict[Segment, bool] = field(default_factory=dict)  # whether it is remembered
+
+    def segments(self, fields: Fields, due: Sequence[tuple[Item, str]]) -> dict[Segment, bool]:
+        self.asked = {}
+        self.translator.render(self.translator.wanted(fields, due), self._ask)
+        return self.asked
+
+    def _ask(self, segments: Sequence[Segment]) -> dict[Segment, str]:
+        known = self.memory.recall(self.connection, segments)
+        self.asked |= {segment: segment in known for segment in segments}
+        return known
+
+
+def estimate(
+    services: Services,
+    settings: SweepSettings,
+    found: Iterable[Item],
+    *,
+    afresh: bool = False,
+    vendors: Iterable[str] = (),
+) -> Estimate:
+    """With `afresh`, count what "translate again" would send: all machine text, memory or not."""
+    engine = services.engine
+    memories = require(services, settings).memories
+    with services.database.read() as connection:
+        left = max(settings.daily_characters - budget.used(connection, services.now()), 0)
+        total = Estimate(engine.name, engine.paid, left if engine.paid else None)
+        glossaries = terms.glossaries(connection)
+        new_vendors = glossary.unknown_vendors(connection, set(vendors))
+        if new_vendors or glossaries.source != settings.source_language:
+            glossaries = terms.Glossaries(glossaries.terms + new_vendors, settings.source_language)
+        dry_runs = {
+            code: DryRun(connection, memory, Translator(engine, memory.target, glossaries[code]))
+            for code, memory in memories.items()
+        }
+        counted: set[int] = set()  # hashes, since a large catalog has millions of segments
+        for chunk in chunks(found):
+            fields = Fields(chunk, glossaries, StoredWordings(connection))
+            if afresh:
+                fields.apply_to_all(Redo(afresh=True), chunk)
+            for language, dry_run in dry_runs.items():
+                for item in chunk:
+                    fields.redo_for(item, language, dry_run.memory.model, drafts=engine.drafts)
+                due = [(item, name) for item in chunk for name in item.due(language)]
+                total.jobs += len({id(item) for item, _ in due})
+                total.fields += len(due)
+                segments = dry_run.segments(fields, due)
+                for segment, remembered in segments.items():
+                    mark = hash((language, *_WHAT_IS_PAID_FOR(segment)))
+                    if mark in counted or (remembered and not afresh):
+                        total.remembered_characters += len(segment.text)
+                    else:
+                        total.characters += len(segment.text)
+                        counted.add(mark)
+    return total
+
+
+def estimate_file(services: Services, settings: SweepSettings, file: CatalogFile) -> Estimate:
+    """Estimate a file without importing it, since a running service would start paying."""
+    vendors = (resource.vendor for resource in file.resources)
+    found = as_if_stored(services, settings, file.resources, file.origin)
+    is_in_file = file.field_filter()
+    narrowed = (item.narrowed(is_in_file) for item in found)
+    return estimate(services, settings, narrowed, vendors=vendors)
+
+
+def as_if_stored(
+    services: Services, settings: SweepSettings, resources: Iterable[Resource], origin: Origin
+) -> Iterator[Item]:
+    """Yield the items that would be swept if these resources were stored."""
+    for chunk in chunks(resources):
+        with services.database.read() as connection:
+            keys = [(each.kind, each.key) for each in chunk]
+            by_key = catalog.load_by_key(connection, keys, settings.targets)
+            read = [(by_key.get((it.kind, it.key)) or Item.new(it, origin), it) for it in chunk]
+            items.fields_of(connection, [item for item, _ in read]).take(read, origin)
+        for item, _ in read:
+            item.skip_fields = settings.skip_fields
+            if item.status_group in settings.status_groups:
+                yield item
