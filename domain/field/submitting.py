@@ -126,6 +126,8 @@ def _edited(field: Field, edit: FieldEdit, text: str, *, is_unread: bool) -> Fie
     if shown and shown.translation.due:  # what is left of its older text is not theirs
         left = " ".join(words_of(it.sentence.parts) for it in own_sentences(shown).units)
         rewritten = [it for it in rewritten if before[it.position] or _words(it.text) not in left]
+    if text == field.translation.suggestion:  # it is for what waits, and erases nothing else
+        rewritten = [it for it in rewritten if sentences[it.position].waits or field.rival]
     said = [
         wording
         for each in rewritten

@@ -1,10 +1,11 @@
 import pytest
-from domain.translation.approval import Approval
 
 from domain.errors import InputError, ProviderError
+from domain.field.approving import Approval
 from domain.people.launch import CatalogSelection
+from tests.corrected_shop import approve
 from tests.shop_world import OWNERS
-from trueup.app.review import approving as review
+from trueup.app.review import approving
 from trueup.app.shop.unpublishing import left_behind, withdrawal
 
 on_shopify = pytest.mark.parametrize("owner", ["shopify"], indirect=True)
@@ -55,8 +56,8 @@ def test_a_selection_narrows_it_and_approved_machine_text_is_ours(world, owner, 
     since = clock()
     owner.add(5, "Cork mat")
     world.settle()
-    ids = review.ids_to_approve(world.services, [owner.key(1), owner.key(5)])
-    review.approve(world.services, ids, Approval.BY_KEY)
+    ids = approving.ids_to_approve(world.services, [owner.key(1), owner.key(5)])
+    approve(world.services, ids, Approval.BY_KEY)
     world.watch()
     assert owner.shown(5) == "DE: Cork mat"
     unpublish(world, selection=CatalogSelection(changed_since=since))
