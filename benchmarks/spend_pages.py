@@ -151,7 +151,8 @@ def measure(name, environment, count):
         said = f"{name}, {page}: {took:.0f} ms; this process's CPU {cpu:.0f}, at first {first:.0f}"
         verdict(said, f"under {TARGET_MILLISECONDS} ms", took < TARGET_MILLISECONDS)
     for file in (f"download.csv?{year}&by=detail", f"download.xlsx?{year}"):
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        # A spawned process would start with the peak of this one.
+        with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
             size, seconds, peak = pool.submit(download, environment, f"/spend/{file}").result()
         said = (
             f"{name}, a year's {file.partition('?')[0]}: {size / 2**20:.1f} MB in {seconds:.1f} s"

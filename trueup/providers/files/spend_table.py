@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
-from typing import TypeVar
+from sys import intern
+from typing import NamedTuple, TypeVar
 
 from domain.errors import InputError
 from domain.plurals import count
@@ -17,9 +18,9 @@ from domain.spend.spellings import DATE_ORDERS, DECIMAL_MARKS, NOTHING, read_amo
 from domain.spend.values import LARGEST_AMOUNT
 from trueup.providers.files.formulas import unescaped_throughout
 from trueup.providers.files.opening import FileOutline, ReadOptions, open_table
-from trueup.providers.files.table import FileRow, FileTable, column_name
+from trueup.providers.files.table import FileTable, column_name
 
-MOST_ROWS = 500_000
+MOST_ROWS = 250_000
 FIGURES = ("cost", "sales", "impressions", "clicks", "orders")
 # The headings of each column, with the likeliest first. A currency in a heading is left out.
 HEADINGS = {
@@ -104,6 +105,21 @@ def _name_columns(table: FileTable) -> None:
     table.names = list(map(column_name, plain))
 
 
+class _Cells(NamedTuple):
+    """The cells of a row that are read, in the order of HEADINGS."""
+
+    number: int
+    day: str
+    campaign: str
+    cost: str
+    currency: str
+    sales: str
+    impressions: str
+    clicks: str
+    orders: str
+    last_day: str
+
+
 class _SpendRows:
     def __init__(
         self, table: FileTable, options: SpendFileOptions, today: date, *, is_workbook: bool
@@ -111,14 +127,13 @@ class _SpendRows:
         self.table, self.options, self.today, self.is_workbook = table, options, today, is_workbook
         self.at = {role: self._column(role) for role in HEADINGS}
         ends = [last for first, last in LAST_DAYS.items() if self._is_day_column(first)]
-        self.last_day = table.column(*ends)
+        columns = [*self.at.values(), table.column(*ends)]
         self.notes: list[str] = []
         self.signs: set[str] = set()  # of currencies, wherever they stand
-        self.rows: list[FileRow] = []
-        self.totals: list[FileRow] = []
+        self.rows: list[_Cells] = []
+        self.totals: list[_Cells] = []
         for row in table.rows():
-            with table.problems:
-                self._sort(row)
+            self._sort(_Cells(row.number, *(intern(row[at]) for at in columns)), row.cells)
 
     def figures(self) -> dict[tuple[date, str], list[Decimal]]:
         days, amounts = self._days(), self._amounts()
@@ -127,25 +142,28 @@ class _SpendRows:
         )
         for row in self.rows:
             with self.table.problems:
-                day = days[row[self.at["day"]]]
-                its = [amounts[role][row[self.at[role]]] for role in FIGURES]
+                day = days[row.day]
+                its = [amounts[role][getattr(row, role)] for role in FIGURES]
                 self._check(row, day, its)
-                key = day or date.min, unescaped_throughout(row[self.at["campaign"]])
-                sums[key] = [sum + (it or 0) for sum, it in zip(sums[key], its, strict=True)]
+                key = day or date.min, unescaped_throughout(row.campaign)
+                sums[key] = [
+                    (sum + it if sum else it) if it else sum
+                    for sum, it in zip(sums[key], its, strict=True)
+                ]
         if not self.table.problems.found:
             self._check_totals(sum((its[0] for its in sums.values()), Decimal()), amounts["cost"])
         if shared := len(self.rows) - len(sums):
             self.notes.append(
                 f"{count(shared, 'row')} had the day and campaign of another, and counted too"
             )
-        if blank := sum(bool(NOTHING.fullmatch(row[self.at["cost"]])) for row in self.rows):
+        if blank := sum(bool(NOTHING.fullmatch(row.cost)) for row in self.rows):
             self.notes.append(f"{count(blank, 'row')} had no cost and no clicks, and counted as 0")
         return sums
 
     def currency(self, usual: str) -> str:
         """Return the one currency that the option, the headings and the cells can all mean."""
         heading = self.table.headings[self.at["cost"] or 0]
-        named = {row[self.at["currency"]] for row in self.rows} | {_currency_in(heading)}
+        named = {row.currency for row in self.rows} | {_currency_in(heading)}
         signs = sorted(
             it for it in {self.options.currency, *named, *self.signs} if not NOTHING.fullmatch(it)
         )
@@ -174,13 +192,13 @@ class _SpendRows:
     def _is_day_column(self, heading: str) -> bool:
         return self.table.names[self.at["day"] or 0] == column_name(heading)
 
-    def _sort(self, row: FileRow) -> None:
+    def _sort(self, row: _Cells, whole: list[str]) -> None:
         """Tell spend from totals and from footers."""
-        day, campaign, cost = (row[self.at[role]] for role in REQUIRED)
+        day, campaign, cost = row.day, row.campaign, row.cost
         dated = any(read_day(day, order, self.today.year) for order in DATE_ORDERS)
         unnamed = NOTHING.fullmatch(campaign)
         # A campaign may be called `Total Care`, so the word alone does not make a total.
-        labelled = (unnamed or not re.search(r"\d", day)) and any(map(HAS_TOTAL.search, row.cells))
+        labelled = (unnamed or not re.search(r"\d", day)) and any(map(HAS_TOTAL.search, whole))
         if labelled or IS_TOTAL.fullmatch(campaign) or (unnamed and NOTHING.fullmatch(day)):
             self.totals += [] if dated or NOTHING.fullmatch(cost) else [row]
         elif not (NOTHING.fullmatch(cost) and (unnamed or not dated)):
@@ -189,7 +207,7 @@ class _SpendRows:
             raise InputError(f"{self.table.name} has more than {MOST_ROWS:,} rows: split it")
 
     def _days(self) -> dict[str, date | None]:
-        cells = dict.fromkeys(row[self.at["day"]] for row in self.rows)
+        cells = dict.fromkeys(row.day for row in self.rows)
         dotted = all(re.match(r"\d\d?\.", cell) for cell in cells)  # nobody puts the month first so
         orders = (
             [self.options.date_order]
@@ -213,8 +231,8 @@ class _SpendRows:
         )
 
     def _amounts(self) -> dict[str, dict[str, Decimal | None]]:
-        cells = {(role, row[self.at[role]]): 0 for row in self.rows for role in FIGURES}
-        cells |= {("cost", row[self.at["cost"]]): 0 for row in self.totals}
+        cells = {(role, getattr(row, role)): 0 for row in self.rows for role in FIGURES}
+        cells |= {("cost", row.cost): 0 for row in self.totals}
         marks = [self.options.decimal] if self.options.decimal else DECIMAL_MARKS
         read = self._agreed(
             [{key: self._amount(*key, mark) for key in cells} for mark in marks],
@@ -259,25 +277,23 @@ class _SpendRows:
                     raise InputError(f"{self.table.name}: {doubt(cell, value, its)}")
         return best
 
-    def _check(self, row: FileRow, day: date | None, figures: Iterable[Decimal | None]) -> None:
-        text, values = row[self.at["day"]], dict(zip(FIGURES, figures, strict=True))
+    def _check(self, row: _Cells, day: date | None, figures: Iterable[Decimal | None]) -> None:
+        text, values = row.day, dict(zip(FIGURES, figures, strict=True))
         if day is None or day.year not in YEARS:
             problem = f"{text!r:.40} is not a day, written as the others are or like 2026-12-31"
         elif day > self.today:
             problem = f"{day} is in the future"
-        elif row[self.last_day] not in ("", text):
-            problem = f"it covers {text} to {row[self.last_day]:.40}: export a row for each day"
-        elif NOTHING.fullmatch(row[self.at["campaign"]]):
+        elif row.last_day not in ("", text):
+            problem = f"it covers {text} to {row.last_day:.40}: export a row for each day"
+        elif NOTHING.fullmatch(row.campaign):
             problem = "it has a cost and no campaign"
         elif role := next((role for role, value in values.items() if value is None), None):
             problem = (
-                f"the {role} {row[self.at[role]]!r:.40} is not a number, written as the others are"
+                f"the {role} {getattr(row, role)!r:.40} is not a number, written as the others are"
             )
-        elif NOTHING.fullmatch(row[self.at["cost"]]) and (
-            values["clicks"] or values["impressions"]
-        ):
+        elif NOTHING.fullmatch(row.cost) and (values["clicks"] or values["impressions"]):
             problem = "the campaign ran, and has no cost"
-        elif not row[self.at["cost"]] and self.at["clicks"] is self.at["impressions"] is None:
+        elif not row.cost and self.at["clicks"] is self.at["impressions"] is None:
             problem = "its cost is empty: write 0 if there was none"
         else:
             return
@@ -285,7 +301,7 @@ class _SpendRows:
 
     def _check_totals(self, cost: Decimal, amounts: Mapping[str, Decimal | None]) -> None:
         """A console's total shows if its export lacks rows. Each row may be rounded to the cent."""
-        stated = [it for row in self.totals if (it := amounts[row[self.at["cost"]]]) is not None]
+        stated = [it for row in self.totals if (it := amounts[row.cost]) is not None]
         slack = Decimal("0.005") * (len(self.rows) + 1)
         if stated and all(abs(each - cost) > slack for each in (*stated, sum(stated))):
             raise self.table.error(
