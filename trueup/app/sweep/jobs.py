@@ -31,6 +31,9 @@ from trueup.ledger.translation.tables import jobs as jobs_table
 
 log = structlog.get_logger()
 
+# Resources in one message. Fewer are fresh edits, which should not wait for a cheaper tier.
+SMALLEST_BACKLOG = 5
+
 
 @dataclass(frozen=True)
 class Work:
@@ -79,7 +82,8 @@ def _translate(lease: Lease, claimed: Sequence[Job], wanted: FieldFilter | None)
         found = items.load(connection, [job.resource_id for job in claimed], [language])
         fields = items.fields_of(connection, found)
         glossary, examples = fields.glossaries[language], wordings.examples(connection, language)
-        target = replace(memory.target, terms=glossary.pairs, examples=examples)
+        patient = len(claimed) >= SMALLEST_BACKLOG
+        target = replace(memory.target, terms=glossary.pairs, examples=examples, patient=patient)
         translator = Translator(services.engine, target, glossary)
         due = [(item, name) for item in found for name in item.narrowed(wanted).due(language)]
         asked = translator.wanted(fields, due)

@@ -376,3 +376,18 @@ def test_after_flex_has_failed_the_next_try_does_without_it(server, flex, how):
 def test_an_unknown_tier_is_named(server):
     with pytest.raises(InputError, match="OPENAI_SERVICE_TIER"):
         engine_from(server.environment_with(openai_service_tier="priority"))
+
+
+def test_a_catalog_is_translated_at_half_price_and_a_later_edit_at_once(server, install):
+    titles = [f"Wool hat {number}" for number in range(60)]
+    variables = server.variables | {"OPENAI_SERVICE_TIER": "flex"}
+    tiers = []
+    for first in ("Wool hat", "Felt hat"):
+        titles[0] = first
+        rows = "".join(f"{number},{title}\n" for number, title in enumerate(titles))
+        (install.folder / "shop.csv").write_text(f"id,title\n{rows}")
+        done = install.json("translate", "shop.csv", "--to", "de", "--out", "de.csv", **variables)
+        assert done["states"]["fresh"] == 60
+        tiers.append(set(server.tiers))
+        server.tiers.clear()
+    assert tiers == [{"flex"}, {"default"}]
