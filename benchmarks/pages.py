@@ -11,18 +11,23 @@ from datetime import timedelta
 from benchmarks.catalog import LANGUAGES
 from benchmarks.ledger import DATABASES, fail, translated_install
 from benchmarks.measure import median_seconds, verdict
+from domain.catalog.resources import Resource
 from domain.glossary.terms import Term
+from domain.people.users import Role, User
 from domain.spend.values import DAY, Span
 from tests.simulated.ads.amazon.server import SimulatedAmazon
 from tests.sweep_world import services_for
 from trueup.app import marking
+from trueup.app.people import users
 from trueup.app.spend import accounts, backfill
 from trueup.ledger.database import Topic
+from trueup.ledger.people import launches
 from trueup.ledger.spend import networks, overview
-from trueup.ledger.translation import glossary
+from trueup.ledger.translation import catalog, glossary, items
 from trueup.web import create_app
 
 SMALL = 1_000
+PASSWORD = "for a benchmark"
 PAGE_MILLISECONDS, SCRAPE_MILLISECONDS = 200, 100
 RUNS = 7  # psycopg prepares a statement on its sixth use, which may change its plan
 
@@ -43,6 +48,13 @@ def addresses(products, yesterday):
         "common search, state with no match": "/catalog?state=unknown&q=e",
         "nothing to publish": "/catalog?state=unpublished",
         "failing, search with no match": "/catalog?state=failing&q=zeppelin",
+        "a launch in the catalog": "/catalog?tag=launch",
+        "a launch in review": "/review?tag=launch",
+        "all that changed, in the catalog": "/catalog?since=2000-01-01",
+        "all that changed, in review": "/review?since=2000-01-01",
+        "a tag with no match": "/catalog?tag=zeppelin&state=fresh",
+        "users": "/users",
+        "word counts": "/users/work",
         "upload and export": "/catalog/files",
         "review queue": "/review",
         "editor, near the end": f"/review/de/{deep}",
@@ -79,6 +91,8 @@ def main(products=100_000):
 def measure(products, database):
     with shop(products, database) as services:
         client = create_app(services, "127.0.0.1").test_client()
+        users.add(services, User("owner", Role.ADMIN), "a benchmark", PASSWORD)
+        client.post("/sign-in", data={"name": "owner", "password": PASSWORD})
         pages = addresses(products, services.now().date()) | {"scrape": "/metrics"}
         found = {name: timed(client.get, address) for name, address in pages.items()}
         listed = client.get("/catalog?state=missing").text
@@ -106,6 +120,9 @@ def shop(products, database):
         with services.database.write(Topic.TRANSLATION) as connection:
             brands = [Term(f"Brand{number}", vendor=True) for number in range(products // 10)]
             glossary.change(connection, services.now(), brands)
+            last = items.load(connection, catalog.all_ids(connection)[-100:])
+            launch = [(it, Resource(it.kind, it.key, (), tags=("launch",))) for it in last]
+            launches.take(connection, launch, (), services.now())
         marking.finish(services)
         fail(services.database, "nl", one_in=4)
         add_spend(services)

@@ -119,6 +119,19 @@ def translated(reader):
     reader.install.run("translate", "products.csv", "--to", "de", "--out", "first.csv")
 
 
+def test_team(reader):
+    products = "id,title,status,tags\n1,Wool coat,draft,spring\n2,Hat,draft,\n3,Oak stool,,\n"
+    reader.file("products.csv").write_text(products)
+    reader.install.run("settings", "review=always")
+    reader.install.run("translate", "products.csv", "--to", "de,fr", "--out", "first.csv")
+    assert "translate 1 draft: 18 characters" in reader.follows("team.md")
+    reader.install.run("translate", "products.csv", "--out", "second.csv", "--to", "de,fr")
+    assert reader.install.json("approve", "--tag", "spring") == {"approved": 1}
+    rows = reader.install.run("export", "-", "--format", "jsonl", "--tag", "spring").stdout
+    assert [json.loads(row)["state"] for row in rows.splitlines()] == ["fresh", "fresh"]
+    assert reader.install.json("prelaunch", "--undo")["drafts"] == 1
+
+
 def test_shopify(reader):
     with SimulatedShopify() as shopify:
         owner = ShopifyOwner(shopify)

@@ -6,7 +6,7 @@ from typing import Self
 
 from msgspec import structs
 
-from domain.catalog.kinds import status_group
+from domain.catalog.kinds import DRAFTS, PRE_LAUNCH, status_group
 from domain.catalog.pictures import first_picture
 from domain.catalog.resources import Kind, Origin, Resource, SourceText, fingerprint
 from domain.catalog.skipping import is_skipped
@@ -116,7 +116,9 @@ class Item:
             )
 
     def _take_details(self, resource: Resource, origin: Origin) -> None:
-        self.origin, self.status = origin, resource.status or self.status
+        self.origin = origin
+        if resource.status and not (self.status == PRE_LAUNCH and resource.status in DRAFTS):
+            self.status = resource.status
         self.category = self._category_after(resource)
         self.picture = first_picture(resource.picture) or self.picture
 

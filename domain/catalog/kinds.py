@@ -4,6 +4,8 @@ from enum import StrEnum
 from functools import lru_cache
 
 ACTIVE = "active"
+DRAFTS = ("draft", "pending", "future", "private")
+PRE_LAUNCH = "pre-launch"  # a draft that a person chose to have translated, until it is no draft
 
 
 class Kind(StrEnum):
@@ -58,7 +60,7 @@ def kind_and_status(group: str) -> tuple[Kind, str]:
 @lru_cache
 def swept_groups(kind: Kind, statuses: tuple[str, ...]) -> tuple[str, ...]:
     """Return a kind's groups that are swept. `statuses` can leave out only an active product."""
-    swept = statuses if kind is Kind.PRODUCT else (ACTIVE, *statuses)
+    swept = (*statuses, PRE_LAUNCH) if kind is Kind.PRODUCT else (ACTIVE, *statuses)
     return tuple(dict.fromkeys(status_group(kind, status) for status in swept))
 
 

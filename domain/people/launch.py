@@ -31,10 +31,19 @@ class CatalogSelection:
     def __bool__(self) -> bool:
         return any(vars(self).values())
 
+    def __str__(self) -> str:
+        said = [f"{facet} {' or '.join(names)}" for facet, names in self.labels.items()]
+        said += [f"changed since {self.changed_since.date()}"] if self.changed_since else []
+        words = ", ".join(said)
+        return words[:1].upper() + words[1:]
+
     @property
     def labels(self) -> dict[Facet, tuple[str, ...]]:
         named = {Facet.CATEGORY: self.categories, Facet.TAG: self.tags}
         return {facet: names for facet, names in named.items() if names}
+
+
+EVERYTHING = CatalogSelection()
 
 
 def typed_selection(

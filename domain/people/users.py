@@ -8,7 +8,7 @@ from enum import StrEnum
 from unicodedata import normalize
 
 from domain.errors import InputError
-from domain.languages import typed_language
+from domain.languages import language_name, typed_language
 
 # What stands for a name on a change that no user made.
 COMMAND_LINE = "command line"
@@ -20,6 +20,10 @@ SESSION_LASTS = timedelta(days=30)
 SHORTEST_PASSWORD, LONGEST_PASSWORD = 8, 256
 # No colon, which ends the name in HTTP Basic, and no start that a spreadsheet takes for a formula.
 NAME = re.compile(r"\w[\w .@+'-]{0,63}")
+
+
+class NotAllowed(InputError):
+    """The user may use this page, but not for that."""
 
 
 class Role(StrEnum):
@@ -39,6 +43,22 @@ class User:
 
     def works_in(self, language: str) -> bool:
         return self.role is not Role.TRANSLATOR or language in self.languages
+
+    @property
+    def may_start_bills(self) -> bool:
+        return self.role is Role.ADMIN
+
+    def refuse_other_languages(self, languages: Iterable[str], what: str) -> None:
+        """An empty code stands for every language."""
+        if not all(map(self.works_in, languages)):
+            theirs = ", ".join(map(language_name, self.languages))
+            raise NotAllowed(f"{what} is not only for {theirs}, which is all that you may change")
+
+    def refuse_to_give_back(self) -> None:
+        if not self.may_start_bills:
+            raise NotAllowed(
+                "only an admin can give text back to the machine, which may cost money"
+            )
 
     def access(self, now: datetime) -> str:
         if self.password_hash:

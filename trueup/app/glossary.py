@@ -1,6 +1,6 @@
 """Listing and changing the glossary."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +11,7 @@ from domain.field.events import Refreshed
 from domain.field.fields import Fields
 from domain.glossary.terms import Term
 from domain.languages import language_code
+from domain.people.users import COMMAND_LINE, NotAllowed, User
 from domain.review.rows import FieldRows, Row
 from domain.settings import SweepSettings
 from trueup.app import marking
@@ -18,6 +19,7 @@ from trueup.app.services import Services
 from trueup.ledger import settings
 from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Topic
+from trueup.ledger.people import audit_log
 from trueup.ledger.translation import browsing, glossary, items
 from trueup.ledger.translation import marking as marking_rows
 from trueup.ledger.translation.terms import Glossaries, glossaries
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     from trueup.providers.files import ReadOptions
 
 MOST_BROKEN = 200
+MOST_REDONE_FOR_A_TRANSLATOR = 200  # fields
 
 
 def terms(services: Services) -> list[Term]:
@@ -34,10 +37,12 @@ def terms(services: Services) -> list[Term]:
         return glossary.terms(connection)
 
 
-def search(services: Services, wanted: str, skip: int) -> tuple[list[Term], int]:
+def search(
+    services: Services, wanted: str, skip: int, languages: Collection[str] = ()
+) -> tuple[list[Term], int]:
     """Return a page of the terms that contain `wanted`, and how many there are in all."""
     with services.database.read() as connection:
-        return browsing.terms(connection, wanted, skip)
+        return browsing.terms(connection, wanted, skip, languages)
 
 
 def typed_term(term: str, language: str, translation: str) -> Term:
@@ -116,7 +121,34 @@ def change(services: Services, add: Iterable[Term] = (), remove: Iterable[Term] 
     return redone
 
 
-def save(services: Services, add: Iterable[Term] = (), remove: Iterable[Term] = ()) -> None:
+def forecast_for(
+    services: Services, user: User, add: Sequence[Term], remove: Sequence[Term]
+) -> GlossaryForecast:
+    """Refuse a translator's change if it reaches other languages, or would run up a bill."""
+    for term in (*add, *remove):
+        user.refuse_other_languages([term.language], f"the term “{term.term}”")
+    found = forecast(services, add, remove)
+    if found.fields > MOST_REDONE_FOR_A_TRANSLATOR and not user.may_start_bills:
+        raise NotAllowed(
+            f"the engine would redo {found.fields:,} fields for this, and only an admin can start"
+            f" more than {MOST_REDONE_FOR_A_TRANSLATOR}. Ask one to save it"
+        )
+    return found
+
+
+def save(
+    services: Services,
+    add: Sequence[Term] = (),
+    remove: Sequence[Term] = (),
+    by: str = COMMAND_LINE,
+) -> None:
     with services.database.write(Topic.TRANSLATION) as connection:
+        for verb, group in (("Saved", add), ("Removed", remove)):
+            if group:
+                named = ", ".join(f"“{it.term}” ({it.language or 'all'})" for it in group[:5])
+                more = f" and {len(group) - 5:,} more" * (len(group) > 5)
+                audit_log.add(
+                    connection, services.now(), by, f"{verb} in the glossary: {named}{more}"
+                )
         glossary.change(connection, services.now(), add, remove)
     marking.settle(services)

@@ -17,6 +17,7 @@ COMMANDS = {
     "status": "Show what needs attention, and what each loop has left to do.",
     "import": "Load or refresh the catalog from a file.",
     "export": "Write the translations to a file.",
+    "prelaunch": "Have chosen draft products translated ahead of their launch.",
     "approve": "Mark text that waits in review as fit to publish.",
     "changes": "List what people have changed, whichever way it came.",
     "undo": "Take a change back.",

@@ -19,6 +19,7 @@ from trueup.web import (
     files,
     glossary,
     guard,
+    launch,
     notices,
     overview,
     probes,
@@ -32,6 +33,7 @@ from trueup.web import (
     spend_setup,
     users,
     wording,
+    work,
 )
 
 PAGES = (
@@ -49,6 +51,8 @@ PAGES = (
     settings,
     sign_in,
     users,
+    work,
+    launch,
 )
 CONCERN_FINANCE = ("spend_", Trouble.NO_WORKER, Trouble.NO_SCHEDULER)
 

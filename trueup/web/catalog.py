@@ -3,8 +3,9 @@
 from flask import Blueprint, render_template, request
 
 from domain.catalog.kinds import CATEGORY_GROUP, describe
+from trueup.app.people import launches
 from trueup.app.review import browsing
-from trueup.web.context import number, one_of, services, shown_settings
+from trueup.web.context import catalog_selection, number, one_of, services, shown_settings
 
 blueprint = Blueprint("catalog", __name__)
 
@@ -20,12 +21,14 @@ def show() -> str:
         one_of("state", browsing.STATES),
         CATEGORY_GROUP if status == CATEGORIES else status,
         request.args.get("q", "").strip(),
+        catalog_selection(),
     )
     return render_template(
         "catalog.html",
         settings=settings,
         categories=CATEGORIES,
         describe=describe,
+        suggestions=launches.suggestions(services()),
         **vars(browsing.catalog(services())),
         **listing(wanted),
     )

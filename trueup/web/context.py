@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from domain.catalog.resources import with_line_feeds
 from domain.errors import InputError
 from domain.field.wordings import Change, Via
+from domain.people.launch import CatalogSelection, typed_selection
 from domain.people.users import User
 from domain.settings import SweepSettings
 from trueup.app import settings
@@ -19,6 +20,7 @@ from trueup.app.files import using_temporary_folder
 from trueup.app.services import Services
 
 LARGEST_NUMBER = 2**62  # both databases hold it
+SELECTING = ("category", "tag", "since")
 UPLOAD_MEGABYTES = 100
 UPLOAD_BYTES = UPLOAD_MEGABYTES * 2**20
 
@@ -43,6 +45,11 @@ def shown_settings() -> SweepSettings:
 def new_change(via: Via = Via.PAGE, about: str = "") -> Change:
     """Start the change that this request makes."""
     return Change(via, user().name, about)
+
+
+def catalog_selection() -> CatalogSelection:
+    category, tag, since = (request.args.get(name, "") for name in SELECTING)
+    return typed_selection([category], [tag], since)
 
 
 def number(name: str) -> int:

@@ -8,19 +8,23 @@ from werkzeug import Response
 from domain.errors import InputError
 from domain.field.approving import Approval
 from domain.field.submissions import FieldEdit, NotTaken, Refusal
+from domain.languages import language_name
 from domain.plurals import count
 from domain.review.rows import FieldRows
 from domain.review.selection import mark
+from trueup.app.people import presence
 from trueup.app.review import browsing, editor
 from trueup.app.review.submitting import submit_one
 from trueup.web import guard, preview
 from trueup.web.context import (
     LARGEST_NUMBER,
     as_edited,
+    catalog_selection,
     new_change,
     one_of,
     services,
     shown_settings,
+    user,
 )
 from trueup.web.notices import Notice, Tone, go_to
 from trueup.web.review import tabs
@@ -46,12 +50,28 @@ def show(language: str, id_: int, refusal: InputError | None = None) -> Response
         **vars(opened) | tabs(language),
         mark=mark(opened.item),
         fields=editor.fields(services(), opened.item, language),
+        others=others(language, id_)["others"],
         refusal=refusal,
     )
     response = make_response(page, 409 if refusal else 200)
     if picture := opened.item.picture:
         guard.allow_pictures(response, "{0.scheme}://{0.netloc}".format(urlsplit(picture)))
     return response
+
+
+@blueprint.get("/others")
+def others(language: str, id_: int) -> dict[str, str]:
+    """An open editor asks every few seconds, which also tells the others of it."""
+    there = (
+        presence.visit(services(), user(), id_, language)
+        if language in shown_settings().targets
+        else abort(404)
+    )
+    names = [
+        name if code == language else f"{name} ({language_name(code)})" for name, code in there
+    ]
+    verb = "has" if len(names) == 1 else "have"
+    return {"others": f"{', '.join(names)} {verb} this open too." if names else ""}
 
 
 @blueprint.post("")
@@ -64,7 +84,9 @@ def approve(language: str, id_: int) -> Response:
     except NotTaken as refusal:
         return show(language, id_, refusal)
     stay = "stay" in request.form
-    following = id_ if stay else browsing.next_in_review(services(), language, id_)
+    following = (
+        id_ if stay else browsing.next_in_review(services(), language, catalog_selection(), id_)
+    )
     onward = url_for("review.queue", language=language)
     onward = url_for(".show", language=language, id_=following) if following else onward
     done = f"Approved {count(taken, 'field')} of “{item.title}”."
@@ -79,6 +101,8 @@ def act_on_field(language: str, id_: int) -> Response:
     every = editor.fields(services(), _open(language, id_).item, language)
     action, seen = one_of("action", list(FIELD_ACTIONS)) or abort(400), request.form.get("seen", "")
     try:
+        if action == "back":
+            user().refuse_to_give_back()
         if action == "accept":
             editor.approve(services(), new_change(), language, id_, [seen], Approval.IN_EDITOR)
         elif field := next((each for each in every if each.version == seen), None):
@@ -127,5 +151,5 @@ def _submit(field: FieldRows, language: str, text: str | None) -> None:
 
 
 def _open(language: str, id_: int) -> browsing.Opened:
-    opened = browsing.open_resource(services(), language, id_)
+    opened = browsing.open_resource(services(), language, id_, catalog_selection())
     return opened if opened and language in shown_settings().targets else abort(404)

@@ -21,7 +21,15 @@ from trueup.app.files import (
 )
 from trueup.app.files.importing import ImportResult, import_file
 from trueup.app.files.reading import read_file
-from trueup.web.context import new_change, one_of, services, shown_settings, uploaded_file
+from trueup.web.context import (
+    catalog_selection,
+    new_change,
+    one_of,
+    services,
+    shown_settings,
+    uploaded_file,
+    user,
+)
 
 blueprint = Blueprint("files", __name__)
 
@@ -83,7 +91,10 @@ def _read(token: str, name: str, options: ReadOptions, *, confirmed: bool) -> Pa
     page = partial(page, settings=shown_settings(), roles=ROLES)
     try:
         file = read_file(services(), path, name, options)
+        uploads.refuse_unless_theirs(file, user())
     except InputError as refusal:
+        if not user().may_start_bills:  # the other page is for choosing a catalog's columns
+            return show(refusal=refusal), 422
         outline = refusal.outline if isinstance(refusal, Unreadable) else FileOutline()
         return page(refusal=refusal, outline=outline, choice=options.columns or ColumnChoice()), 422
     problem, by = None, new_change().by
@@ -112,7 +123,10 @@ def _read(token: str, name: str, options: ReadOptions, *, confirmed: bool) -> Pa
 def download() -> Response:
     asked, language = one_of("format", exporting.FORMATS, "csv"), request.args.get("language")
     states = typed_states(request.args.get("state", ""))
+    languages = [code for code in shown_settings().targets if code == language or not language]
     with TemporaryDirectory(prefix="trueup-") as folder:
-        path = exporting.export_for_download(services(), Path(folder), asked, language, states)
+        path = exporting.export_for_download(
+            services(), Path(folder), asked, languages, states, catalog_selection()
+        )
         # It opens the file now, so the download outlives the folder.
         return send_file(path, as_attachment=True, conditional=False, etag=False)

@@ -8,11 +8,12 @@ from werkzeug import Response
 
 from domain.errors import InputError
 from domain.glossary.terms import Term
+from domain.people.users import NotAllowed
 from domain.plurals import count
 from trueup.app import glossary
 from trueup.app.files import ReadOptions
 from trueup.app.review import browsing
-from trueup.web.context import as_edited, number, services, shown_settings, uploaded_file
+from trueup.web.context import as_edited, number, services, shown_settings, uploaded_file, user
 from trueup.web.notices import Notice, go_to
 
 blueprint = Blueprint("glossary", __name__, url_prefix="/glossary")
@@ -29,7 +30,7 @@ class NewGlossary(msgspec.Struct):
 @blueprint.get("")
 def show(refusal: InputError | None = None) -> str:
     search, skip = request.args.get("q", "").strip(), number("skip")
-    terms, total = glossary.search(services(), search, skip)
+    terms, total = glossary.search(services(), search, skip, user().languages)
     return render_template(
         "glossary.html",
         terms=terms,
@@ -71,17 +72,19 @@ def confirm() -> Response:
         change = msgspec.json.decode(request.form.get("change", ""), type=NewGlossary)
     except msgspec.DecodeError:
         abort(400, "That is not a change of the glossary.")
+    if not user().may_start_bills:
+        glossary.forecast_for(services(), user(), change.add, change.remove)
     return _save(change)
 
 
 @blueprint.errorhandler(InputError)
 def refused(refusal: InputError) -> tuple[str, int]:
-    return show(refusal), 422
+    return show(refusal), 403 if isinstance(refusal, NotAllowed) else 422
 
 
 def _change(outcome: str, add: Sequence[Term] = (), remove: Sequence[Term] = ()) -> str | Response:
     """Show what the change would do or, if it touches no translation, save it at once."""
-    forecast = glossary.forecast(services(), add, remove)
+    forecast = glossary.forecast_for(services(), user(), add, remove)
     if not (forecast.fields or forecast.broken):
         return _save(NewGlossary(f"{outcome} No translation is affected.", add, remove))
     redone = f"{count(forecast.fields, 'machine-translated field')} will be redone."
@@ -96,5 +99,5 @@ def _change(outcome: str, add: Sequence[Term] = (), remove: Sequence[Term] = ())
 
 
 def _save(change: NewGlossary) -> Response:
-    glossary.save(services(), change.add, change.remove)
+    glossary.save(services(), change.add, change.remove, user().name)
     return go_to(url_for(".show", q=request.form.get("q") or None), Notice(change.outcome))

@@ -62,7 +62,7 @@ def sweep() -> Response:
 
 @blueprint.post("/stop")
 def stop() -> Response:
-    cancelled = selection.stop(services())
+    cancelled = selection.stop(services(), user().name)
     return _back(f"Cancelled {count(cancelled, 'unfinished job')}. The automatic sweep is off.")
 
 

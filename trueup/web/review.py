@@ -5,7 +5,7 @@ from werkzeug import Response
 
 from trueup.app.review import browsing
 from trueup.web.catalog import listing
-from trueup.web.context import one_of, services, shown_settings
+from trueup.web.context import catalog_selection, one_of, services, shown_settings
 
 blueprint = Blueprint("review", __name__, url_prefix="/review")
 
@@ -14,7 +14,7 @@ blueprint = Blueprint("review", __name__, url_prefix="/review")
 def queue() -> str | Response:
     shown = tabs()
     language = str(shown["language"])
-    if first := browsing.next_in_review(services(), language):
+    if first := browsing.next_in_review(services(), language, catalog_selection()):
         return redirect(url_for("editor.show", language=language, id_=first))
     return render_template("review_empty.html", **shown)
 

@@ -5,7 +5,8 @@ from werkzeug import Response
 
 from domain.errors import InputError
 from domain.field.submissions import NotTaken, Refusal
-from domain.field.wordings import Via
+from domain.field.wordings import Change, Via
+from domain.people.users import NotAllowed
 from domain.plurals import count
 from domain.review.replacing import pattern_for
 from domain.review.rows import Row
@@ -23,6 +24,7 @@ from trueup.web.context import (
     one_of,
     services,
     shown_settings,
+    user,
 )
 from trueup.web.notices import Notice, Tone, go_to
 from trueup.web.review import tabs
@@ -84,7 +86,7 @@ def replace() -> str | Response:
 @blueprint.get("/changes")
 def changes() -> str:
     shown, skip, row, more = tabs(), number("skip"), None, 0
-    language, single = str(shown["language"]), history.by_id(services(), number("id"))
+    language, single = str(shown["language"]), history.by_id(services(), number("id"), user())
     if address := request.args.get("at"):
         row = editor.row_at(services(), language, address)
         found = history.of_row(services(), language, row)
@@ -102,7 +104,7 @@ def changes() -> str:
 @blueprint.post("/changes")
 def undo() -> Response:
     try:
-        history.undo(services(), _change_id(), new_change().by)
+        history.undo(services(), _change_id(), _undoing())
     except InputError as refusal:
         return go_to(here(), Notice(f"Nothing was changed. {refusal}", Tone.BAD))
     return go_to(here(), Notice("Undone."))
@@ -135,9 +137,11 @@ def sentence() -> tuple[dict[str, object], int]:
 def _act(language: str, row: Row) -> dict[str, object]:
     action = one_of("action", [*ACTIONS, "undo"]) or abort(400)
     if action == "undo":
-        history.undo(services(), _change_id(), new_change().by)
+        history.undo(services(), _change_id(), _undoing())
         return {"outcome": "Undone."}
     has_text, everywhere = ACTIONS[action]
+    if not (has_text or (row.waits and row.suggestion)):  # a suggestion is paid for already
+        user().refuse_to_give_back()
     text, seen = request.form.get("text", "") if has_text else None, request.form.get("seen", "")
     if row.whole and seen != row.version:  # its address holds no more than its place
         raise NotTaken(Refusal.OVERTAKEN)
@@ -147,6 +151,21 @@ def _act(language: str, row: Row) -> dict[str, object]:
     where = f" in {count(row.reach, 'field')}" if everywhere else " here"
     done = "Saved" if has_text else "Given back to the machine"
     return {"outcome": f"{done}{where * (row.reach > 1)}.", "change": str(change or "")}
+
+
+def _undoing() -> str:
+    """Return the user's name, if they may undo the change that the form names."""
+    found = history.by_id(services(), _change_id(), user())
+    if not (user().may_start_bills or any(map(may_undo, found))):
+        raise NotAllowed("You can undo only your own changes.")
+    return user().name
+
+
+@blueprint.app_template_global()
+def may_undo(change: Change) -> bool:
+    """Undoing another's import can leave a whole catalog for the engine to translate."""
+    is_theirs = change.by == user().name and all(map(user().works_in, change.language.split(",")))
+    return user().may_start_bills or is_theirs
 
 
 def _target() -> str:

@@ -9,8 +9,8 @@ ARGUMENTS = {"language": "de", "id_": 1, "filename": "page.css", "named": "2027-
 OWN_ACCOUNT = {"sign_in"}
 # Said again here in the manual's terms, so that a slip in the table fails a test.
 BLUEPRINTS_OF = {
-    "translator": {"catalog", "review", "editor", "sentences", "selection", "files", "glossary"},
-    "finance": {"spend", "spend_setup"},
+    "translator": {"catalog", "review", "editor", "sentences", "files", "glossary", "work"},
+    "finance": {"work", "spend", "spend_setup"},
 }
 
 

@@ -13,6 +13,7 @@ from domain.errors import InputError
 from domain.field.states import State
 from domain.field.submissions import Refusal
 from domain.field.wordings import Change, Via
+from domain.people.launch import EVERYTHING, CatalogSelection
 from trueup.app import marking
 from trueup.app.files import exchange
 from trueup.app.progress import Progress, unwatched
@@ -21,6 +22,7 @@ from trueup.app.services import Services
 from trueup.app.settings import for_display
 from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Database, Topic
+from trueup.ledger.people import launches
 from trueup.ledger.translation import catalog, exports, items, status
 from trueup.providers.files import (
     ExportFormat,
@@ -94,13 +96,16 @@ def export_catalog(
     progress: Progress,
     *,
     force: bool,
+    selection: CatalogSelection = EVERYTHING,
 ) -> Exported:
-    """Export the whole catalog. Default: every target language, and every state."""
+    """Default: the whole catalog, every target language, and every state."""
     languages = for_display(services).targets if languages is None else languages
     export = Export(path, format_for(path, origins(services), asked), languages, states)
     held = [GOES_BACK_TO[export.format][0]] if export.format in GOES_BACK_TO else list(Origin)
     with services.database.read() as connection:
         ids = catalog.all_ids(connection, held)
+        if selection:
+            ids = list(filter(set(launches.ids(connection, selection)).__contains__, ids))
     return save(services, export, ids, progress, force=force)
 
 
@@ -108,16 +113,18 @@ def export_for_download(
     services: Services,
     folder: Path,
     asked: str,
-    language: str | None,
+    languages: Sequence[str],
     states: Collection[State] | None,
+    selection: CatalogSelection,
 ) -> Path:
-    """Export the whole catalog to a new file in `folder`, in one language or in all."""
-    languages = [code for code in for_display(services).targets if code == language or not language]
+    """Export to a new file in `folder`."""
     if not languages:
         raise InputError("there is no such language to export: choose one in Settings")
     name = "-".join(["trueup", *languages[:5], str(services.now().date())])
     path = folder / f"{name}{EXTENSIONS.get(ExportFormat(asked), ['.csv'])[0]}"
-    return export_catalog(services, path, asked, languages, states, unwatched, force=False).out
+    return export_catalog(
+        services, path, asked, languages, states, unwatched, force=False, selection=selection
+    ).out
 
 
 def origins(services: Services) -> Collection[Origin]:

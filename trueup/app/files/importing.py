@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from domain.errors import InputError
 from domain.field.wordings import Change, Via, Wording
+from domain.people.users import COMMAND_LINE
 from domain.plurals import count
 from trueup.app import marking, settings
 from trueup.app.files import comparing, exchange, reading
@@ -47,7 +48,7 @@ def import_file(
     prune: bool = False,
     replacing: bool = False,
     dry_run: bool = False,
-    by: str = "",
+    by: str = COMMAND_LINE,
 ) -> ImportResult:
     """With `prune`, remove whatever came from a file before and is not in this one.
 
@@ -84,7 +85,11 @@ def store_catalog(
 ) -> catalog.Stored:
     """Store the file in short transactions, so that a running service works on beside it."""
     if file.stated_language not in ("", settings.for_display(services).source_language):
-        settings.save(services, {"source_language": file.stated_language})
+        settings.save(
+            services,
+            {"source_language": file.stated_language},
+            change.by if change else COMMAND_LINE,
+        )
     if file.choice.headings or file.fitting_choices:
         _remember_columns(services, file)
     stored, change = catalog.Stored(), change or Change(Via.SHOP, about=file.name)

@@ -10,10 +10,12 @@ from pathlib import Path
 from secrets import token_hex
 
 from domain.errors import InputError
+from domain.people.users import NotAllowed, User
 from trueup.app.files import comparing, reading
+from trueup.app.files.reading import ReadFile
 from trueup.app.services import Services
 from trueup.app.settings import for_display
-from trueup.providers.files import CatalogFile, ReadOptions
+from trueup.providers.files import CatalogFile, ReadOptions, ReviewSheet
 
 KEPT_FOR = timedelta(hours=1)
 KEPT_FILES = 5
@@ -75,3 +77,13 @@ def _remove_old(folder: Path) -> None:
         for place, (modified, path) in enumerate(newest_first, 1):
             if place >= KEPT_FILES or time.time() - modified > KEPT_FOR.total_seconds():
                 path.unlink()
+
+
+def refuse_unless_theirs(file: ReadFile, user: User) -> None:
+    """A catalog brings text for the engine. Any other file must keep to the user's languages."""
+    if isinstance(file, CatalogFile):
+        if not user.may_start_bills:
+            raise NotAllowed(f"{file.name} is a catalog, which only an admin can import")
+        return
+    named = file.edits if isinstance(file, ReviewSheet) else file.groups
+    user.refuse_other_languages((each.language for each in named), file.name)

@@ -17,7 +17,7 @@ def visit(services: Services, user: User, id_: int, language: str) -> list[tuple
     with services.database.read() as connection:
         there = presence.at(connection, id_, now - GONE_AFTER)
         is_noted = (user.name, language) in presence.at(connection, id_, now - NOTED_EVERY)
-    if not is_noted:
+    if user.password_hash and not is_noted:  # only a user has a name to show
         with services.database.write(Topic.SERVICE) as connection:
             presence.note(connection, user.name, id_, language, now)
     return [(name, code) for name, code in there if name != user.name and user.works_in(code)]

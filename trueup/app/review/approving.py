@@ -9,12 +9,14 @@ from domain.field.approving import Approval, why_left
 from domain.field.events import Reclaimed
 from domain.field.states import State
 from domain.field.wordings import Change
+from domain.people.launch import EVERYTHING, CatalogSelection
 from domain.settings import SweepSettings
 from trueup.app import marking
 from trueup.app.services import Services
 from trueup.ledger import settings as settings_table
 from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Topic
+from trueup.ledger.people import launches
 from trueup.ledger.shop import catalog as shop_catalog
 from trueup.ledger.translation import browsing, catalog, items
 from trueup.ledger.translation.editing import editing
@@ -65,12 +67,15 @@ def still_waiting(
         )
 
 
-def ids_to_approve(services: Services, keys: Sequence[str]) -> Sequence[int]:
+def ids_to_approve(
+    services: Services, keys: Sequence[str], selection: CatalogSelection = EVERYTHING
+) -> Sequence[int]:
     """Find the resources with these keys or, given none, all whose text waits."""
     with services.database.read() as connection:
+        chosen = launches.ids(connection, selection) if selection else None
         if not keys:
-            return browsing.in_review(connection)
+            return browsing.in_review(connection) if chosen is None else chosen
         found = catalog.ids_of(connection, [(kind, key) for key in keys for kind in Kind])
     if unknown := set(keys) - {key for _, key in found}:
         raise InputError(f"no resource has the key {min(unknown)!r}")
-    return list(found.values())
+    return [id_ for id_ in found.values() if chosen is None or id_ in chosen]

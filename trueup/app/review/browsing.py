@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from domain.catalog.item import Item
 from domain.field.states import State
+from domain.people.launch import EVERYTHING, CatalogSelection
 from domain.review.selection import mark
 from trueup.app.services import Services
 from trueup.ledger.translation import browsing, items, jobs, overview
@@ -82,30 +83,32 @@ def listing(services: Services, wanted: Filter, *, after: int, before: int) -> L
     return Listing(page, lines)
 
 
-def fields_in_review(services: Services) -> int:
-    with services.database.read() as connection:
-        return sum(browsing.fields_in_review(connection).values())
-
-
 def queue(services: Services) -> Queue:
     with services.database.read() as connection:
         waiting = browsing.fields_in_review(connection)
         return Queue(waiting, browsing.failing_by_language(connection))
 
 
-def next_in_review(services: Services, language: str, after: int = 0) -> int | None:
+def next_in_review(
+    services: Services, language: str, selection: CatalogSelection, after: int = 0
+) -> int | None:
     with services.database.read() as connection:
-        return browsing.next_in_review(connection, language, after)
+        return browsing.next_in_review(
+            connection, Filter(language, "review", selection=selection), after
+        )
 
 
-def open_resource(services: Services, language: str, id_: int) -> Opened | None:
+def open_resource(
+    services: Services, language: str, id_: int, selection: CatalogSelection = EVERYTHING
+) -> Opened | None:
+    waiting = Filter(language, "review", selection=selection)
     with services.database.read() as connection:
         if not (found := items.load(connection, [id_], [language])):
             return None
-        following = browsing.next_in_review(connection, language, id_)
+        following = browsing.next_in_review(connection, waiting, id_)
         return Opened(
             found[0],
             browsing.failures_of(connection, [id_], language).get(id_),
-            browsing.previous_in_review(connection, language, id_),
+            browsing.previous_in_review(connection, waiting, id_),
             None if following == id_ else following,
         )

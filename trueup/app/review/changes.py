@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from domain.errors import InputError
 from domain.field.wordings import Change, Said, Via, Wording
+from domain.people.users import User
 from domain.review.rows import Row
 from trueup.app import marking
 from trueup.app.services import Services
@@ -34,9 +35,11 @@ def with_wordings(
     return _shown(services, list(zip(changes, said, strict=True)))
 
 
-def by_id(services: Services, id_: int) -> list[Change]:
+def by_id(services: Services, id_: int, user: User) -> list[Change]:
+    """Return that change, if any of it is in a language of theirs."""
     with services.database.read() as connection:
-        return list(wordings.changes_among(connection, [id_]).values())
+        found = wordings.changes_among(connection, [id_]).values()
+    return [each for each in found if any(map(user.works_in, each.language.split(",")))]
 
 
 def of_row(services: Services, language: str, row: Row) -> list[ChangeShown]:

@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from domain.field.events import Redo
 from domain.field.wordings import Change
+from domain.people.users import COMMAND_LINE
 from domain.review.selection import Action, Selection
 from domain.settings import SweepSettings
 from domain.sweep.tick import Candidate, Outcome
@@ -18,6 +19,7 @@ from trueup.app.sweep.engine import require
 from trueup.app.sweep.estimate import DryRun, Estimate, estimate
 from trueup.ledger import settings as settings_table
 from trueup.ledger.database import Topic
+from trueup.ledger.people import audit_log
 from trueup.ledger.translation import backlog, items, jobs
 from trueup.ledger.translation.editing import editing
 
@@ -103,10 +105,11 @@ def translate_again(services: Services, settings: SweepSettings, ids: Sequence[i
     return translate_now(services, settings, ids)
 
 
-def stop(services: Services) -> int:
+def stop(services: Services, by: str = COMMAND_LINE) -> int:
     """Cancel the unfinished jobs and pause the automatic sweep. Returns how many there were."""
     with services.database.write(Topic.TRANSLATION) as connection:
         settings_table.write(connection, {"sweep_enabled": False})
+        audit_log.add(connection, services.now(), by, "Stopped the sweep")
         return jobs.stop(connection, services.now())
 
 

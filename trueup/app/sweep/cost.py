@@ -1,6 +1,6 @@
 """What the work that is left would cost: counted in full, or extrapolated from a sample."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import ceil
@@ -50,6 +50,16 @@ def of_catalog(services: Services, settings: SweepSettings, *, afresh: bool) -> 
     if len(sample) == len(ids):
         return Cost(counted)
     return Cost(_scaled(counted, len(ids) / len(sample)), counted.jobs)
+
+
+def of_resources(
+    services: Services, settings: SweepSettings, ids: Sequence[int], *, quick: bool
+) -> Cost:
+    every = max(ceil(len(ids) * len(settings.targets) / QUICK_SAMPLE), 1) if quick else 1
+    with services.database.read() as connection:
+        sample = items.stream(connection, ids[::every], settings.targets)
+        counted = estimate(services, settings, sample)
+    return Cost(counted) if every == 1 else Cost(_scaled(counted, every), counted.jobs)
 
 
 def of_shop(services: Services, settings: SweepSettings, *, quick: bool) -> Cost:

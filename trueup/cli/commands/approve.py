@@ -2,10 +2,12 @@ import click
 
 from domain.field.approving import Approval
 from domain.field.wordings import Change, Via
+from domain.people.launch import CatalogSelection
 from domain.people.users import COMMAND_LINE
 from domain.plurals import count
 from domain.settings import from_typed
 from trueup.app.review import approving
+from trueup.cli.selection import selection_options
 from trueup.cli.terminal import json_option, print_json
 from trueup.cli.wiring import services
 
@@ -19,17 +21,20 @@ from trueup.cli.wiring import services
     help="Approve unread, but for t5-small's drafts. A better engine may redo the text.",
 )
 @click.option("--to", help="Only these languages.")
+@selection_options
 @json_option
-def command(keys: tuple[str, ...], unread: bool, to: str | None, as_json: bool) -> None:
+def command(
+    keys: tuple[str, ...], unread: bool, to: str | None, selection: CatalogSelection, as_json: bool
+) -> None:
     """A KEY is a handle, SKU, id or category name. Its text becomes yours: no engine redoes it.
 
-    Text that failed a check is left out.
+    A selection alone is approved unread, as with --all. Text that failed a check is left out.
     """
-    if not keys and not unread:
-        raise click.UsageError("Name what to approve, or give --all.")
+    if not (keys or unread or selection):
+        raise click.UsageError("Name what to approve, select it, or give --all.")
     languages = from_typed("languages", to) if to else None
-    ids = approving.ids_to_approve(services(), keys)
-    how = Approval.UNREAD if unread else Approval.BY_KEY
+    ids = approving.ids_to_approve(services(), keys, selection)
+    how = Approval.UNREAD if unread or not keys else Approval.BY_KEY
     approved = approving.approve(services(), Change(Via.COMMAND, COMMAND_LINE), ids, how, languages)
     if as_json:
         print_json({"approved": approved})

@@ -5,9 +5,11 @@ from pathlib import Path
 import click
 
 from domain.field.states import State, typed_states
+from domain.people.launch import CatalogSelection
 from domain.plurals import count
 from domain.settings import from_typed
 from trueup.app.files.exporting import FORMATS, export_catalog
+from trueup.cli.selection import selection_options
 from trueup.cli.terminal import json_option, print_json, progress
 from trueup.cli.wiring import ledger_services
 
@@ -48,18 +50,32 @@ def takes_standard_output(out: Path, as_json: bool) -> bool:
 @click.argument("out", type=OUT)
 @format_option
 @click.option("--to", help="Languages to export. Default: the languages setting.")
+@selection_options
 @click.option("--state", help=f"Only text in these states: {','.join(State)}.")
 @force_option
 @json_option
 def command(
-    out: Path, format_: str | None, to: str | None, state: str | None, force: bool, as_json: bool
+    out: Path,
+    format_: str | None,
+    to: str | None,
+    selection: CatalogSelection,
+    state: str | None,
+    force: bool,
+    as_json: bool,
 ) -> None:
     piped = takes_standard_output(out, as_json)
     languages = from_typed("languages", to) if to else None
     states = typed_states(state or "")
     with progress("Writing") as advance:
         done = export_catalog(
-            ledger_services(), out, format_, languages, states, advance, force=force
+            ledger_services(),
+            out,
+            format_,
+            languages,
+            states,
+            advance,
+            force=force,
+            selection=selection,
         )
     if as_json:
         print_json({name: value for name, value in vars(done).items() if value is not None})

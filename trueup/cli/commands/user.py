@@ -1,13 +1,17 @@
 import sys
+from dataclasses import astuple
+from datetime import datetime
 
 import click
 
 from domain.errors import InputError
 from domain.people.users import COMMAND_LINE, INVITATION_LASTS, Role, typed_user
 from trueup.app.people import users
+from trueup.app.people.work import report
 from trueup.cli.terminal import json_option, print_json, print_table
 from trueup.cli.wiring import ledger_services
 
+DAY = click.DateTime(["%Y-%m-%d"])
 DEFAULT_ADDRESS = "http://127.0.0.1:8420"
 
 role_option = click.option("--role", required=True, type=click.Choice(Role, case_sensitive=False))
@@ -87,6 +91,19 @@ def list_(as_json: bool) -> None:
         print_table((each.name, each.role, ",".join(each.languages), it) for each, it in found)
     else:
         click.echo("There are no users. Add one with: trueup user add NAME --role admin")
+
+
+@command.command()
+@click.option("--from", "first", type=DAY, metavar="DAY", help="Default: the very first.")
+@click.option("--to", "last", type=DAY, metavar="DAY", help="It counts too. Days are in UTC.")
+@json_option
+def work(first: datetime | None, last: datetime | None, as_json: bool) -> None:
+    """Count the source words that each person wrote and approved, each sentence once."""
+    counts = report(ledger_services(), first and first.date(), last and last.date())
+    if as_json:
+        print_json(list(map(vars, counts)))
+    else:
+        print_table([("user", "language", "written", "approved"), *map(astuple, counts)], "<<>>")
 
 
 def _invite(name: str, as_json: bool) -> None:

@@ -1,19 +1,29 @@
 """Each resource's categories and tags, and the resources that a selection names."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from domain.catalog.item import Item
-from domain.catalog.resources import Resource
+from domain.catalog.resources import Kind, Resource
 from domain.errors import InputError
 from domain.people.launch import CatalogSelection, Facet, by_key
 from trueup.ledger.people.tables import resource_labels
-from trueup.ledger.translation.tables import resources
+from trueup.ledger.translation.tables import resources, translation_status
 from trueup.ledger.upsert import upsert
 
 _c = resource_labels.c
+
+
+class LaunchProgress(NamedTuple):
+    """Resources, in one language."""
+
+    resources: int
+    left: int  # with a field that is missing, stale or in review
+    in_review: int
+    drafts: int  # that the sweep leaves out
 
 
 def take(
@@ -59,11 +69,34 @@ def conditions(selection: CatalogSelection, id_: ColumnElement[int]) -> list[Col
     return [id_.in_(each) for each in among]
 
 
-def ids(connection: Connection, selection: CatalogSelection) -> Sequence[int]:
+def ids(
+    connection: Connection, selection: CatalogSelection, *only: ColumnElement[bool]
+) -> Sequence[int]:
     """A category or tag that nothing has is refused, or a typo would look like finished work."""
     for facet, names in selection.labels.items():
         for key, name in by_key(names).items():
             if not connection.scalar(select(1).where(_c.facet == facet, _c.key == key).limit(1)):
                 raise InputError(f"no product has the {facet} {name!r}")
-    chosen = select(resources.c.id).where(*conditions(selection, resources.c.id))
+    chosen = select(resources.c.id).where(*conditions(selection, resources.c.id), *only)
     return connection.scalars(chosen.order_by(resources.c.id)).all()
+
+
+def with_status(statuses: Collection[str]) -> list[ColumnElement[bool]]:
+    return [resources.c.kind == Kind.PRODUCT, resources.c.status.in_(statuses)]
+
+
+def progress(
+    connection: Connection, selection: CatalogSelection, language: str, drafts: Collection[str]
+) -> LaunchProgress:
+    c = translation_status.c
+    which = (c.missing + c.stale + c.review > 0, c.review > 0, c.status_group.in_(drafts))
+    counted = select(func.count(), *(func.count().filter(each) for each in which))
+    counted = counted.where(c.language == language, *conditions(selection, c.resource_id))
+    return LaunchProgress._make(connection.execute(counted).one())
+
+
+def names(connection: Connection, facet: Facet, most: int) -> Sequence[str]:
+    """List the names on the newest products, where a launch's are, and read no others."""
+    newest = select(resources.c.id).order_by(resources.c.id.desc()).limit(10 * most)
+    found = select(_c.name).where(_c.resource_id.in_(newest), _c.facet + "" == facet).distinct()
+    return connection.scalars(found.order_by(_c.name).limit(most)).all()

@@ -10,6 +10,8 @@ from sqlalchemy import ColumnElement, Connection, Select, func, literal_column, 
 from domain.catalog.kinds import CATEGORY_GROUP
 from domain.field.states import Hold
 from domain.glossary.terms import Term
+from domain.people.launch import EVERYTHING, CatalogSelection
+from trueup.ledger.people import launches
 from trueup.ledger.translation.tables import (
     FIELD_COUNTS,
     STATUS_GROUP,
@@ -36,6 +38,7 @@ class Filter:
     state: str = ""  # one of STATES: at least one field is in it, in `language`
     status_group: str | None = None
     search: str = ""
+    selection: CatalogSelection = EVERYTHING
 
 
 @dataclass(frozen=True)
@@ -61,8 +64,9 @@ def page(
     rows: int = PAGE_ROWS,
 ) -> Page:
     """Return a page of resources, in the order that they were first read."""
-    query = _matching(wanted).limit(rows + 1)
+    query = _matching(wanted)
     id_ = query.selected_columns[0]
+    query = query.where(*launches.conditions(wanted.selection, id_)).limit(rows + 1)
     if before:
         ids = connection.scalars(query.where(id_ < before).order_by(id_.desc())).all()
         return Page(ids[:rows][::-1], len(ids) > rows, True)
@@ -81,15 +85,15 @@ def id_after(connection: Connection, after: int, count: int) -> int | None:
     return id_
 
 
-def next_in_review(connection: Connection, language: str, after: int = 0) -> int | None:
+def next_in_review(connection: Connection, waiting: Filter, after: int = 0) -> int | None:
     """Return the next resource that waits in review. After the last comes the first."""
-    if ids := page(connection, Filter(language, "review"), after=after, rows=1).ids:
+    if ids := page(connection, waiting, after=after, rows=1).ids:
         return ids[0]
-    return next_in_review(connection, language) if after else None
+    return next_in_review(connection, waiting) if after else None
 
 
-def previous_in_review(connection: Connection, language: str, before: int) -> int | None:
-    ids = page(connection, Filter(language, "review"), before=before, rows=1).ids
+def previous_in_review(connection: Connection, waiting: Filter, before: int) -> int | None:
+    ids = page(connection, waiting, before=before, rows=1).ids
     return ids[0] if ids else None
 
 
@@ -166,13 +170,19 @@ def errors(connection: Connection) -> dict[tuple[int, str], str]:
     return {(row.resource_id, row.language): row.error for row in rows}
 
 
-def terms(connection: Connection, search: str, skip: int) -> tuple[list[Term], int]:
-    """Return a page of the glossary, and how many terms match in all."""
+def terms(
+    connection: Connection, search: str, skip: int, languages: Collection[str]
+) -> tuple[list[Term], int]:
+    """Return a page of the glossary, and how many terms match in all.
+
+    Given `languages`, it leaves out the terms of any other.
+    """
     c = glossary.c
-    listed = select(c.term, c.language, c.translation, c.vendor).where(~c.removed)
+    shown = [~c.removed, *([c.language.in_(["", *languages])] if languages else [])]
+    listed = select(c.term, c.language, c.translation, c.vendor).where(*shown)
     listed = listed.order_by(c.term, c.language)
     if not search:
-        total = connection.execute(select(func.count()).where(~c.removed)).scalar_one()
+        total = connection.execute(select(func.count()).where(*shown)).scalar_one()
         rows = connection.execute(listed.offset(skip).limit(PAGE_ROWS))
         return [Term(*row) for row in rows], total
     wanted = search.casefold()  # SQLite's own lower() knows only ASCII

@@ -84,6 +84,15 @@ def store(
     return stored
 
 
+def change_status(
+    connection: Connection, ids: Sequence[int], was: Collection[str], new: str, now: datetime
+) -> None:
+    """Without a digest, their next reading is taken in full."""
+    these = resources.update().where(resources.c.id.in_(ids), resources.c.status.in_(was))
+    connection.execute(these.values(status=new, digest=None))
+    status.refresh(connection, items.load(connection, ids), now)
+
+
 def digest(resource: Resource, read_as: object) -> str:
     """Hash all that was read of a resource, together with how it was read."""
     return blake2b(msgspec.json.encode((resource, read_as)), digest_size=12).hexdigest()

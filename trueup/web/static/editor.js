@@ -3,6 +3,8 @@
 import { MarkedText } from "./marks.js";
 
 const APPLYING_MILLISECONDS = 500;
+const OTHERS_MILLISECONDS = 10_000;
+const SIGNED_OUT = "You are signed out. Your text is still here: sign in from another tab, and try again.";
 const ROWS_OF_A_SEARCH = 50;
 const NO_ANSWER = "The service did not answer. Your text is still here: try again.";
 
@@ -44,7 +46,7 @@ function report(row, { outcome, change, applying }) {
 
 async function ask(address, options) {
   const response = await fetch(address, options);
-  return response.json();
+  return response.status === 401 ? { problem: SIGNED_OUT } : response.json();
 }
 
 // Resolves to whether it was stored.
@@ -210,3 +212,10 @@ if (list) {
 
 // A catalog's picture may have moved, or be out of this browser's reach.
 for (const picture of document.querySelectorAll(".picture")) picture.decode().catch(() => picture.remove());
+
+const others = document.getElementById("others");
+async function lookForOthers() {
+  const answer = !document.hidden && (await ask(others.dataset.address).catch(() => null));
+  if (answer) Object.assign(others, { textContent: answer.others, hidden: !answer.others });
+}
+if (others) setInterval(lookForOthers, OTHERS_MILLISECONDS);
