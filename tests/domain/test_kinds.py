@@ -14,7 +14,7 @@ def test_a_group_names_its_kind_and_status(kind):
 def test_statuses_choose_among_products_and_only_add_to_other_kinds():
     settings = SweepSettings(statuses=("draft",), content=(Kind.PAGE, Kind.PRODUCT, Kind.CATEGORY))
     groups = [describe(group) for group in settings.status_groups]
-    assert groups == ["categories", "draft products", "pages", "draft pages"]
+    assert groups == ["categories", "draft products", "pre-launch products", "pages", "draft pages"]
 
 
 @pytest.mark.parametrize(
