@@ -75,8 +75,10 @@ def _changed() -> dict[str, str]:
     typed = {key: request.form.getlist(key)[-1] for key in FIELDS if key in request.form}
     if typed.get("review") == BY_LANGUAGE:
         typed["review"] = "; ".join(request.form.getlist("review.each"))
-    if typed.get("publish") == "true" and (only := request.form.getlist("publish.only")):
-        typed["publish"] = ",".join(only)
+    if typed.get("publish") == "true" and (offered := request.form.getlist("publish.offered")):
+        ticked = request.form.getlist("publish.only")
+        if ticked != offered or request.form.get("was.publish") not in SWITCH:
+            typed["publish"] = ",".join(ticked) or "false"
     return {key: text for key, text in typed.items() if text != request.form.get(f"was.{key}")}
 
 

@@ -63,14 +63,17 @@ def test_tuning_is_folded_away_until_it_has_a_problem(site):
 def test_review_and_publishing_are_chosen_for_each_language(site):
     site.set(languages="de,fr,es")
     each = {"review": "by language", "review.each": ["de:always", "fr:auto"]}
-    site.post("/settings", each | {"publish": ["false", "true"], "publish.only": ["fr", "es"]})
+    form = site.form("/settings").to_dict(flat=False) | {"publish": ["false", "true"]}
+    site.post("/settings", form)
+    assert current(site.services)[0]["publish"] is True
+    site.post("/settings", form | each | {"publish.only": ["fr", "es"]})
     saved, _ = current(site.services)
     assert (saved["review"], saved["publish"]) == ({"de": "always", "fr": "auto"}, ("fr", "es"))
     page = site.get("/settings")
     assert 'value="de:always" selected' in page
     form = site.form_in(page)
     assert "Nothing was changed" in site.post("/settings", form)
-    form["publish"] = "false"
+    del form["publish.only"]
     site.post("/settings", form)
     assert current(site.services)[0]["publish"] is False
 
