@@ -7,6 +7,7 @@ from prometheus_client import Metric
 
 from domain.field.states import State
 from domain.settings import SweepSettings
+from domain.sweep.engine import JUDGE
 from domain.sweep.tick import JobOutcome, Reason, structurally_stalled
 from metrics.families import Totals, counter, gauge, gauge_by, histogram, timestamp
 from trueup.app.monitoring import ENGINES, Readings
@@ -98,7 +99,7 @@ def work(totals: Totals) -> Iterator[Metric]:
         totals,
         "translation_characters",
         "Characters translated, by the engine or from its memory.",
-        engine=ENGINES,
+        engine=(*ENGINES, JUDGE),
         origin=("engine", "memory"),
     )
 

@@ -8,6 +8,9 @@ from typing import Protocol
 from domain.check_names import Check
 from domain.languages import Pair
 
+JUDGE = "judge"  # the name of the engine that reads translations, and answers with verdicts
+SOUND = "ok"  # its verdict on a translation with no serious error; any other says what is wrong
+
 Pairs = tuple[tuple[str, str], ...]  # each is a text in the source language, and its translation
 
 
@@ -26,6 +29,11 @@ class Segment:
     terms: Pairs = ()  # the glossary's terms to translate that `text` holds
     # Whether an answer passes the checks.
     accepts: Callable[[str], bool] = field(default=bool, compare=False, repr=False)
+    objection: str = field(default="", compare=False)  # the judge's, to the first try
+
+    def beside(self, translation: str) -> "Segment":
+        """Return what a judge is asked: both texts, each on a line. Neither has a line's end."""
+        return Segment(f"{self.text}\n{translation}", self.context, terms=self.terms)
 
     def __hash__(self) -> int:
         return hash(self.text)  # which a string keeps, so the many look-ups are quick

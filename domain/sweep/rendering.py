@@ -13,7 +13,7 @@ from domain.check_names import OF_ONE_TEXT, Check
 from domain.glossary.inflection import missing_term
 from domain.glossary.terms import Glossary
 from domain.languages import ANY_PAIR, Pair, respelled
-from domain.sweep.engine import Pairs, Segment
+from domain.sweep.engine import SOUND, Pairs, Segment
 from domain.text.checks import (
     DOUBTS,
     CheckFailed,
@@ -65,8 +65,12 @@ def render(
     keeps_tags: bool,
     pair: Pair = ANY_PAIR,
     skip: frozenset[Check] = frozenset(),
+    judge: Ask | None = None,
 ) -> list[Rendering | Unfinished]:
-    """Translate fields with at most two calls to `ask`: what fails a check is asked for again."""
+    """Translate fields with at most two calls to `ask`: what fails a check is asked for again.
+
+    The `judge` is asked about each translation that passes the checks.
+    """
     work: dict[object, tuple[Document, list[tuple[Sentence, _Attempt]]]] = {}
     attempts: dict[object, _Attempt] = {}
     keys = list(map(_key, fields))
@@ -82,10 +86,12 @@ def render(
     answers: dict[Segment, str | None] = {}
     waiting = [attempt for attempt in attempts.values() if attempt.segments]
     _ask_and_read(waiting, ask, answers)
+    _judge(waiting, judge)
     again = [attempt for attempt in waiting if attempt.failure]
     for attempt in again:
         attempt.retry()
     _ask_and_read(again, ask, answers)
+    _judge(again, judge)
     outcomes = {key: _outcome(*each, pair) for key, each in work.items()}
     return [outcomes[key] for key in keys]
 
@@ -115,6 +121,7 @@ class _Attempt:
         self.has_wrong_words = False  # its placeholders were right, so runs would not help
         self.parts = sentence.parts
         self.failure: str | None = None
+        self.objection = ""  # the judge's
         self.unanswered: list[Segment] = []
         self.failed_runs: set[int] = set()
         self.by_runs = not keeps_tags
@@ -132,6 +139,18 @@ class _Attempt:
             else:
                 self._check_doubts()
 
+    def question(self) -> Segment:
+        text = self.sentence.text
+        whole = Segment(text, self.field.source.context, terms=self.glossary.terms_for(text))
+        return whole.beside(as_xml(self.parts))
+
+    def take_verdict(self, question: Segment, verdict: str | None) -> None:
+        if verdict is None:
+            self.unanswered = [question]
+        elif verdict != SOUND:
+            self.has_wrong_words, self.objection = True, verdict
+            self.failure = f"seems wrong to the judge ({verdict})"
+
     def retry(self) -> None:
         if (
             self.failure
@@ -142,7 +161,9 @@ class _Attempt:
             self.segments = self._segments()
         else:
             for index in self.failed_runs or list(self.segments):
-                self.segments[index] = replace(self.segments[index], alone=True)
+                self.segments[index] = replace(
+                    self.segments[index], alone=True, objection=self.objection
+                )
 
     def _segments(self) -> dict[int, Segment]:
         if not self.by_runs:
@@ -233,6 +254,14 @@ def _ask_and_read(attempts: list[_Attempt], ask: Ask, answers: dict[Segment, str
         answers.update(ask(wanted))
     for attempt in attempts:
         attempt.read(answers)
+
+
+def _judge(attempts: list[_Attempt], judge: Ask | None) -> None:
+    passed = (each for each in attempts if not (each.failure or each.unanswered))
+    if judge and (questions := {each: each.question() for each in passed}):
+        verdicts = judge(list(dict.fromkeys(questions.values())))
+        for attempt, question in questions.items():
+            attempt.take_verdict(question, verdicts.get(question))
 
 
 def _outcome(

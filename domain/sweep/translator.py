@@ -18,6 +18,7 @@ class Translator:
     engine: Engine
     target: Target
     glossary: Glossary
+    judge: Ask | None = None
 
     def wanted(self, fields: Fields, due: Sequence[tuple[Item, str]]) -> list[ToRender]:
         """Describe these fields, with the sentences that only an engine can give them."""
@@ -30,7 +31,9 @@ class Translator:
 
     def render(self, fields: Sequence[ToRender], ask: Ask) -> list[Rendering | Unfinished]:
         tags, pair, skip = self.engine.keeps_tags, self.target.pair, self.target.skip_checks
-        return render(fields, self.glossary, ask, keeps_tags=tags, pair=pair, skip=skip)
+        return render(
+            fields, self.glossary, ask, keeps_tags=tags, pair=pair, skip=skip, judge=self.judge
+        )
 
     def translate(
         self, fields: Sequence[ToRender], ask: Ask, model: str, *, always_review: bool

@@ -16,6 +16,7 @@ from tests.receivers import Webhook
 from tests.servers import PostgresServer, RedisServer
 from tests.simulated.ads.networks import SIMULATORS
 from tests.simulated.deepl import SimulatedDeepL
+from tests.simulated.judge import SimulatedJudge
 from trueup.app.messages import ActorName
 from trueup.providers.ads import NETWORKS
 
@@ -29,6 +30,7 @@ LIBRARIES = [
     *(
         *(network.code.partition(":")[0] for network in NETWORKS.values()),
         "trueup.providers.engines.deepl",
+        "trueup.providers.engines.openai.judge",
     ),
 ]
 
@@ -48,6 +50,7 @@ class Cluster(ExitStack):
         self.redis = RedisServer()
         self.callback(self.redis.stop)
         self.deepl = self.enter_context(SimulatedDeepL())
+        self.judge = self.enter_context(SimulatedJudge())
         self.hook = self.enter_context(Webhook())
         self.ad_networks = [self.enter_context(simulator(self.clock)) for simulator in SIMULATORS]
         self.variables = {
@@ -55,6 +58,7 @@ class Cluster(ExitStack):
             "TRUEUP_REDIS_URL": self.redis.url,
             "TRUEUP_NOTIFY_URLS": self.hook.address,
             **self.deepl.variables,
+            **self.judge.variables,
             **{name: value for each in self.ad_networks for name, value in each.variables.items()},
         }
         self.workers, self.hours_with_a_wrong_clock = [], set()
@@ -113,15 +117,15 @@ class Cluster(ExitStack):
     def set_the_clock_a_year_back(self, _random):
         self._pass_under_a_wrong_clock(-365)
 
-    def break_the_engine(self, misbehaviour, make_work):
+    def break_the_engine(self, engine, misbehaviour, make_work):
         """Return whether a call met it."""
         self.clock.advance(minutes=16)  # past any pause that an earlier fault began
-        self.deepl.misbehave, calls = misbehaviour, len(self.deepl.requests)
+        engine.misbehave, calls = misbehaviour, len(engine.requests)
         make_work()
-        met = _within(3, lambda: len(self.deepl.requests) > calls)
+        met = _within(3, lambda: len(engine.requests) > calls)
         if met:
             time.sleep(worker.DEADLINE.total_seconds() + 0.2 if misbehaviour == "trickle" else 0.3)
-        self.deepl.misbehave = None
+        engine.misbehave = None
         return met
 
     def _pass_under_a_wrong_clock(self, days):

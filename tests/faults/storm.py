@@ -13,13 +13,14 @@ from tests.faults.spend import AD_FAULTS, AdSpend
 from tests.faults.worker import GAPS, TOKEN_GAP
 from tests.servers import eventually
 from tests.simulated.engine import MISBEHAVIOURS
+from tests.simulated.judge import JUDGE_MISBEHAVIOURS
 from tests.sweep_world import World, product
 from trueup.app.status import status
 from trueup.ledger import counters
 from trueup.ledger.translation import sweep_record
 from trueup.ledger.translation.tables import usage
 
-CEILING, BUDGET = 40, 12_000
+CEILING, BUDGET = 40, 36_000
 # With how often each strikes.
 FAULTS = {
     "kill_a_worker": 10,
@@ -34,7 +35,10 @@ FAULTS = {
     "set_the_clock_a_year_back": 3,
 }
 ENGINE_FAULTS = {f"the engine: {name}": name for name in MISBEHAVIOURS}
-WEIGHTS = FAULTS | dict.fromkeys(GAPS, 8) | dict.fromkeys([*ENGINE_FAULTS, *AD_FAULTS], 2)
+JUDGE_FAULTS = {f"the judge: {name}": name for name in JUDGE_MISBEHAVIOURS}
+WEIGHTS = (
+    FAULTS | dict.fromkeys(GAPS, 8) | dict.fromkeys([*ENGINE_FAULTS, *JUDGE_FAULTS, *AD_FAULTS], 2)
+)
 FAULTS_BETWEEN_LULLS = 100
 
 
@@ -125,7 +129,13 @@ class Storm:
             make_work = self.messages.send_one if "notification" in name else make_work
             return self.cluster.kill_at(name, make_work)
         if name in ENGINE_FAULTS:
-            return self.cluster.break_the_engine(ENGINE_FAULTS[name], self._change)
+            return self.cluster.break_the_engine(
+                self.cluster.deepl, ENGINE_FAULTS[name], self._change
+            )
+        if name in JUDGE_FAULTS:
+            return self.cluster.break_the_engine(
+                self.cluster.judge, JUDGE_FAULTS[name], self._change
+            )
         self._change()
         if name in AD_FAULTS:
             self.spend.strike(name)
@@ -151,7 +161,7 @@ class Storm:
             most = max(map(int, audit.seen(connection, "in flight")))
             fullest = max(map(int, audit.seen(connection, "reserved")))
             days = connection.scalars(select(usage.c.characters)).all()
-        billed = self.cluster.deepl.characters
+        billed = self.cluster.deepl.characters + self.cluster.judge.characters
         assert most <= CEILING, f"{most} jobs were in flight"
         assert fullest <= BUDGET, f"a day reserved {fullest} characters"
         assert billed <= sum(days), f"{billed} characters were billed, {sum(days)} counted"
@@ -166,6 +176,7 @@ class Storm:
                 [entry] = item.entries(code)
                 if entry.state == "fresh":
                     assert entry.translation == f"{code.upper()}: {self.titles[item.key]}", entry
+                    assert (self.titles[item.key], entry.translation) in self.cluster.judge.passed
 
     def _text_is_whole(self):
         with self.shop.database.read() as connection:

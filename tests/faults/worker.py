@@ -85,6 +85,7 @@ def _hurry():
         for name in names:
             setattr(import_module(module), name, getattr(import_module(module), name) / 10)
     import_module("trueup.providers.http").Client.deadline = DEADLINE
+    import_module("trueup.providers.engines.openai.client").OpenAIClient.deadline = DEADLINE
     import_module("actors.broker").RESEND_AFTER_SECONDS = 1
 
 

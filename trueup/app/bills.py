@@ -26,8 +26,10 @@ class Bill:
             f"With these settings, trueup will send {about}{count(found.characters, 'character')}"
             f" to {found.engine}, for {about}{count(found.fields, 'field')}."
         )
-        if found.characters > self.daily_characters > 0:
-            days = count(-(-found.characters // self.daily_characters), "day")
+        if found.judge_characters:
+            said += f" The judge will read about {found.judge_characters:,} more."
+        if found.billed > self.daily_characters > 0:
+            days = count(-(-found.billed // self.daily_characters), "day")
             said += f" The daily budget of {self.daily_characters:,} spreads that over {days}."
         return said
 
@@ -40,7 +42,7 @@ def of_change(services: Services, typed: Mapping[str, str]) -> Bill | None:
     if not (new.targets and (widens or new.daily_characters > old.daily_characters)):
         return None
     try:
-        if not services.engine.paid:
+        if not (services.engine.paid or services.judge):
             return None
         if services.has_shop and (not old.targets or set(new.content) - set(old.content)):
             found = of_shop(services, new, quick=True)  # what has not been read yet
@@ -51,7 +53,7 @@ def of_change(services: Services, typed: Mapping[str, str]) -> Bill | None:
         return Bill(new.daily_characters, problem=str(error))
     # A higher budget alone starts something only if the old one was holding work back.
     left = (found.estimate.characters_left_today or 0) - new.daily_characters + old.daily_characters
-    is_new = found.estimate.characters > (0 if widens else max(left, 0))
+    is_new = found.estimate.billed > (0 if widens else max(left, 0))
     return Bill(new.daily_characters, found) if is_new else None
 
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from domain.backoff import Cooldown
 from domain.catalog.resources import Origin
 from domain.settings import SweepSettings
+from domain.sweep.engine import JUDGE
 from trueup.app.services import Services
 from trueup.app.status import Standing, status
 from trueup.ledger import cooldowns, counters
@@ -17,7 +18,7 @@ from trueup.providers.engines import ENGINES
 
 __all__ = ["DURATION_BUCKETS", "ENGINES", "PROVIDERS", "Labels", "Readings", "read"]
 
-PROVIDERS = (*NETWORKS, *ENGINES, *(origin for origin in Origin if origin.live))
+PROVIDERS = (*NETWORKS, *ENGINES, JUDGE, *(origin for origin in Origin if origin.live))
 
 
 @dataclass(frozen=True)

@@ -20,11 +20,16 @@ from trueup.app.progress import Progress, unwatched
 from trueup.config import Environment
 from trueup.ledger.database import Database
 from trueup.providers import ads, shops
-from trueup.providers.engines import ENGINES, engine_from
+from trueup.providers.engines import ENGINES, JUDGE_MODEL, engine_from
 from trueup.providers.registry import Provider
 from trueup.providers.uptime import machine_uptime
 
-_DECLARED: list[Provider[Any]] = [*ENGINES.values(), *shops.SHOPS.values(), *ads.NETWORKS.values()]
+_DECLARED: list[Provider[Any]] = [
+    *ENGINES.values(),
+    JUDGE_MODEL,
+    *shops.SHOPS.values(),
+    *ads.NETWORKS.values(),
+]
 VARIABLES = {*Environment.names(), *(name for each in _DECLARED for name in each.variable_names)}
 
 
@@ -78,6 +83,12 @@ class Services:
     def engine(self) -> Engine:
         """Raises InputError when the environment names none that can be used."""
         return engine_from(self.environment)
+
+    @cached_property
+    def judge(self) -> Engine | None:
+        """Raises InputError when the environment names one that cannot be used."""
+        is_unset = JUDGE_MODEL.unset(self.environment)
+        return None if is_unset else JUDGE_MODEL.connect(self.environment)
 
     @cached_property
     def shop(self) -> Shop | None:

@@ -37,6 +37,8 @@ RULES: dict[str, frozenset[Role] | None] = {
     "POST overview.resume": ADMIN,
     "POST overview.try_again": ADMIN,
     "GET overview.backlog_cost": SEES_ALL,
+    "GET overview.judge": SEES_ALL,
+    "POST overview.decide_on_judge": ADMIN,
     "GET overview.shop_cost": SEES_ALL,
     "GET publish.show": SEES_ALL,
     "GET publish.offer_withdrawal": ADMIN,

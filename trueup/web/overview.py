@@ -12,7 +12,7 @@ from trueup.app import settings as settings_operations
 from trueup.app.attention import history as incidents
 from trueup.app.review import browsing, selection
 from trueup.app.status import status
-from trueup.app.sweep import chain, cost, outlook, tick
+from trueup.app.sweep import chain, cost, outlook, rereading, tick
 from trueup.app.sweep.pace import Pace
 from trueup.app.sweep.reasons import EXPLANATIONS, explain
 from trueup.app.sweep.tick import read_settings
@@ -105,3 +105,16 @@ def shop_cost() -> str | tuple[str, int]:
         return page(found=cost.of_shop(services(), chosen, quick=quick) if chosen else None)
     except InputError as refusal:
         return page(refusal=refusal), 422
+
+
+@blueprint.get("/judge")
+def judge() -> str:
+    found = rereading.cost(services(), quick=True)
+    return render_template("judge.html", found=found, what_happens=rereading.WHAT_HAPPENS)
+
+
+@blueprint.post("/judge")
+def decide_on_judge() -> Response:
+    rereading.decide(services(), user().name, read=(read := "read" in request.form))
+    said = "The judge will read the catalog." if read else "The judge will read only new text."
+    return go_to(url_for(".show"), Notice(said))

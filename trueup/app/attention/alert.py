@@ -37,6 +37,8 @@ class Trouble(StrEnum):
     ENGINE_FAILING = auto()
     ENGINE_RECHECKING = auto()
     ENGINE_MODEL_ENDING = auto()
+    JUDGE_FAILING = auto()
+    JUDGE_OFFERED = auto()
     LANGUAGE_UNSUPPORTED = auto()
     LANGUAGE_FAILING = auto()
     SWEEP_OFF = auto()
@@ -75,6 +77,7 @@ class Button(StrEnum):
     RETRY = "Try again now"
     SWEEP = "Run sweep"
     RESUME = "Switch on"
+    JUDGE = "See the cost"
     SETTINGS = "Open the settings"
     REVIEW = "Review"
     FAILING = "See the errors"

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from domain.backoff import Cause, Cooldown
 from domain.languages import language_name
+from domain.sweep.engine import JUDGE
 from domain.sweep.tick import Reason
 from trueup.app.attention.alert import SWEEP, Alert, Button, Facts, Trouble
 from trueup.ledger import cooldowns
@@ -53,6 +54,25 @@ def entries(facts: Facts) -> Iterator[Alert]:
             command="trueup retry" if cooldown.cause is Cause.QUOTA else "",
             explains=EFFECTS,
         )
+    judge = cooldowns.latest(facts.connection, JUDGE)
+    if judge and _matters(facts, judge, facts.sweep.backlog) and facts.is_lasting(judge):
+        yield Alert(
+            Trouble.JUDGE_FAILING,
+            f"New text is waiting for the judge: {_described(facts, judge)}",
+            "Check TRUEUP_JUDGE_MODEL, its key and its server. To publish without a judge, unset"
+            " that variable and restart trueup.",
+            None if judge.cause is Cause.THROTTLED else Button.RETRY,
+            explains=(Trouble.JOBS_FAILING,),
+        )
+    record = sweep_record.read(facts.connection)
+    if record.unjudged and "TRUEUP_JUDGE_MODEL" in facts.environment.variables:
+        yield Alert(
+            Trouble.JUDGE_OFFERED,
+            "The judge has not read the text that was translated before it was set.",
+            "See what reading it would cost, and then start or decline.",
+            Button.JUDGE,
+            command="trueup judge",
+        )
     for language, pause in paused.items():
         yield Alert(
             Trouble.LANGUAGE_FAILING,
@@ -61,7 +81,7 @@ def entries(facts: Facts) -> Iterator[Alert]:
             Button.RETRY,
             subject=language,
         )
-    recheck = set(sweep_record.read(facts.connection).recheck) & set(facts.settings.targets)
+    recheck = set(record.recheck) & set(facts.settings.targets)
     if facts.workers and facts.engine_name != "local" and (due := recheck - paused.keys()):
         message = (
             f"Text in {', '.join(map(language_name, sorted(due)))} may be from a broken engine."

@@ -27,7 +27,7 @@ from trueup.ledger.shop import overview
 from trueup.ledger.spend import accounts
 from trueup.ledger.spend.tokens import StoredToken
 from trueup.providers.ads import NETWORKS
-from trueup.providers.engines import engine_from
+from trueup.providers.engines import JUDGE_MODEL, engine_from
 from trueup.providers.receivers import Monitor, Receiver
 from trueup.providers.shops import shop_from
 
@@ -141,6 +141,8 @@ def _engine(install: Install) -> Finding:
     settings = install.settings(SweepSettings)
     for language in settings.targets:
         engine.model_for(settings.target(language))
+    if not JUDGE_MODEL.unset(install.environment):
+        detail += f"; the judge: {JUDGE_MODEL.connect(install.environment).check()}"
     return Finding(Health.OK, detail)
 
 

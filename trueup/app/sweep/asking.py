@@ -51,7 +51,7 @@ class Asking:
     def _ask_engine(self, segments: Sequence[Segment]) -> None:
         """Blame a refusal on its text only if the engine takes other texts."""
         unproven: dict[Segment, ProviderError] = {}  # refusals since the last call that worked
-        for call in self.calls.services.engine.calls(segments):
+        for call in self.calls.engine.calls(segments):
             for part, refusal in halving(call, self._call):
                 if refusal:
                     unproven[part[0]] = refusal
@@ -76,14 +76,14 @@ class Asking:
             self.errors |= dict.fromkeys(sending, failure.error)
         else:
             if answers:
-                self._judge(answers)
+                self._take(answers)
         return None
 
-    def _judge(self, answers: Answers) -> None:
+    def _take(self, answers: Answers) -> None:
         """Take a call's answers. If many are odd, take them only once a probe has passed."""
         passed = {each: text for each, text in answers.items() if text and each.accepts(text)}
         new = {each: text for each, text in answers.items() if self._is_news(each, text)}
-        drafts = self.calls.services.engine.drafts
+        drafts = self.calls.engine.drafts
         odd = set() if drafts else suspicious(new, passed, self.calls.memory.target)
         taken: Answers = {}
         try:

@@ -19,7 +19,7 @@ from domain.errors import (
     UnsupportedLanguage,
 )
 from domain.settings import SweepSettings
-from domain.sweep.engine import Segment
+from domain.sweep.engine import Engine, Segment
 from domain.sweep.probe import Answers, fault_in, probes
 from domain.sweep.tick import ENGINE_COOLDOWN, LONG_OUTAGE, PROBE_AGAIN
 from trueup.app.leases import Lease
@@ -56,6 +56,7 @@ class Calls:
     """The calls for the jobs of one lease."""
 
     services: Services
+    engine: Engine
     memory: Memory
     lease: Lease
     _sleeps: int = 0
@@ -75,7 +76,7 @@ class Calls:
                     sending = wanted = (
                         segments if probing else self.memory.unclaimed(connection, segments, now)
                     )
-                    if self.services.engine.paid:
+                    if self.engine.paid:
                         limit, uptime = settings.daily_characters, self.services.uptime()
                         sending = budget.reserve(connection, wanted, limit, now, uptime)
                     self.memory.claim(connection, () if probing else sending, self.lease.token)
@@ -96,7 +97,7 @@ class Calls:
 
         Raises TextsMayBeTheCause for any other. After answers, call `note_answered`.
         """
-        engine, target = self.services.engine, self.memory.target
+        engine, target = self.engine, self.memory.target
         try:
             with self.services.preparing(self.memory.model):
                 engine.prepare(target)
@@ -112,7 +113,7 @@ class Calls:
             return {}
 
     def note_answered(self, connection: Connection, answers: Answers) -> None:
-        name, sent = self.services.engine.name, characters(list(answers))
+        name, sent = self.engine.name, characters(list(answers))
         cooldowns.note_success(connection, name, self.services.now())
         counters.add(connection, "provider_calls", provider=name, result="ok")
         counters.add(connection, "translation_characters", sent, engine=name, origin="engine")
@@ -121,19 +122,29 @@ class Calls:
 
     def probe(self) -> None:
         """Return if the engine can translate easy texts. Else pause it, and raise Interrupted."""
-        engine, target = self.services.engine, self.memory.target
-        if engine.drafts:  # a small model may fail any text, and a person reads them all
+        if self.engine.drafts:  # a small model may fail any text, and a person reads them all
             return
         try:
-            answers = self.send(self.reserve(probes(target), probing=True))
+            answers = self.send(self.reserve(self._probes(), probing=True))
         except TextsMayBeTheCause as failure:
             self._probe_failed(failure.error)
         if not answers:
             raise Interrupted(self.services.now())
         with self.services.database.write(Topic.TRANSLATION) as connection:
             self.note_answered(connection, answers)
-        if fault := fault_in(answers, target):
+        if fault := self._fault_in(answers):
             self._pause_language(f"{self.memory.model} {fault}")
+
+    @property
+    def _paused_as(self) -> str:
+        """The provider whose cooldown a failed probe starts."""
+        return cooldowns.of_language(self.memory.target.language)
+
+    def _probes(self) -> Sequence[Segment]:
+        return probes(self.memory.target)
+
+    def _fault_in(self, answers: Answers) -> str | None:
+        return fault_in(answers, self.memory.target)
 
     def _settings_to_go_on(self, connection: Connection, now: datetime) -> SweepSettings:
         if self.services.stopping.is_set():
@@ -146,14 +157,13 @@ class Calls:
 
     def _cooldown(self, connection: Connection, now: datetime, *, probing: bool) -> Cooldown | None:
         """Return what forbids a call. After a failed probe, only a probe that passes ends it."""
-        language = cooldowns.of_language(self.memory.target.language)
-        for cooldown in cooldowns.among(connection, [self.services.engine.name, language]):
+        for cooldown in cooldowns.among(connection, [self.engine.name, self._paused_as]):
             if not probing if cooldown.cause is Cause.PROBE_FAILED else cooldown.active(now):
                 return cooldown
         return None
 
     def _wait_out(self, cooldown: Cooldown, now: datetime) -> None:
-        if cooldown.cause.needs_person or cooldown.provider != self.services.engine.name:
+        if cooldown.cause.needs_person or cooldown.provider != self.engine.name:
             raise Interrupted  # waiting jobs would hold slots that others could use
         self._sleeps += 1
         if cooldown.until - now > SHORT_COOLDOWN or self._sleeps > MOST_SLEEPS:
@@ -164,14 +174,14 @@ class Calls:
         self.probe()
         with self.services.database.write(Topic.TRANSLATION) as connection:
             cooldowns.end(connection, pause.provider)
-            if pause.provider != self.services.engine.name:
+            if pause.provider != self.engine.name:
                 sweep_record.set_recheck(connection, self.memory.target.language, wanted=True)
 
     def _pause_language(self, why: str) -> NoReturn:
         language = self.memory.target.language
         log.warning("engine.paused", language=language, error=why)
         with self.services.database.write(Topic.TRANSLATION) as connection:
-            provider, now = cooldowns.of_language(language), self.services.now()
+            provider, now = self._paused_as, self.services.now()
             cooldowns.extend(connection, provider, ProbeFailed(why), PROBE_AGAIN, now)
         raise Interrupted
 
@@ -181,13 +191,13 @@ class Calls:
         # While failed calls may be billed, only probes are sent.
         error = ProbeFailed(str(error)) if error.maybe_billed else error
         with self.services.database.write(Topic.TRANSLATION) as connection:
-            name, now = self.services.engine.name, self.services.now()
+            name, now = self.engine.name, self.services.now()
             cooldown = cooldowns.extend(connection, name, error, ENGINE_COOLDOWN, now)
         raise Interrupted(cooldown.until)
 
     def _note_failure(self, sent: Sequence[Segment], error: ProviderError) -> bool:
         """Record a failed call, and return whether one of its texts may be the cause."""
-        engine = self.services.engine
+        engine = self.engine
         result = "refused" if isinstance(error, Refused) else Cause.of(error)
         log.info("engine.call_failed", engine=engine.name, result=result, error=str(error))
         with self.services.database.write(Topic.TRANSLATION) as connection:

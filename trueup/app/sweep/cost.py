@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import ceil
 
+from domain.catalog.item import Item
 from domain.catalog.resources import Resource
 from domain.errors import InputError
 from domain.settings import SweepSettings
@@ -15,6 +16,7 @@ from trueup.app.shop.sync import chosen_listings
 from trueup.app.sweep.estimate import Estimate, as_if_stored, estimate
 from trueup.ledger.chunks import chunks
 from trueup.ledger.translation import browsing, items, overview
+from trueup.ledger.translation.tasks import Task
 
 QUICK_SAMPLE = 300  # jobs, which a page can count while someone waits
 
@@ -38,18 +40,28 @@ def of_backlog(services: Services, settings: SweepSettings, *, quick: bool) -> C
     return Cost(replace(_scaled(counted, jobs / counted.jobs), jobs=jobs), counted.jobs)
 
 
-def of_catalog(services: Services, settings: SweepSettings, *, afresh: bool) -> Cost:
-    """Sample the stored catalog under settings that have not been saved, and so are not counted."""
+def of_catalog(
+    services: Services,
+    settings: SweepSettings,
+    *,
+    afresh: bool = False,
+    after: Sequence[Task] = (),
+    quick: bool = True,
+) -> Cost:
+    """Count the stored catalog under settings that are not saved, or tasks that are not done."""
+
+    def under_settings(item: Item) -> Item:
+        item.skip_fields = settings.skip_fields
+        return item
+
     with services.database.read() as connection:
         ids = browsing.ids_in(connection, settings.status_groups)
-        sample = ids[:: max(ceil(len(ids) * len(settings.targets) / QUICK_SAMPLE), 1)]
-        found = items.load(connection, sample, settings.targets)
-    for item in found:
-        item.skip_fields = settings.skip_fields
-    counted = estimate(services, settings, found, afresh=afresh)
-    if len(sample) == len(ids):
+        every = max(ceil(len(ids) * len(settings.targets) / QUICK_SAMPLE), 1) if quick else 1
+        found = map(under_settings, items.stream(connection, ids[::every], settings.targets))
+        counted = estimate(services, settings, found, afresh=afresh, after=after)
+    if every == 1:
         return Cost(counted)
-    return Cost(_scaled(counted, len(ids) / len(sample)), counted.jobs)
+    return Cost(_scaled(counted, len(ids) / len(ids[::every])), counted.jobs)
 
 
 def of_resources(
@@ -113,4 +125,5 @@ def _scaled(counted: Estimate, factor: float) -> Estimate:
         fields=rounded(counted.fields),
         characters=rounded(counted.characters),
         remembered_characters=rounded(counted.remembered_characters),
+        judge_characters=rounded(counted.judge_characters),
     )

@@ -57,6 +57,7 @@ class Drain:
         self._pool = ThreadPoolExecutor(THREADS)
         self._running: set[Future[None]] = set()
         self._left_out: dict[str, str] = {}  # why, by language
+        self._callees = [each.name for each in (services.engine, services.judge) if each]
         self._try_afresh()
         self._jobs = self._queue_due()
         self._prepare({code for each in self._waiting for code in each.languages})
@@ -89,9 +90,9 @@ class Drain:
                 jobs.forgive(connection, chunk, languages)
         with services.database.write(Topic.TRANSLATION) as connection:
             cooldowns.lift_pauses(connection, services.now())
-            outage = cooldowns.latest(connection, services.engine.name)
-            if outage and outage.cause in (Cause.UNAVAILABLE, Cause.PROBE_FAILED):
-                cooldowns.end(connection, outage.provider)
+            for outage in cooldowns.among(connection, self._callees):
+                if outage.cause in (Cause.UNAVAILABLE, Cause.PROBE_FAILED):
+                    cooldowns.end(connection, outage.provider)
             for code in cooldowns.of_languages(connection).keys() & languages:
                 cooldowns.end(connection, cooldowns.of_language(code))
                 sweep_record.set_recheck(connection, code, wanted=True)
@@ -140,7 +141,7 @@ class Drain:
             with self._services.database.read() as connection:
                 now, unfinished = self._services.now(), jobs.unfinished(connection)
                 overdue = jobs.due(connection, now)
-                cooldown = cooldowns.active(connection, self._services.engine.name, now)
+                cooldown = cooldowns.first_active(connection, self._callees, now)
                 pauses = cooldowns.of_languages(connection)
             for language, pause in pauses.items():
                 self._leave_out(language, pause.detail)

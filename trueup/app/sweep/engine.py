@@ -18,6 +18,7 @@ class Resolved:
     memories: Mapping[str, Memory] = field(default_factory=dict)
     unsupported: Mapping[str, str] = field(default_factory=dict)  # why, by language
     problem: str | None = None
+    judge: Engine | None = None
 
     @property
     def models(self) -> dict[str, str]:
@@ -37,7 +38,8 @@ def require(services: Services, settings: SweepSettings) -> Resolved:
             errors[language] = error
     if errors and not memories:
         raise next(iter(errors.values()))
-    return Resolved(engine, memories, {language: str(why) for language, why in errors.items()})
+    unsupported = {language: str(why) for language, why in errors.items()}
+    return Resolved(engine, memories, unsupported, judge=services.judge)
 
 
 def resolve(services: Services, settings: SweepSettings) -> Resolved:

@@ -1,7 +1,7 @@
 """What a run would send to the engine, after the memory. It changes nothing."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
 from sqlalchemy import Connection
@@ -16,9 +16,11 @@ from domain.sweep.engine import Segment
 from domain.sweep.translator import Translator
 from trueup.app.services import Services
 from trueup.app.sweep.engine import require
+from trueup.app.sweep.judging import verdict_memory
 from trueup.ledger.chunks import chunks
 from trueup.ledger.translation import budget, catalog, glossary, items, terms
 from trueup.ledger.translation.memory import Memory
+from trueup.ledger.translation.tasks import Task
 from trueup.ledger.translation.wordings import StoredWordings
 from trueup.providers.files import CatalogFile
 
@@ -29,14 +31,28 @@ _WHAT_IS_PAID_FOR = attrgetter("text", "context", "alone", "terms")
 class Estimate:
     engine: str
     paid: bool
-    characters_left_today: int | None  # of `daily_characters`; none for a free engine
+    characters_left_today: int | None  # of `daily_characters`; none if nothing counts against it
     jobs: int = 0
     fields: int = 0
     characters: int = 0
     remembered_characters: int = 0
+    judge_characters: int = (
+        0  # of both texts; a new translation is taken to be as long as its source
+    )
+
+    @property
+    def billed(self) -> int:
+        return self.characters * self.paid + self.judge_characters
+
+    @property
+    def is_over_budget(self) -> bool:
+        return self.billed > (self.characters_left_today or 0)
 
     def __str__(self) -> str:
         cost = f"{count(self.characters, 'character')} to {self.engine}"
+        cost += (
+            f", and about {self.judge_characters:,} to the judge" if self.judge_characters else ""
+        )
         free = f" Another {self.remembered_characters:,} are already translated, and cost nothing."
         return (
             f"Translating {count(self.fields, 'field')} would send {cost}."
@@ -46,7 +62,7 @@ class Estimate:
     @property
     def bound(self) -> str:
         """Say what can come on top of `characters`, and what the bill cannot pass."""
-        if not self.paid:
+        if self.characters_left_today is None:
             return "This engine is free."
         return (
             "Retries and checks of the engine can add to that, but today's budget allows only "
@@ -62,15 +78,23 @@ class DryRun:
     memory: Memory
     translator: Translator
     asked: dict[Segment, bool] = field(default_factory=dict)  # whether it is remembered
+    verdicts: Memory | None = None  # the judge's
+    unread: set[Segment] = field(default_factory=set)  # remembered answers that it has not read
 
     def segments(self, fields: Fields, due: Sequence[tuple[Item, str]]) -> dict[Segment, bool]:
-        self.asked = {}
-        self.translator.render(self.translator.wanted(fields, due), self._ask)
+        self.asked, self.unread = {}, set()
+        translator = replace(self.translator, judge=self._judge if self.verdicts else None)
+        translator.render(self.translator.wanted(fields, due), self._ask)
         return self.asked
 
     def _ask(self, segments: Sequence[Segment]) -> dict[Segment, str]:
         known = self.memory.recall(self.connection, segments)
         self.asked |= {segment: segment in known for segment in segments}
+        return known
+
+    def _judge(self, questions: Sequence[Segment]) -> dict[Segment, str]:
+        known = self.verdicts.recall(self.connection, questions) if self.verdicts else {}
+        self.unread.update(each for each in questions if each not in known)
         return known
 
 
@@ -81,13 +105,14 @@ def estimate(
     *,
     afresh: bool = False,
     vendors: Iterable[str] = (),
+    after: Sequence[Task] = (),
 ) -> Estimate:
     """With `afresh`, count what "translate again" would send: all machine text, memory or not."""
-    engine = services.engine
+    engine, judge = services.engine, services.judge
     memories = require(services, settings).memories
     with services.database.read() as connection:
         left = max(settings.daily_characters - budget.used(connection, services.now()), 0)
-        total = Estimate(engine.name, engine.paid, left if engine.paid else None)
+        total = Estimate(engine.name, engine.paid, left if engine.paid or judge else None)
         glossaries = terms.glossaries(connection)
         new_vendors = glossary.unknown_vendors(connection, set(vendors))
         if new_vendors or glossaries.source != settings.source_language:
@@ -96,9 +121,13 @@ def estimate(
             code: DryRun(connection, memory, Translator(engine, memory.target, glossaries[code]))
             for code, memory in memories.items()
         }
+        for each in dry_runs.values():
+            each.verdicts = verdict_memory(judge, each.memory.target) if judge else None
         counted: set[int] = set()  # hashes, since a large catalog has millions of segments
         for chunk in chunks(found):
             fields = Fields(chunk, glossaries, StoredWordings(connection))
+            for task in after:
+                task.mark(connection, fields)
             if afresh:
                 fields.apply_to_all(Redo(afresh=True), chunk)
             for language, dry_run in dry_runs.items():
@@ -114,7 +143,12 @@ def estimate(
                         total.remembered_characters += len(segment.text)
                     else:
                         total.characters += len(segment.text)
+                        total.judge_characters += 2 * len(segment.text) + 1 if judge else 0
                         counted.add(mark)
+                for question in () if afresh else dry_run.unread:
+                    mark = hash((language, *_WHAT_IS_PAID_FOR(question)))
+                    total.judge_characters += len(question.text) * (mark not in counted)
+                    counted.add(mark)
     return total
 
 

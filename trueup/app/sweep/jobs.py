@@ -21,10 +21,11 @@ from trueup.app.services import Services
 from trueup.app.sweep.asking import Asking
 from trueup.app.sweep.calls import Calls
 from trueup.app.sweep.engine import memory_for
+from trueup.app.sweep.judging import Judging
 from trueup.app.sweep.tick import read_settings
 from trueup.ledger import claims, counters
 from trueup.ledger.database import Topic
-from trueup.ledger.translation import items, jobs, wordings
+from trueup.ledger.translation import items, jobs, sweep_record, wordings
 from trueup.ledger.translation.editing import editing
 from trueup.ledger.translation.jobs import Job
 from trueup.ledger.translation.tables import jobs as jobs_table
@@ -87,9 +88,12 @@ def _translate(lease: Lease, claimed: Sequence[Job], wanted: FieldFilter | None)
         translator = Translator(services.engine, target, glossary)
         due = [(item, name) for item in found for name in item.narrowed(wanted).due(language)]
         asked = translator.wanted(fields, due)
-    asking = Asking(Calls(services, replace(memory, target=target), lease))
+    asking = Asking(Calls(services, services.engine, replace(memory, target=target), lease))
+    judging = Judging.beside(asking, services.judge) if services.judge else None
+    translator = replace(translator, judge=judging.verdicts if judging else None)
     always_review = settings.always_reviews(language)
     translated = translator.translate(asked, asking.ask, memory.model, always_review=always_review)
+    asking.interrupted = asking.interrupted or (judging.interrupted if judging else None)
     results = defaultdict(list)
     for (item, name), result in zip(due, translated, strict=True):
         results[item.id].append((name, result))
@@ -121,6 +125,8 @@ def _store(connection: Connection, held: Sequence[Job], done: Work, now: datetim
             for name, result in done.results[item.id]:
                 if isinstance(result, Answered) and name in item.sources:
                     fields.apply(item, language, name, result)
+    if done.results and not done.translator.judge:
+        sweep_record.update(connection, unjudged=True)
     _settle(connection, held, done, now)
     engine, characters = done.translator.engine.name, done.asking.remembered_characters
     counters.add(connection, "translation_characters", characters, engine=engine, origin="memory")

@@ -7,6 +7,7 @@ import structlog
 from sqlalchemy import Connection
 
 from domain.settings import InvalidSetting, SweepSettings
+from domain.sweep.engine import JUDGE
 from domain.sweep.tick import Candidate, Conditions, Outcome, Reason, choose, gate
 from trueup.app import marking
 from trueup.app.services import Services
@@ -79,6 +80,8 @@ def admit(
             tracking.track_settings(connection, settings, now)
         else:
             tracking.track_source(connection, settings.source_language, now)
+        if resolved.engine and not resolved.judge and cooldowns.latest(connection, JUDGE):
+            cooldowns.end(connection, JUDGE)  # it was taken away, so nothing waits for it
         found = _conditions(connection, settings, resolved, now)
         outcome = gate(settings, found, automatic=automatic)
         if outcome is None:
@@ -134,15 +137,15 @@ def _conditions(
         for code in resolved.memories
         if code in pauses and pauses[code].active(now)
     }
+    callees = [each for each in (engine, resolved.judge) if each]
     return Conditions(
         in_flight=jobs.in_flight(connection),
         source_problem=sweep_record.read(connection).source_problem,
         engine_problem=resolved.problem,
-        cooldown=cooldowns.active(connection, engine.name, now) if engine else None,
+        cooldown=cooldowns.first_active(connection, [each.name for each in callees], now),
         left_out={**resolved.unsupported, **paused},
-        budget_spent=bool(
-            engine and engine.paid and budget.is_spent(connection, settings.daily_characters, now)
-        ),
+        budget_spent=any(each.paid for each in callees)
+        and budget.is_spent(connection, settings.daily_characters, now),
     )
 
 

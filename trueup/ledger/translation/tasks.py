@@ -10,10 +10,10 @@ from msgspec import Struct
 from sqlalchemy import ColumnElement, CompoundSelect, Connection, exists, func, select
 
 from domain.catalog.resources import Format, Kind, Origin
-from domain.field.events import Compared, Refreshed
+from domain.field.events import Compared, Redo, Refreshed
 from domain.field.fields import Fields
 from domain.field.options import LOOSE_VALUE, folded, notes_on_alike
-from domain.field.states import Hold
+from domain.field.states import Hold, State
 from domain.glossary.term_sieve import sieve
 from domain.glossary.terms import Term
 from trueup.ledger.translation import backlog, items, sentence_index, status, terms
@@ -110,6 +110,18 @@ class NewModel(InOneLanguage):
     def mark(self, connection: Connection, fields: Fields) -> None:
         for item in fields.items:
             fields.redo_for(item, self.language, self.model, drafts=self.drafts)
+
+
+class Unjudged(InOneLanguage):
+    """A judge is to read this model's text. Another's is not in its memory, and would be redone."""
+
+    model: str
+
+    def mark(self, connection: Connection, fields: Fields) -> None:
+        for item in fields.items:
+            for name, text in item.fields(self.language):
+                if text.engine == self.model and text.state is State.FRESH:
+                    fields.apply(item, self.language, name, Redo())
 
 
 class NewTerms(Task):
@@ -254,7 +266,16 @@ class AlikeOptions(InOneLanguage):
         return changed
 
 
-AnyTask = AlikeOptions | Imported | NewModel | NewSourceLanguage | NewTerms | Recount | Reworded
+AnyTask = (
+    AlikeOptions
+    | Imported
+    | NewModel
+    | NewSourceLanguage
+    | NewTerms
+    | Recount
+    | Reworded
+    | Unjudged
+)
 
 
 def _translated(

@@ -5,6 +5,8 @@ from domain.sweep.engine import Engine
 from trueup.config import Environment
 from trueup.providers.registry import Provider, by_name
 
+_SERVER = dict.fromkeys(("OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_SERVICE_TIER"), "")
+
 ENGINES: dict[str, Provider[Engine]] = by_name(
     Provider(name="local", code=f"{__name__}.local:LocalEngine", takes={"TRUEUP_MODEL": ""}),
     Provider(
@@ -14,12 +16,14 @@ ENGINES: dict[str, Provider[Engine]] = by_name(
         takes={"DEEPL_SERVER_URL": ""},
     ),
     Provider(
-        name="openai",
-        code=f"{__name__}.openai:OpenAIEngine",
-        takes=dict.fromkeys(
-            ("OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_SERVICE_TIER", "TRUEUP_MODEL"), ""
-        ),
+        name="openai", code=f"{__name__}.openai:OpenAIEngine", takes=_SERVER | {"TRUEUP_MODEL": ""}
     ),
+)
+JUDGE_MODEL: Provider[Engine] = Provider(
+    name="the judge",
+    code=f"{__name__}.openai.judge:Judge",
+    needs=("TRUEUP_JUDGE_MODEL",),
+    takes=_SERVER,
 )
 
 

@@ -25,9 +25,10 @@ class OpenAIEngine:
     paid = True
     drafts = False
     keeps_tags = True
+    variable = "TRUEUP_MODEL"
 
     def __init__(self, variables: Variables) -> None:
-        self._model, key = ChatModel(variables, "TRUEUP_MODEL"), variables["OPENAI_API_KEY"]
+        self._model, key = ChatModel(variables, self.variable), variables["OPENAI_API_KEY"]
         self._form = TERSE
         hosted = key and (self._model.name == DEFAULT_MODEL or len(key) >= SHORTEST_HOSTED_KEY)
         self._call_size = LARGE_CALL if hosted else SMALL_CALL

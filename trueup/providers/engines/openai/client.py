@@ -20,12 +20,14 @@ class OpenAIClient(Client):
     deadline = timedelta(minutes=5)  # a model on a CPU is slow
 
     def __init__(self, key: str, url: str, model: str, model_variable: str) -> None:
+        is_judge = model_variable == "TRUEUP_JUDGE_MODEL"
         if not key and not url:
             raise InputError(
-                "the openai engine needs OPENAI_API_KEY, "
+                f"the {'judge' if is_judge else 'openai engine'} needs OPENAI_API_KEY, "
                 "or OPENAI_BASE_URL for a server that takes no key"
             )
         provider = "the OpenAI-compatible server" if url else "OpenAI"
+        provider = "the judge" if is_judge else provider
         super().__init__(Account(provider, "OPENAI_API_KEY", "OPENAI_BASE_URL", key, url))
         self._model, self._model_variable = model, model_variable
 

@@ -24,6 +24,9 @@ Texts are XML: keep tags around the same words, and keep entities, numbers, unit
 GLOSSARY = 'Use the "glossary", inflected as each sentence needs.\n'
 GLOSSARY_AGAIN = 'The translation must contain each "glossary" term, inflected if need be.\n'
 EXAMPLES = 'Follow the wording of the shop\'s own "examples".\n'
+OBJECTION = (
+    'A reviewer found the error under "avoid" in an earlier translation. Do not repeat it.\n'
+)
 FORMALITY = {
     "formal": "Address the customer formally.\n",
     "informal": "Address the customer informally.\n",
@@ -76,6 +79,9 @@ def messages(segments: Sequence[Segment], target: Target, form: Form) -> list[di
     if examples := _closest(target.examples, segments):
         data["examples"] = examples
         instructions += EXAMPLES
+    if segments[0].objection:
+        data["avoid"] = segments[0].objection
+        instructions += OBJECTION
     data["groups"] = _groups(segments)
     catalog = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
     request = REQUEST.format(catalog=catalog, row=form.example.format(**names))
