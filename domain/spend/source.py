@@ -7,7 +7,7 @@ from typing import Protocol
 
 from domain.errors import ProviderError, Refused, Throttled
 from domain.spend.accounts import AdAccount
-from domain.spend.values import AccountTotal, CampaignDay, Part, Span
+from domain.spend.values import DAY, AccountTotal, CampaignDay, Part, Span
 
 # No network sends it. The simulated servers do, so that their figures are labelled.
 SIMULATED_HEADER = "X-Simulated"
@@ -83,11 +83,15 @@ class AccountListing:
 
 
 class AdSource(Protocol):
-    """Threads share it. A plain ProviderError means that this try failed and another may work."""
+    """Threads share it. A plain ProviderError means that this try failed and another may work.
+
+    A subclass that answers at once needs only `accounts` and `start`.
+    """
 
     @property
     def most_running(self) -> int | None:
         """How many reports may be generating at once. None: any number."""
+        return None
 
     def accounts(self) -> AccountListing:
         """List every account that the credentials reach."""
@@ -97,9 +101,11 @@ class AdSource(Protocol):
 
     def poll(self, request: ReportRequest, remote_id: str) -> Rows | None:
         """Return None while it is generating. Raise Refused if the network has given up."""
+        raise ReportLost("the network keeps no reports")
 
     def cancel(self, request: ReportRequest, remote_id: str) -> None:
         """Stop a report that took too long, where it would keep others waiting."""
+        return
 
 
 class TokenStore(Protocol):
@@ -136,3 +142,11 @@ class PastRetention(Refused):
     def __init__(self, first_day: date) -> None:
         super().__init__(f"nothing from before {first_day} is kept")
         self.first_day = first_day
+
+
+class StartTooOld(Refused):
+    """The network refuses the range, and does not say which day is the first that it keeps."""
+
+    def of(self, request: ReportRequest, now: datetime) -> PastRetention:
+        oldest = request.account.today(now) - request.account.parts[0].kept_days * DAY
+        return PastRetention(max(oldest, request.span.first + DAY))

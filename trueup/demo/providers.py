@@ -10,7 +10,7 @@ from random import Random
 from domain.errors import Refused
 from domain.spend.accounts import AdAccount
 from domain.spend.rates import Published
-from domain.spend.source import AccountListing, ReportRequest, Rows, Started
+from domain.spend.source import AccountListing, AdSource, ReportRequest, Rows, Started
 from domain.spend.values import DAY, AccountTotal, CampaignDay, Part, Span
 from trueup.providers.ads import AMAZON, GOOGLE, META, Network
 
@@ -40,10 +40,8 @@ ACCOUNTS = (
 )
 
 
-class DemoNetwork:
+class DemoNetwork(AdSource):
     """An `AdSource` that calls nobody."""
-
-    most_running = None
 
     def __init__(self, network: str, now: Callable[[], datetime]) -> None:
         self.network, self.now = network, now
@@ -64,9 +62,6 @@ class DemoNetwork:
 
     def poll(self, request: ReportRequest, remote_id: str) -> Rows | None:
         return self._rows(request) if str(self.now()) >= remote_id else None
-
-    def cancel(self, request: ReportRequest, remote_id: str) -> None:
-        """A report keeps no other waiting."""
 
     def _rows(self, request: ReportRequest) -> Rows:
         account, part = request.account, request.part

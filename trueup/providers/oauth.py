@@ -13,6 +13,7 @@ import msgspec
 from domain.errors import BadCredentials
 from trueup.providers.account import Account
 from trueup.providers.http import Client, Reply
+from trueup.providers.registry import Variables
 
 RENEW_AFTER = 0.9  # of a token's life
 SECRET_FIELDS = ("client_secret", "refresh_token", "code", "code_verifier")
@@ -38,6 +39,18 @@ class Grant:
     url_variable: str
     form: Mapping[str, str] = field(repr=False)
     remedy: str
+
+    @classmethod
+    def of_refresh_token(cls, variables: Variables, network: str, **more: str) -> "Grant":
+        """For an ad network whose variables have the usual names, such as GOOGLE_ADS_CLIENT_ID."""
+        prefix, names = f"{network.upper()}_ADS", ("refresh_token", "client_id", "client_secret")
+        form = {name: variables[f"{prefix}_{name.upper()}"] for name in names}
+        remedy = (
+            f"check {prefix}_CLIENT_ID and {prefix}_CLIENT_SECRET, or authorize again"
+            f" (`trueup spend connect {network}`) for a new {prefix}_REFRESH_TOKEN"
+        )
+        at = f"{prefix}_TOKEN_URL"
+        return Grant(variables[at], at, form | more | {"grant_type": "refresh_token"}, remedy)
 
     @property
     def secrets(self) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from domain.spend.source import (
     AccountListing,
     AccountRefused,
     AccountThrottled,
-    ReportLost,
+    AdSource,
     ReportRequest,
     Rows,
     TooLarge,
@@ -166,9 +166,7 @@ class TikTokConsent(Consent):
         return session.call("POST", url, _LongLivedToken, json=body).access_token
 
 
-class TikTokAds:
-    most_running = None
-
+class TikTokAds(AdSource):
     def __init__(self, variables: Variables, now: Callable[[], datetime]) -> None:
         self._session = TikTokSession(variables)
 
@@ -194,12 +192,6 @@ class TikTokAds:
                 yield _campaign_day(row, request)
         except (ValueError, ArithmeticError):
             raise ProviderError("a row's day or one of its figures makes no sense") from None
-
-    def poll(self, request: ReportRequest, remote_id: str) -> Rows | None:
-        raise ReportLost("TikTok Ads keeps no reports")
-
-    def cancel(self, request: ReportRequest, remote_id: str) -> None:
-        """No report is ever running."""
 
     def _described(self, ids: Sequence[str]) -> list[AdAccount]:
         """One account that is refused fails the call, so the list is halved until it is found."""

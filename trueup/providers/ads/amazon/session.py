@@ -26,10 +26,6 @@ REGIONS = (
     "https://advertising-api-eu.amazon.com",
     "https://advertising-api-fe.amazon.com",
 )
-SIGN_IN_REMEDY = (
-    "check AMAZON_ADS_CLIENT_ID and AMAZON_ADS_CLIENT_SECRET,"
-    " or authorize again (`trueup spend connect amazon`) for a new AMAZON_ADS_REFRESH_TOKEN"
-)
 
 
 class AdProduct(StrEnum):
@@ -64,20 +60,11 @@ class AmazonSession(OAuthClient):
 
     def __init__(self, variables: Variables, now: Callable[[], datetime]) -> None:
         self._client_id = variables["AMAZON_ADS_CLIENT_ID"]
-        form = {
-            "grant_type": "refresh_token",
-            "refresh_token": variables["AMAZON_ADS_REFRESH_TOKEN"],
-            "client_id": self._client_id,
-            "client_secret": variables["AMAZON_ADS_CLIENT_SECRET"],
-        }
         given = (url.strip().rstrip("/") for url in variables["AMAZON_ADS_API_URL"].split(","))
         self.regions = list(dict.fromkeys(filter(None, given))) or list(REGIONS)
         account = Account("Amazon Ads", "AMAZON_ADS_REFRESH_TOKEN", "AMAZON_ADS_API_URL", "", "")
         checked = [replace(account, url=url) for url in self.regions]
-        grant = Grant(
-            variables["AMAZON_ADS_TOKEN_URL"], "AMAZON_ADS_TOKEN_URL", form, SIGN_IN_REMEDY
-        )
-        super().__init__(checked[0], grant, now)
+        super().__init__(checked[0], Grant.of_refresh_token(variables, "amazon"), now)
 
     def region_of(self, account: AdAccount) -> str:
         """Return the address that listed the profile, if it is still among those that are set."""

@@ -12,18 +12,13 @@ import msgspec
 
 from domain.backoff import LONGEST_RETRY_AFTER
 from domain.errors import BadCredentials, InputError, ProviderError, Refused, ServerError, Throttled
-from domain.spend.source import AccountRefused, AccountThrottled, TooLarge
+from domain.spend.source import AccountRefused, AccountThrottled, StartTooOld, TooLarge
 from trueup.providers.account import Account
 from trueup.providers.ads import json_array
-from trueup.providers.ads.retention import StartTooOld
 from trueup.providers.http import Reply, Shape
 from trueup.providers.oauth import Grant, OAuthClient
 from trueup.providers.registry import Variables
 
-SIGN_IN_REMEDY = (
-    "check GOOGLE_ADS_CLIENT_ID and GOOGLE_ADS_CLIENT_SECRET,"
-    " or run `trueup spend connect google` for a new GOOGLE_ADS_REFRESH_TOKEN"
-)
 ERROR_KEY = b'"error"'
 VERSION_REMEDY = "set GOOGLE_ADS_API_VERSION to a current version"
 # These would refuse any account.
@@ -79,17 +74,8 @@ class GoogleSession(OAuthClient):
             raise InputError("GOOGLE_ADS_API_VERSION must be a version such as v26")
         url = variables["GOOGLE_ADS_API_URL"].rstrip("/")
         self.root = f"{url}/{self.version}"
-        form = {
-            "grant_type": "refresh_token",
-            "refresh_token": variables["GOOGLE_ADS_REFRESH_TOKEN"],
-            "client_id": variables["GOOGLE_ADS_CLIENT_ID"],
-            "client_secret": variables["GOOGLE_ADS_CLIENT_SECRET"],
-        }
-        super().__init__(
-            Account("Google Ads", "GOOGLE_ADS_REFRESH_TOKEN", "GOOGLE_ADS_API_URL", "", url),
-            Grant(variables["GOOGLE_ADS_TOKEN_URL"], "GOOGLE_ADS_TOKEN_URL", form, SIGN_IN_REMEDY),
-            now,
-        )
+        account = Account("Google Ads", "GOOGLE_ADS_REFRESH_TOKEN", "GOOGLE_ADS_API_URL", "", url)
+        super().__init__(account, Grant.of_refresh_token(variables, "google"), now)
 
     def search(
         self, customer: str, manager: str, query: str, shape: type[Shape]

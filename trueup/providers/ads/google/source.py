@@ -8,11 +8,17 @@ from decimal import Decimal
 import msgspec
 
 from domain.errors import ProviderError
-from domain.spend.source import AccountListing, Expiry, ReportLost, ReportRequest, Rows
+from domain.spend.source import (
+    AccountListing,
+    AdSource,
+    Expiry,
+    ReportRequest,
+    Rows,
+    StartTooOld,
+)
 from domain.spend.values import AccountTotal, CampaignDay, to_count, to_sales
 from trueup.providers.ads.google import customers
 from trueup.providers.ads.google.session import GoogleSession
-from trueup.providers.ads.retention import StartTooOld
 from trueup.providers.registry import Variables
 
 # Google announces only the month.
@@ -58,9 +64,7 @@ class _CampaignResult(_CustomerDay):
     campaign: _Campaign
 
 
-class GoogleAds:
-    most_running = None
-
+class GoogleAds(AdSource):
     def __init__(self, variables: Variables, now: Callable[[], datetime]) -> None:
         self._session, self._now = GoogleSession(variables, now), now
 
@@ -74,12 +78,6 @@ class GoogleAds:
             raise refusal.of(request, self._now()) from None
         except (ValueError, ArithmeticError):
             raise ProviderError("a campaign's conversions or sales are no number") from None
-
-    def poll(self, request: ReportRequest, remote_id: str) -> Rows | None:
-        raise ReportLost("Google Ads keeps no reports")
-
-    def cancel(self, request: ReportRequest, remote_id: str) -> None:
-        """No report is ever running."""
 
     def _rows(self, request: ReportRequest) -> Rows:
         account, part, search = request.account, request.part, self._session.search

@@ -12,9 +12,14 @@ import msgspec
 
 from domain.backoff import LONGEST_RETRY_AFTER
 from domain.errors import BadCredentials, InputError, ProviderError, Refused, ServerError, Throttled
-from domain.spend.source import AccountRefused, AccountThrottled, ThrottledPartWay, TooLarge
+from domain.spend.source import (
+    AccountRefused,
+    AccountThrottled,
+    StartTooOld,
+    ThrottledPartWay,
+    TooLarge,
+)
 from trueup.providers.account import Account
-from trueup.providers.ads.retention import StartTooOld
 from trueup.providers.http import Client, Reply, Shape
 from trueup.providers.registry import Variables
 

@@ -11,15 +11,16 @@ from domain.errors import ProviderError, Refused
 from domain.spend.source import (
     AccountListing,
     AccountRefused,
+    AdSource,
     ReportLost,
     ReportRequest,
     Rows,
     Started,
+    StartTooOld,
     TooLarge,
 )
 from trueup.providers.ads.meta import ad_accounts, insights
 from trueup.providers.ads.meta.session import MetaError, MetaSession, meaning
-from trueup.providers.ads.retention import StartTooOld
 from trueup.providers.registry import Variables
 
 LONGEST_PLAIN_CALL = 31  # days, which covers the nightly and a month's close
@@ -37,9 +38,7 @@ class _AsyncJob(msgspec.Struct):
     error_message: str | None = None
 
 
-class MetaAds:
-    most_running = None
-
+class MetaAds(AdSource):
     def __init__(self, variables: Variables, now: Callable[[], datetime]) -> None:
         self._session, self._now = MetaSession(variables), now
 
@@ -72,9 +71,6 @@ class MetaAds:
                 with self._within_retention(request):
                     raise self._why_failed(job)
         return None
-
-    def cancel(self, request: ReportRequest, remote_id: str) -> None:
-        """A job keeps no other waiting."""
 
     def _insights(self, path: str, query: Mapping[str, object]) -> Iterator[insights.Insight]:
         """Fetch the first page now, so that a refusal comes before any row is read."""

@@ -13,17 +13,13 @@ from trueup.providers.account import Account
 from trueup.providers.ads import MICROSOFT_SCOPE
 from trueup.providers.ads.rotation import RotatingGrant
 from trueup.providers.http import Reply
-from trueup.providers.oauth import OAuthClient
+from trueup.providers.oauth import Grant, OAuthClient
 from trueup.providers.registry import Variables
 
 HOSTS = {
     "CustomerManagement": "https://clientcenter.api.bingads.microsoft.com",
     "Reporting": "https://reporting.api.bingads.microsoft.com",
 }
-SIGN_IN_REMEDY = (
-    "check MICROSOFT_ADS_CLIENT_ID and MICROSOFT_ADS_CLIENT_SECRET, which expires in time,"
-    " or run `trueup spend connect microsoft` for a new MICROSOFT_ADS_REFRESH_TOKEN"
-)
 INTERNAL, WRONG_CREDENTIALS, EXPIRED_TOKEN, BOOKS_OPEN = 0, 105, 109, 2004
 NO_ACCESS = (106, 2003)
 TOO_MANY = (117, 207)  # calls, and running reports
@@ -47,20 +43,12 @@ class MicrosoftSession(OAuthClient):
         self._developer = variables["MICROSOFT_ADS_DEVELOPER_TOKEN"]
         if not (self._developer.isascii() and self._developer.isprintable()):
             raise InputError("MICROSOFT_ADS_DEVELOPER_TOKEN holds odd characters: copy it again")
-        form = {
-            "grant_type": "refresh_token",
-            "refresh_token": variables["MICROSOFT_ADS_REFRESH_TOKEN"],
-            "client_id": variables["MICROSOFT_ADS_CLIENT_ID"],
-            "client_secret": variables["MICROSOFT_ADS_CLIENT_SECRET"],
-            "scope": MICROSOFT_SCOPE,
-        }
-        url, at = variables["MICROSOFT_ADS_API_URL"].rstrip("/"), "MICROSOFT_ADS_TOKEN_URL"
+        url = variables["MICROSOFT_ADS_API_URL"].rstrip("/")
         names = ("MICROSOFT_ADS_REFRESH_TOKEN", "MICROSOFT_ADS_API_URL")
-        super().__init__(
-            Account("Microsoft Ads", *names, "", url, (self._developer,)),
-            RotatingGrant(variables[at], at, form, SIGN_IN_REMEDY, tokens),
-            now,
-        )
+        account = Account("Microsoft Ads", *names, "", url, (self._developer,))
+        first = Grant.of_refresh_token(variables, "microsoft", scope=MICROSOFT_SCOPE)
+        self._remedy = first.remedy
+        super().__init__(account, RotatingGrant(**vars(first), store=tokens), now)
 
     def post(self, service: str, path: str, body: dict[str, Any], **headers: str) -> Reply:
         url = f"{self.account.url or HOSTS[service]}/{service}/v13/{path}"
@@ -86,7 +74,7 @@ class MicrosoftSession(OAuthClient):
         if code in NO_ACCESS:
             return AccountRefused(said)
         if code in (WRONG_CREDENTIALS, EXPIRED_TOKEN) or reply.status == 401:
-            return BadCredentials(f"{said}; check MICROSOFT_ADS_DEVELOPER_TOKEN, {SIGN_IN_REMEDY}")
+            return BadCredentials(f"{said}; check MICROSOFT_ADS_DEVELOPER_TOKEN; {self._remedy}")
         return ServerError(said) if code == INTERNAL else Refused(said)
 
 

@@ -16,6 +16,7 @@ import msgspec
 from domain.errors import ProviderError, Refused
 from domain.spend.source import (
     AccountListing,
+    AdSource,
     ReportLost,
     ReportRequest,
     Rows,
@@ -52,9 +53,7 @@ class _Polled(msgspec.Struct, rename="pascal"):
     report_request_status: _ReportProgress
 
 
-class MicrosoftAds:
-    most_running = None
-
+class MicrosoftAds(AdSource):
     def __init__(
         self, variables: Variables, now: Callable[[], datetime], tokens: TokenStore
     ) -> None:
@@ -82,9 +81,6 @@ class MicrosoftAds:
                 return None
             links.append(polled.report_request_status.report_download_url)
         return self._rows(request, *links)
-
-    def cancel(self, request: ReportRequest, remote_id: str) -> None:
-        """Microsoft has no way to."""
 
     def _submit(self, request: ReportRequest, level: str, columns: Sequence[str]) -> str:
         """With no filter on status, so that deleted campaigns keep their spend."""
