@@ -18,12 +18,12 @@ EVERY = select(cooldowns)  # a row for each provider that is failing, so seldom 
 
 def among(connection: Connection, providers: Sequence[str]) -> list[Cooldown]:
     """Return these providers' last cooldowns, ended or not, unless a call has worked since."""
-    found = _all(connection)
+    found = latest_of_all(connection)
     return [found[provider] for provider in providers if provider in found]
 
 
 def latest(connection: Connection, provider: str) -> Cooldown | None:
-    return _all(connection).get(provider)
+    return latest_of_all(connection).get(provider)
 
 
 def active(connection: Connection, provider: str, now: datetime) -> Cooldown | None:
@@ -45,7 +45,7 @@ def of_language(language: str) -> str:
 def of_languages(connection: Connection) -> dict[str, Cooldown]:
     return {
         provider.removeprefix(LANGUAGE): cooldown
-        for provider, cooldown in _all(connection).items()
+        for provider, cooldown in latest_of_all(connection).items()
         if provider.startswith(LANGUAGE)
     }
 
@@ -78,7 +78,7 @@ def lift_pauses(connection: Connection, now: datetime, *also: Cause) -> None:
     connection.execute(cooldowns.update().where(cooldowns.c.cause.in_(causes)).values(until=now))
 
 
-def _all(connection: Connection) -> dict[str, Cooldown]:
+def latest_of_all(connection: Connection) -> dict[str, Cooldown]:
     return {
         provider: Cooldown(provider, Cause(cause), *rest)
         for provider, cause, *rest in connection.execute(EVERY)

@@ -197,7 +197,8 @@ def fetching(services: Services) -> Fetching:
         for calendar in calendars:
             names[calendar.network] = label(calendar.network)
             names |= {account_key(it.network, it.id): str(it) for it in calendar.accounts}
-        latest = {name: cooldowns.latest(connection, key) for key, name in names.items()}
+        every = cooldowns.latest_of_all(connection)
+        latest = {name: every.get(key) for key, name in names.items()}
         found = Fetching(
             reports.latest_backfill(connection),
             [

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
+from functools import partial
 
 from sqlalchemy import Connection
 
@@ -143,12 +144,17 @@ def read(connection: Connection, services: Services, span: Span, currency: str) 
     if all(each.imported for each in calendars):  # then nothing speaks of the days before them
         first = min(each.first_day or date.max for each in calendars)
         days[""] = [Day(it, DayState.UNTRACKED if it < first else DayState.COMPLETE) for it in span]
-    lines = totals.by_account(connection, span)
+    lines, accepted = (
+        totals.by_account(connection, span),
+        partial(losses, connection, accepted=True),
+    )
     caveats = (
         *(
             caveat
             for network, its in days.items()
-            for caveat in of_days(network, its, losses(connection, network, accepted=True))
+            for caveat in of_days(
+                network, its, accepted(network) if any(it.lost for it in its) else {}
+            )
         ),
         *of_accounts(known, chosen, days, lines),
         *of_doubles(known, lines),

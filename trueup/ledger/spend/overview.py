@@ -120,22 +120,21 @@ def backlog(connection: Connection, calendar: Calendar, settings: SpendSettings)
         accounts.read(connection, network), record.listing_problem, record.expiries
     )
     listed = calendar.first_day and (record.listed_on or record.listing_problem)
-    cooling = {
-        account.id: cooldowns.active(connection, account_key(network, account.id), now)
-        for account in calendar.accounts
-    }
+    found = days(connection, calendar, _of_interest(connection, calendar))
+    latest = cooldowns.latest_of_all(connection)
+    cooling = {it.id: latest.get(account_key(network, it.id)) for it in calendar.accounts}
     return Backlog(
         settings,
         calendar,
-        days(connection, calendar, _of_interest(connection, calendar)),
+        found,
         first_run_at=record.first_run_at,
-        cooldown=cooldowns.latest(connection, network),
-        account_cooldowns={id: cooldown for id, cooldown in cooling.items() if cooldown},
+        cooldown=latest.get(network),
+        account_cooldowns={id: it for id, it in cooling.items() if it and it.active(now)},
         account_problems=list(account_problems(network, listing, settings, now.date()))
         if listed
         else [],
         nightly_day=record.nightly_day,
-        known_losses=days_table.losses(connection, network),
+        known_losses=days_table.losses(connection, network) if any(it.lost for it in found) else {},
     )
 
 
@@ -184,9 +183,12 @@ def _of_interest(connection: Connection, calendar: Calendar) -> set[date]:
         return set()
     network, clock = calendar.network, calendar.clock
     recent = Span(clock.today - RECENT, clock.yesterday)
+    absent = days_table.absent(
+        connection, network, Span(min(calendar.first_day, recent.first), recent.last)
+    )
     return (
-        days_table.absent(connection, network, Span(calendar.first_day, clock.yesterday))
-        | (set(recent) - days_table.absent(connection, network, recent))
+        {day for day in absent if day >= calendar.first_day}
+        | (set(recent) - absent)
         | days_table.in_doubt(connection, network, calendar.first_day)
         | days_table.asked(connection, network)
     )

@@ -11,6 +11,7 @@ from domain.settings import SpendSettings
 from domain.spend.backlog import Backlog
 from trueup.ledger import settings
 from trueup.ledger.spend import networks, overview
+from trueup.ledger.spend.networks import NetworkRecord
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,13 @@ def summary(
 ) -> SpendStatus:
     """Join the networks' backlogs. With a malformed setting, `problem` names it."""
     chosen, invalid = settings.read_for_display(connection, SpendSettings)
-    by_name = {backlog.network: _of_network(connection, backlog, configured) for backlog in found}
+    records = networks.read_all(connection)
+    by_name = {
+        it.network: _of_network(
+            records.get(it.network) or NetworkRecord(it.network), it, configured
+        )
+        for it in found
+    }
     each = by_name.values()
     problems = "; ".join(its.problem for its in each if its.problem)
     passes = (its.last_pass for its in each if its.last_pass)
@@ -99,10 +106,9 @@ def summary(
 
 
 def _of_network(
-    connection: Connection, backlog: Backlog, configured: Collection[str]
+    record: NetworkRecord, backlog: Backlog, configured: Collection[str]
 ) -> NetworkStatus:
-    record, cooldown = networks.read(connection, backlog.network), backlog.cooldown
-    passed_at = record.last_pass_at
+    cooldown, passed_at = backlog.cooldown, record.last_pass_at
     return NetworkStatus(
         pending=backlog.pending,
         in_flight=backlog.in_flight,
