@@ -47,6 +47,7 @@ class SweepSettings(msgspec.Struct, frozen=True, kw_only=True):
     review: ReviewPolicy | dict[str, ReviewPolicy] = "auto"
     skip_checks: tuple[Check, ...] = ()
     publish: bool | Annotated[tuple[str, ...], Meta(max_length=100)] = False
+    writes_stopped: bool = False
     handles: bool = False
     formality: dict[str, Formality] = {}
     tone: dict[str, Annotated[str, Meta(max_length=500)]] = {}
@@ -74,6 +75,11 @@ class SweepSettings(msgspec.Struct, frozen=True, kw_only=True):
         if isinstance(self.publish, bool):
             return self.targets if self.publish else ()
         return tuple(code for code in self.targets if code in self.publish)
+
+    @property
+    def writes(self) -> bool:
+        """Whether anything may be written to a live shop now."""
+        return bool(self.published) and self.translations_enabled and not self.writes_stopped
 
     def always_reviews(self, language: str) -> bool:
         """A language that a table of them leaves out is `auto`."""

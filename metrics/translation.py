@@ -109,7 +109,7 @@ def shop(status: ShopStatus, settings: SweepSettings) -> Iterator[Metric]:
     yield gauge(
         "shop_publishing",
         "1 if there is a live shop, and fresh text is to be written to it.",
-        status.configured and bool(settings.published) and settings.translations_enabled,
+        status.configured and settings.writes,
     )
     yield timestamp("shop_last_read", "When a poll of the shop last worked", status.last_read_at)
     yield gauge("shop_failing_writes", "Resources whose last write failed.", status.failing_writes)

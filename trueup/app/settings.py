@@ -43,6 +43,8 @@ def for_display(services: Services) -> SweepSettings:
 def save(services: Services, typed: Mapping[str, str], by: str = COMMAND_LINE) -> None:
     """Save all of them or, with an InputError, none. A waiting tick moves to the new interval."""
     values = {key: from_typed(key, text) for key, text in typed.items()}
+    if values.get("sweep_enabled") and for_display(services).writes_stopped:
+        values.setdefault("writes_stopped", False)  # switching on undoes all of Stop
     with services.database.write(Topic.TRANSLATION) as connection:
         now = services.now()
         settings_table.write(connection, values)

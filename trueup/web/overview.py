@@ -63,7 +63,8 @@ def sweep() -> Response:
 @blueprint.post("/stop")
 def stop() -> Response:
     cancelled = selection.stop(services(), user().name)
-    return _back(f"Cancelled {count(cancelled, 'unfinished job')}. The automatic sweep is off.")
+    off = "The automatic sweep is off" + ", and so are writes to the shop" * services().has_shop
+    return _back(f"Cancelled {count(cancelled, 'unfinished job')}. {off}.")
 
 
 @blueprint.post("/resume")
@@ -100,7 +101,7 @@ def shop_cost() -> str | tuple[str, int]:
         typed=typed or ",".join(settings.targets),
     )
     try:
-        chosen = settings_operations.for_run(services(), typed) if typed else None
+        chosen = settings_operations.changed(settings, {"languages": typed}) if typed else None
         quick = "all" not in request.args
         return page(found=cost.of_shop(services(), chosen, quick=quick) if chosen else None)
     except InputError as refusal:

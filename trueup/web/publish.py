@@ -13,14 +13,15 @@ from trueup.web.notices import Notice, Tone, go_to
 
 blueprint = Blueprint("publish", __name__)
 
-RESOURCES_SHOWN = 20
+RESOURCES_SHOWN, FIELDS_SHOWN = 20, 50
 LONGEST_REQUEST = timedelta(seconds=20)
 
 
 @blueprint.get("/publish")
 def show() -> str:
-    found = preview(services(), RESOURCES_SHOWN)
-    return render_template("publish.html", **vars(found) | {"writes": list(found.writes)})
+    found = preview(services())
+    writes, summary = found.first(FIELDS_SHOWN)
+    return render_template("publish.html", **vars(found) | {"writes": writes}, summary=summary)
 
 
 @blueprint.get("/unpublish")

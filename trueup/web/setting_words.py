@@ -34,6 +34,7 @@ SECTIONS = {
     "The sweep": {
         "translations_enabled": ("Translate", "Off stops every sweep, manual ones too."),
         "sweep_enabled": ("Automatic sweep", "Off leaves only the sweeps that you run."),
+        "writes_stopped": ("Hold writes to the shop", "Stop sets it, and Switch on clears it."),
     },
     "Ad spend": {
         "spend_timezone": ("Time zone", "Such as America/Toronto. Empty: the ad profiles' own."),

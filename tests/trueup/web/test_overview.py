@@ -250,3 +250,11 @@ def test_the_history_page_keeps_what_has_been_mended_as_text(site, clock):
     page = site.get("/history")
     assert "&lt;b&gt;socks" in page
     assert "for 3 hours" in page
+
+
+def test_no_time_is_promised_for_a_language_that_the_engine_cannot_do(site):
+    site.set(languages="de,kl")
+    site.stock("mug", "A mug")
+    site.translate()
+    site.beat(EngineReport("deepl", unsupported={"kl": "DeepL cannot translate into it"}))
+    assert "<b>Paused</b><small>the list above says why" in site.get("/")

@@ -15,6 +15,7 @@ from trueup.ledger import notifications
 
 SUBJECTS = (service, engine, sweep, shop, spend)  # causes before their symptoms
 CODES = list(Trouble)
+HOLDS_UP_A_LANGUAGE = {Trouble.LANGUAGE_UNSUPPORTED, Trouble.LANGUAGE_FAILING}
 HOLDS_UP_THE_SWEEP = {
     Trouble.NO_WORKER,
     Trouble.INVALID_SETTING,

@@ -72,6 +72,9 @@ def _stopped(facts: Facts) -> Alert | None:
         return alert if has_shop else None
     if not (settings.translations_enabled and settings.sweep_enabled):
         return _switched_off(facts)
+    if settings.writes_stopped and settings.publish and has_shop:
+        message, command = "Writes to the shop are stopped.", "trueup settings writes_stopped=false"
+        return Alert(Trouble.SWEEP_OFF, message, "Switch them on.", Button.RESUME, command=command)
     if facts.workers and sweep.next_tick_at and facts.now - sweep.next_tick_at > LATE_TICK:
         return Alert(
             Trouble.SWEEP_OVERDUE,
@@ -89,6 +92,8 @@ def _switched_off(facts: Facts) -> Alert | None:
     waiting = facts.sweep.backlog - (facts.sweep.in_flight if translating else 0)
     if facts.shop.configured:
         effect = "the shop's changes are not read"
+        if facts.settings.publish and not facts.settings.writes:
+            effect += ", and nothing is written to it"
     elif waiting > 0:
         effect = count(waiting, "job waits", "jobs wait")
     else:

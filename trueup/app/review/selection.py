@@ -106,9 +106,9 @@ def translate_again(services: Services, settings: SweepSettings, ids: Sequence[i
 
 
 def stop(services: Services, by: str = COMMAND_LINE) -> int:
-    """Cancel the unfinished jobs and pause the automatic sweep. Returns how many there were."""
+    """Cancel the unfinished jobs, and count them. Pause the automatic sweep and all writes."""
     with services.database.write(Topic.TRANSLATION) as connection:
-        settings_table.write(connection, {"sweep_enabled": False})
+        settings_table.write(connection, {"sweep_enabled": False, "writes_stopped": True})
         audit_log.add(connection, services.now(), by, "Stopped the sweep")
         return jobs.stop(connection, services.now())
 

@@ -14,6 +14,7 @@ from domain.shop.interface import HasHandles, Shop
 from domain.shop.progress import Progress
 from trueup.app.shop import reading
 from trueup.app.shop.sync import Sync
+from trueup.ledger import settings as settings_table
 from trueup.ledger.shop import handles
 
 log = structlog.get_logger()
@@ -22,7 +23,7 @@ TRY_AGAIN = timedelta(hours=1)  # for those that failed, while nothing else chan
 
 
 def are_due(shop: Shop, settings: SweepSettings, progress: Progress, now: datetime) -> bool:
-    is_chosen = settings.handles and bool(settings.publish) and isinstance(shop, HasHandles)
+    is_chosen = settings.handles and settings.writes and isinstance(shop, HasHandles)
     return is_chosen and not (
         progress.handles_at and is_recent(progress.handles_at, now, TRY_AGAIN)
     )
@@ -33,6 +34,8 @@ def give(sync: Sync, allowance: timedelta | None) -> None:
     most = shop.batch + len(sync.settings.targets)
     for _ in sync.steps(allowance):
         with sync.services.database.read() as connection:
+            if not settings_table.read_for_display(connection, SweepSettings)[0].writes:
+                return
             found = handles.lacking(
                 connection, shop.origin, sync.settings, progress.handles_after, most
             )

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from msgspec.structs import replace
 
 from domain.catalog.resources import Kind
 from domain.errors import InputError
+from domain.plurals import count
 from domain.settings import SweepSettings
 from domain.shop.interface import Shop, Write
 from domain.shop.texts import reconcile, writes_for
@@ -17,17 +19,33 @@ from trueup.ledger.chunks import chunks
 from trueup.ledger.shop import writes as shop_writes
 from trueup.ledger.translation import items, overview
 
+COUNTED = 200  # fields. Beyond that, the ledger's figure spares reading the whole shop.
+
 
 @dataclass(frozen=True)
 class Preview:
     settings: SweepSettings
     unpublished: int  # fields in all, by the ledger
     review: int  # fields that are not written until a person approves them
+    backlog: int  # jobs
     writes: Iterator[Write]  # it reads the shop as it goes
 
+    def first(self, most: int) -> tuple[list[Write], str]:
+        """Return the first writes, and say how many there are: exactly, unless they are many."""
+        found = list(islice(self.writes, COUNTED + 1))
+        total = count(len(found), "field")
+        if len(found) > COUNTED:
+            total = f"About {count(max(self.unpublished, len(found)), 'field')}"
+        said = f"{total} would be written."
+        if len(found) > most:
+            said += f" These are the first {most}."
+        if self.backlog:
+            said += f" More follow as the backlog of {count(self.backlog, 'job')} is translated."
+        return found[:most], said
 
-def preview(services: Services, most: int | None = None) -> Preview:
-    """Check the shop, and list the writes for its first `most` waiting resources."""
+
+def preview(services: Services) -> Preview:
+    """Check the shop, and list the writes."""
     shop = services.shop
     if shop is None:
         raise InputError(
@@ -45,17 +63,16 @@ def preview(services: Services, most: int | None = None) -> Preview:
         settings,
         sum(each.unpublished for each in languages),
         sum(each.review for each in languages),
-        _writes(services, shop, switched_on, most),
+        sum(each.due for each in languages),
+        _writes(services, shop, switched_on),
     )
 
 
-def _writes(
-    services: Services, shop: Shop, settings: SweepSettings, most: int | None
-) -> Iterator[Write]:
+def _writes(services: Services, shop: Shop, settings: SweepSettings) -> Iterator[Write]:
     languages = settings.published
     with services.database.read() as connection:
         unread = progress_on(connection, shop, settings).unread
-        waiting = shop_writes.waiting(connection, shop.origin, settings, most)
+        waiting = shop_writes.waiting(connection, shop.origin, settings, None)
     waiting = [each for each in waiting if each.key not in unread.get(each.kind, ())]
     for kind in Kind:
         for chunk in chunks((each for each in waiting if each.kind == kind), shop.batch):

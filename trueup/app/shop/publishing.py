@@ -30,7 +30,7 @@ def due(services: Services, shop: Shop, most: int) -> list[Waiting]:
     """List what may be written now. It reads `publish` afresh, so switching it off is prompt."""
     with services.database.read() as connection:
         settings, problems = settings_table.read_for_display(connection, SweepSettings)
-        if problems or not (settings.publish and settings.translations_enabled):
+        if problems or not settings.writes:
             return []
         return shop_writes.waiting(connection, shop.origin, settings, most, services.now())
 
@@ -76,8 +76,10 @@ def _write(sync: Sync, batch: Sequence[Waiting]) -> None:
     left_out = [each for each in batch if each.key not in found]
     deleted = deletions.note_missing(sync, kind, left_out) if left_out else []
     with sync.writing() as connection:
-        chosen = settings_table.read_for_display(connection, SweepSettings)[0].published
-        languages = [code for code in sync.settings.targets if code in chosen]
+        chosen = settings_table.read_for_display(connection, SweepSettings)[0]
+        if not chosen.writes:  # they were stopped while the shop was being read
+            return
+        languages = [code for code in sync.settings.targets if code in chosen.published]
         stored = items.load(connection, [ids[key] for key in found], languages)
         writes = {item.id: list(writes_for(item, found[item.key], languages)) for item in stored}
         shop_writes.begin(connection, writes)

@@ -77,7 +77,7 @@ def of_resources(
 def of_shop(services: Services, settings: SweepSettings, *, quick: bool) -> Cost:
     """Read the live shop itself, so that it works before any run. Nothing is stored or paid for."""
     if (shop := services.shop) is None:
-        raise InputError("no live shop is configured. For a file, use `trueup translate --dry-run`")
+        raise InputError("no live shop is configured")
     shop.check(settings)
     lists = [(each.kind, _keys(shop, each)) for each in chosen_listings(shop, settings)]
     jobs = sum(len(keys) for _, keys in lists) * len(settings.targets)

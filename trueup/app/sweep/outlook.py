@@ -7,7 +7,7 @@ from math import ceil
 from domain.backoff import Cooldown
 from domain.settings import SweepSettings
 from domain.sweep.tick import JobOutcome
-from trueup.app.attention import HOLDS_UP_THE_SWEEP
+from trueup.app.attention import HOLDS_UP_A_LANGUAGE, HOLDS_UP_THE_SWEEP
 from trueup.app.services import Services
 from trueup.app.status import Standing
 from trueup.app.sweep.pace import Pace
@@ -42,10 +42,11 @@ class Forecast:
 
 def forecast(services: Services, settings: SweepSettings, found: Standing, pace: Pace) -> Forecast:
     sweep, now, engine = found.sweep, services.now(), found.engine
-    jobs = sweep.backlog - sweep.failing if settings.sweep_enabled else sweep.in_flight
+    stuck = {it.subject for it in found.attention if it.code in HOLDS_UP_A_LANGUAGE}
+    moving = [counts for code, counts in sweep.languages.items() if code not in stuck]
+    jobs = sum(it.due - it.failing for it in moving) if settings.sweep_enabled else sweep.in_flight
     with services.database.read() as connection:
         totals, cooldown = counters.totals(connection), cooldowns.active(connection, engine, now)
-        paused_languages = cooldowns.of_languages(connection)
     done = totals["translation_jobs"].get(DONE, 0)
     sent = totals["translation_characters"].get(frozenset({("engine", engine), SENT}), 0)
     rate = pace.jobs_per_second(done, now, idle=not jobs)
@@ -56,8 +57,7 @@ def forecast(services: Services, settings: SweepSettings, found: Standing, pace:
     )
     tightest = max(filter(None, limits), key=lambda each: each.seconds, default=None)
     paused = any(entry.code in HOLDS_UP_THE_SWEEP for entry in found.attention)
-    behind = {code for code, counts in sweep.languages.items() if counts.due}
-    paused |= bool(behind) and behind <= paused_languages.keys()
+    paused |= bool(sweep.backlog) and not any(counts.due for counts in moving)
     return Forecast(paused, cooldown, jobs, rate, tightest)
 
 

@@ -9,7 +9,7 @@ from trueup.app.shop.preview import preview
 from trueup.cli.terminal import json_option, print_json, print_lines
 from trueup.cli.wiring import services
 
-RESOURCES_SHOWN = 20
+FIELDS_SHOWN = 50
 CHARACTERS_SHOWN = 200
 
 
@@ -18,23 +18,21 @@ CHARACTERS_SHOWN = 200
 @json_option
 def command(everything: bool, as_json: bool) -> None:
     """A dry run: it reads the shop and writes nothing. The service writes once publish is on."""
-    most = None if everything or as_json else RESOURCES_SHOWN
-    found = preview(services(), most)
+    found = preview(services())
     if as_json:
         changes = list(map(record, found.writes))
         print_json({"publish": found.settings.publish, "review": found.review, "changes": changes})
         return
-    shown, resources = 0, set()
-    for write in found.writes:
-        print_lines(_lines(write, None if everything else CHARACTERS_SHOWN))
-        shown += 1
-        resources.add((write.kind, write.key))
-    if most and len(resources) == most and found.unpublished > shown:
-        click.echo(
-            f"These are {shown:,} of about {found.unpublished:,} fields: --all shows the rest."
-        )
-    else:
+    if everything:
+        shown = 0
+        for write in found.writes:
+            print_lines(_lines(write, None))
+            shown += 1
         click.echo(f"{count(shown, 'field')} would be written.")
+    else:
+        writes, summary = found.first(FIELDS_SHOWN)
+        print_lines(line for write in writes for line in _lines(write, CHARACTERS_SHOWN))
+        click.echo(summary + " --all shows the rest." * (len(writes) == FIELDS_SHOWN))
     print_lines(_advice(found.settings, found.review))
 
 
@@ -70,6 +68,8 @@ def _advice(settings: SweepSettings, review: int) -> Iterator[str]:
         yield "Publishing is off. Switch it on with `trueup settings publish=true`."
     elif not settings.translations_enabled:
         yield "Nothing is written until `trueup settings translations_enabled=true`."
+    elif settings.writes_stopped:
+        yield "Writes are stopped until `trueup settings writes_stopped=false`."
     else:
         only = "" if settings.publish is True else f" for {', '.join(settings.publish)}"
         yield f"Publishing is on{only}: a running service (`trueup run`) writes within seconds."
