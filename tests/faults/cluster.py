@@ -59,6 +59,7 @@ class Cluster(ExitStack):
             "TRUEUP_NOTIFY_URLS": self.hook.address,
             **self.deepl.variables,
             **self.judge.variables,
+            "OPENAI_SERVICE_TIER": "flex",
             **{name: value for each in self.ad_networks for name, value in each.variables.items()},
         }
         self.workers, self.hours_with_a_wrong_clock = [], set()
@@ -126,6 +127,16 @@ class Cluster(ExitStack):
         if met:
             time.sleep(worker.DEADLINE.total_seconds() + 0.2 if misbehaviour == "trickle" else 0.3)
         engine.misbehave = None
+        return met
+
+    def refuse_flex(self, status, make_a_backlog):
+        """Return whether a call met it. The judge is the model that is asked for that tier."""
+        self.clock.advance(minutes=61)  # past any pause, and to the next tick
+        self.judge.flex_status, seen = status, len(self.judge.requests)
+        make_a_backlog()
+        met = _within(3, lambda: any("service_tier" in it for it in self.judge.requests[seen:]))
+        time.sleep(0.3 * met)
+        self.judge.flex_status = None
         return met
 
     def _pass_under_a_wrong_clock(self, days):

@@ -36,9 +36,9 @@ FAULTS = {
 }
 ENGINE_FAULTS = {f"the engine: {name}": name for name in MISBEHAVIOURS}
 JUDGE_FAULTS = {f"the judge: {name}": name for name in JUDGE_MISBEHAVIOURS}
-WEIGHTS = (
-    FAULTS | dict.fromkeys(GAPS, 8) | dict.fromkeys([*ENGINE_FAULTS, *JUDGE_FAULTS, *AD_FAULTS], 2)
-)
+FLEX_FAULTS = {"flex has no room": 429, "flex gives up waiting": 408}
+PROVIDER_FAULTS = [*ENGINE_FAULTS, *JUDGE_FAULTS, *FLEX_FAULTS, *AD_FAULTS]
+WEIGHTS = FAULTS | dict.fromkeys(GAPS, 8) | dict.fromkeys(PROVIDER_FAULTS, 2)
 FAULTS_BETWEEN_LULLS = 100
 
 
@@ -97,6 +97,7 @@ class Storm:
         return [
             self._limits_held(),
             self._text_is_whole(),
+            self._both_tiers_served(),
             self.spend.is_exact(),
             self.spend.kept_its_token(),
             self._one_pass_an_hour(),
@@ -136,6 +137,9 @@ class Storm:
             return self.cluster.break_the_engine(
                 self.cluster.judge, JUDGE_FAULTS[name], self._change
             )
+        if name in FLEX_FAULTS:
+            backlog = self.random.sample(list(self.titles), 10)
+            return self.cluster.refuse_flex(FLEX_FAULTS[name], lambda: self._edit(backlog))
         self._change()
         if name in AD_FAULTS:
             self.spend.strike(name)
@@ -168,6 +172,13 @@ class Storm:
         return (
             f"at most {most} of {CEILING} jobs in flight; at most {fullest:,} of {BUDGET:,} "
             f"characters a day; {billed:,} billed of {sum(days):,} counted"
+        )
+
+    def _both_tiers_served(self):
+        tiers = Counter(self.cluster.judge.tiers)
+        assert tiers.keys() == {"flex", "default"}, tiers
+        return (
+            f"{tiers['flex']:,} calls at half price, and {tiers['default']:,} at the ordinary one"
         )
 
     def _no_fresh_text_is_wrong(self):

@@ -86,6 +86,7 @@ def _hurry():
             setattr(import_module(module), name, getattr(import_module(module), name) / 10)
     import_module("trueup.providers.http").Client.deadline = DEADLINE
     import_module("trueup.providers.engines.openai.client").OpenAIClient.deadline = DEADLINE
+    import_module("trueup.providers.engines.openai.chat").FLEX_REST = DEADLINE
     import_module("actors.broker").RESEND_AFTER_SECONDS = 1
 
 
