@@ -12,14 +12,17 @@ END $$;
 CREATE TRIGGER admitted AFTER INSERT ON jobs EXECUTE FUNCTION audit_jobs();
 CREATE TRIGGER claimed AFTER UPDATE ON jobs EXECUTE FUNCTION audit_jobs();
 
+-- The machine's text may replace neither a person's nor one that was finished for the same source.
 CREATE FUNCTION audit_text() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-    INSERT INTO audit SELECT 'late write', NEW.text FROM sources
-    WHERE resource_id = NEW.resource_id AND field = NEW.field
-        AND NEW.author = 'machine' AND NEW.text <> OLD.text
-        AND (OLD.author <> 'machine' OR OLD.fingerprint = sources.fingerprint);
+    IF NEW.text <> OLD.text AND NEW.text ~ '^(DE|FR): ' AND (
+        OLD.text ~ '^Von Hand' OR (OLD.state = 'fresh' AND OLD.fingerprint = NEW.fingerprint)
+    ) THEN
+        INSERT INTO audit VALUES ('late write', NEW.text);
+    END IF;
     RETURN NULL;
 END $$;
-CREATE TRIGGER written AFTER UPDATE ON translations FOR EACH ROW EXECUTE FUNCTION audit_text();
+CREATE TRIGGER written AFTER UPDATE ON field_translations
+    FOR EACH ROW EXECUTE FUNCTION audit_text();
 
 -- A day may pass its budget only by taking over what was sent under a wrong clock.
 CREATE FUNCTION audit_usage() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
