@@ -9,6 +9,7 @@ from itertools import chain
 from itertools import product as combinations
 from random import Random
 from string import ascii_lowercase
+from unittest.mock import patch
 
 from domain.field.states import UNTRANSLATED, sentence_id
 from tests.conftest import Clock
@@ -23,6 +24,7 @@ from trueup.app.files.reading import read_file
 from trueup.app.progress import unwatched
 from trueup.app.review import changes, selection
 from trueup.app.status import status
+from trueup.ledger.translation import editing
 from trueup.web import create_app
 
 RIGHT, KEPT, PUBLISHED = "fresh is right", "words are kept", "the shop follows"
@@ -53,7 +55,8 @@ def numbers(text):
 
 @contextmanager
 def story(seed, folder):
-    with SimulatedDeepL() as deepl:
+    """With an odd seed, every change reaches other fields in steps, as in a large catalog."""
+    with SimulatedDeepL() as deepl, patch.object(editing, "ON_THE_SPOT", 250 * (1 - seed % 2)):
         owner = SqlOwner(f"sqlite:///{folder}/shop.db", folder)
         world = ShopWorld(owner, folder, Clock(), deepl)
         with closing(world.database):
@@ -110,6 +113,7 @@ class Story:
         for each in products or [number]:
             if old in self.sources[each] and old != new:
                 words = self.model.wording(each, old)
+                words = words if words and words in (self.entry(each).translation or "") else None
                 self.describe(each, [new if it == old else it for it in self.sources[each]])
                 entry = self.entry(each)
                 is_new = not any(said.source == new for said in self.model.said)
@@ -159,18 +163,23 @@ class Story:
         self.typed.add(text)
         return text
 
-    def correct(self):
+    def correct(self, way=None):
         """The model is told the same, whichever way the correction takes."""
         number, at, source = self.pick()
-        way = self.random.choice([self.on_page, self.on_page, self.in_sheet, self.in_xliff])
+        way = way or self.random.choice([self.on_page, self.on_page, self.in_sheet, self.in_xliff])
         text = self.words_for(source)
         self.log.append(f"  {way.__name__} {number} {source} {text}")
         if taken := way(number, at, source, text):
             self.note_change(taken[0], source, text, taken[1])
-            if taken[0]:
-                must(text in self.entry(number).translation, ONE_WAY, way, self.entry(number))
+            shown = self.entry(number)
+            keeps_its_own = self.model.wording(number, source) != text or self.is_whole(number)
+            if taken[0] or (shown.state == "fresh" and not keeps_its_own):
+                must(text in shown.translation, ONE_WAY, way.__name__, shown)
         else:
             self.typed.remove(text)
+
+    def correct_in_xliff(self):
+        self.correct(self.in_xliff)
 
     def on_page(self, number, at, source, text):
         everywhere = self.random.random() < 0.6

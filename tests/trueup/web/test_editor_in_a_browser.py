@@ -183,3 +183,19 @@ def test_the_picture_is_loaded_with_no_referrer(site, page):
         (id_,) = stock(site, 1, picture=f"{url}/shirt.jpg")
         page.goto(f"/review/de/{id_}")
     assert asked == [("/shirt.jpg", None)]
+
+
+def test_a_colleagues_words_are_replaced_only_by_a_deliberate_press(page, site):
+    (id_,) = stock(site, 1, "<p>Wash it cold.</p>")
+    page.goto(f"/review/de/{id_}")
+    site.correct(id_, 1, "Kalt waschen.")
+    row = page.locator("[data-at]").nth(1)
+    row.get_by_role("textbox").fill("Nur kalt waschen.")
+    for _ in range(2):
+        with page.expect_response(lambda answer: answer.status == 409):
+            row.get_by_role("textbox").press("Enter")
+        expect(row.get_by_role("alert")).to_contain_text("meanwhile to “Kalt waschen.”")
+    assert descriptions(site, [id_]) == {"<p>Kalt waschen.</p>"}
+    row.get_by_role("button", name="Replace their text with mine").click()
+    expect(row.get_by_role("status")).to_contain_text("Saved")
+    assert descriptions(site, [id_]) == {"<p>Nur kalt waschen.</p>"}
