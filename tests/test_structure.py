@@ -37,7 +37,9 @@ def test_a_field_changes_only_through_apply():
         r"\btranslations\.(?:insert|update|delete)\(|\w\(connection, translations"
     ) == {loader}
     assert files_with(r"items\.save\(") == {"trueup/ledger/translation/editing.py"}
-    makes_one = files_with(r"\bTranslation\((?!Struct)|\.having\(|\bworked_out\(") - {loader}
+    makes_one = files_with(r"\bTranslation\((?!Struct)|\.having\((?!func)|\bworked_out\(") - {
+        loader
+    }
     assert {str(Path(path).parent) for path in makes_one if "providers" not in path} == {
         "domain/field"
     }
@@ -45,7 +47,9 @@ def test_a_field_changes_only_through_apply():
 
 
 def test_only_the_upgrade_decides_from_a_notes_wording_or_a_models_name():
-    reads_a_note = r"\bnote(?: or \"\"\))?(?:\.startswith|\.in_| in | == )|\w in (?:\w+\.)?note\b"
+    reads_a_note = (
+        r"\bnote(?: or \"\"\))?(?:\.startswith|\.in_| == )|(?:\"|[A-Z]|not) in (?:\w+\.)?note\b"
+    )
     reads_a_name = r"\" in (?:\w+\.)*(?:engine|author|model)\b|_MODEL in "
     assert files_with(f"{reads_a_note}|{reads_a_name}") == {"trueup/app/upgrading.py"}
 

@@ -7,6 +7,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from html import unescape
 from typing import NamedTuple
 from zlib import crc32
@@ -56,6 +57,13 @@ class CutField:
         self.document, self.fingerprint, self.units = _cut(
             text, format, context, glossary.finder, glossary.pair.source
         )
+
+    def repeats(self, unit: Unit) -> bool:
+        return unit.spot.key in self._repeated
+
+    @cached_property
+    def _repeated(self) -> set[int]:
+        return {unit.spot.key for unit in self.units if unit.spot.nth}
 
     def like(self, text: str) -> "CutField":
         """Cut other text of this field, such as an earlier source."""

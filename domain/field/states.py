@@ -181,6 +181,8 @@ class Translation(Struct, frozen=True, gc=False):
     @property
     def unpublished(self) -> str | None:
         """Return the text that a live shop should be given, if it lacks any."""
+        if self.state is State.UNKNOWN:  # the shop's own text, unless other text took its place
+            return self.text if self.published not in (None, fingerprint(self.text)) else None
         if self.state is not State.FRESH:
             return self.stand_in if self.outdated else None
         is_live = (self.published, self.published_for) == (fingerprint(self.text), self.fingerprint)

@@ -166,7 +166,8 @@ def _rewording(
         else:
             refuse_if_unseen(standing, edit, field.place)
     wording = _wording(field, slot, new.text, everywhere=everywhere)
-    return wording and replace(wording, unsure=not new.certain and wording.text is not None)
+    is_unsure = not new.certain and wording and wording.text is not None
+    return replace(wording, unsure=True) if wording and is_unsure else wording
 
 
 def _wording(field: Field, slot: Slot, text: str | None, *, everywhere: bool) -> Wording | None:
@@ -180,9 +181,9 @@ def _wording(field: Field, slot: Slot, text: str | None, *, everywhere: bool) ->
     if standing and not slot.waits and (standing.text, standing.everywhere) == (text, everywhere):
         return None
     author = author_of(field, slot.line.by) if slot.text else None
-    return of_sentence(
-        slot.unit, text, everywhere=everywhere, replaced=slot.line.text, replaced_author=author
-    )
+    facts = {"replaced": slot.line.text, "replaced_author": author}
+    is_one_copy = not everywhere and field.cut.repeats(slot.unit)
+    return of_sentence(slot.unit, text, everywhere=everywhere, unsure=is_one_copy, **facts)
 
 
 def _as_shown(field: Field, seen: str) -> Field | None:
@@ -216,9 +217,8 @@ def _in_whole(field: Field, text: str) -> Wording:
     whole = field.whole
     if whole is None:
         return of_field(field, text, hold=Hold.UNREAD_EDIT if field.translation.holds else None)
-    return of_field(
-        field, text, source=whole.source, fingerprint=whole.fingerprint, hold=whole.hold
-    )
+    facts = {"fingerprint": whole.fingerprint, "hold": whole.hold, "from_shop": whole.from_shop}
+    return of_field(field, text, source=whole.source, **facts)
 
 
 def _fitting(field: Field) -> Field:

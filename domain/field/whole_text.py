@@ -1,5 +1,6 @@
 """Reads a whole field's text by the sentence: which ones a person changed, and whose they are."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -33,6 +34,8 @@ def difference(cut: CutField, before: Sequence[str | None], text: str) -> Differ
     pairs = cut.align(text, before)
     texts = [pair and as_xml(pair.parts) for pair in pairs]
     rewritten, is_safe, earlier = [], True, set(before)
+    versions = {(unit.spot.key, new) for unit, new in zip(cut.units, texts, strict=True)}
+    wordings = Counter(key for key, _ in versions)  # a repeated sentence may read in two ways
     for at, (unit, pair, new) in enumerate(zip(cut.units, pairs, texts, strict=True)):
         if not (pair and new) or is_same(new, before[at]):
             continue
@@ -40,7 +43,8 @@ def difference(cut: CutField, before: Sequence[str | None], text: str) -> Differ
             is_safe = False
             continue
         is_new = new not in earlier and _is_a_translation(unit, new, before[at])
-        rewritten.append(Rewritten(at, new, pair.certain, pair.certain and is_new))
+        is_shareable = pair.certain and is_new and wordings[unit.spot.key] == 1
+        rewritten.append(Rewritten(at, new, pair.certain, is_shareable))
     return Difference(rewritten, is_safe and bool(texts) and cut.reads_as(texts, text))
 
 
@@ -85,7 +89,10 @@ def by_sentence(field: Field) -> Field | None:
     if field.rival or not (pairs := then.split(whole.text)):
         return None
     facts = {"said": Said.KEPT, "hold": whole.hold, "from_shop": whole.from_shop}
-    field = without_whole(field).saying(
+    # The sentences take its place for good, also if the source that it was for returns.
+    ended = of_field(field, None, said=Said.KEPT, fingerprint=whole.fingerprint)
+    field = without_whole(field).saying([ended] * (then is not field.cut))
+    field = field.saying(
         of_sentence(unit, text, unsure=not certain, **facts)
         for unit, (text, certain) in zip(then.units, pairs, strict=True)
     )

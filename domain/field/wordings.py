@@ -79,7 +79,7 @@ class Wording(Struct, frozen=True, kw_only=True, gc=False):
     place: Place | None = None  # where it was made
     everywhere: bool = False
     hold: Hold | None = None  # it waits, even beside its own source
-    unsure: bool = False  # it may translate a neighbouring sentence
+    unsure: bool = False  # it may translate a neighbour, or another copy of its sentence
     from_shop: bool = False
     replaced: str | None = None
     replaced_author: str | None = None  # "person", "shop" or an engine's name
@@ -151,9 +151,17 @@ class Wordings:
         return self._own(fingerprint)
 
     def rival(self, of: Spot | str) -> Wording | None:
-        """Return what the shop says of a sentence or a whole field, until someone has decided."""
-        last = self._here.get(of if isinstance(of, str) else (of.key, of.nth), ())[-1:]
-        return last[0] if last and last[0].hold is Hold.DISPUTED else None
+        """Return what the shop says of a sentence or a whole field, until someone has decided.
+
+        A file may have left before the shop's text came, so it decides only by taking that text.
+        """
+        rival = None
+        for each in self._here.get(of if isinstance(of, str) else (of.key, of.nth), ()):
+            if each.hold is Hold.DISPUTED:
+                rival = each
+            elif rival and (not each.submission or each.text == rival.text):
+                rival = None
+        return rival
 
     def shared(self, key: int, context: str | None, *, found: bool = False) -> Wording | None:
         """Return people's last word for every field or, if `found`, the shop's."""
@@ -168,8 +176,9 @@ class Wordings:
     def in_doubt(self, spots: Iterable[Spot]) -> set[int | None]:
         """Return the changes whose unsure wordings lost a sentence: the wrong one may have gone."""
         present = {(spot.key, spot.nth) for spot in spots}
-        last = (rows[-1] for spot, rows in self._here.items() if spot not in present)
-        return {each.change for each in last if each.unsure}
+        last = {spot: rows[-1] for spot, rows in self._here.items()}
+        lost = {each.key for spot, each in last.items() if spot not in present}
+        return {each.change for each in last.values() if each.unsure and each.key in lost}
 
     def _own(self, of: object) -> Wording | None:
         rows = reversed(self._here.get(of, ()))

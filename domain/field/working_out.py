@@ -198,7 +198,7 @@ def _slot(field: Field, unit: Unit, line: Line, doubted: set[int | None]) -> Slo
     wordings, pair = field.wordings, field.cut.glossary.pair
     slot = _machines(unit, line, shops_wording(field, unit) if line.reuses else None, wordings)
     wording, spots = _standing(wordings, unit.spot, line)
-    rival = wordings.rival(unit.spot)
+    rival = next(filter(None, map(wordings.rival, (unit.spot, *spots))), None)
     if not (wording := wording or rival) or wording.text is None:
         return slot
     waits, suggestion = wording.hold, None
@@ -297,7 +297,8 @@ def _stand_in(field: Field, sentences: Sequence[Slot], holds: Holds) -> str | No
             figures_changed(wording.source, slot.unit.text, language)
             or problem_in(slot.unit.sentence, wording.text or "")
         ):
-            if wording.from_shop or (slot.hold and slot.suggestion == slot.machine):
+            is_held = (slot.hold or slot.line.failure) and slot.suggestion == slot.machine
+            if wording.from_shop or is_held:
                 return None
             texts.append(slot.suggestion)
         else:

@@ -47,4 +47,6 @@ def for_every_field(
         refuse_if_unseen(standing, unit, None)
     if example and example.text:
         new = replace(new, replaced=example.text, replaced_author=example.author)
+        if example.stands_alone and digest(example.text) == unit.seen:  # they revised that text
+            new = replace(new, place=example.at.place)
     return unit.signed(new)

@@ -32,7 +32,7 @@ class Rate(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Published:
+class PublishedRates:
     """The ECB's rates, in units for one euro. None is still to come for a day up to `final`."""
 
     days: Mapping[date, Mapping[str, str]] = field(default_factory=dict)
@@ -63,7 +63,7 @@ class Conversion:
     def of(
         currency: str,
         wanted: Iterable[tuple[date, str]],
-        published: Published,
+        published: PublishedRates,
         given: Mapping[str, str],
     ) -> "Conversion":
         days = defaultdict(list)
@@ -130,7 +130,7 @@ def _rates(
     source: str,
     target: str,
     dates: Mapping[date, date | None],
-    published: Published,
+    published: PublishedRates,
     given: Mapping[str, str],
 ) -> Iterator[Rate]:
     """Yield a rate for each day that has one. `dates` has the date of each day's ECB rates."""

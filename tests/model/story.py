@@ -67,7 +67,9 @@ def story(seed, folder):
 class Story:
     def __init__(self, world, random):
         self.world, self.owner, self.random, self.model = world, world.owner, random, Model()
+        watching = world.services.watching
         self.page = create_app(world.services, "127.0.0.1").test_client()
+        world.services.watching = watching  # so that marking ends before the next check
         self.words = map("".join, combinations(ascii_lowercase, "aeiou", ascii_lowercase))
         self.sources, self.wholes, self.earlier, self.files, self.changes = {}, {}, [], [], []
         self.typed, self.doubted, self.has_term, self.log = set(), set(), False, []

@@ -12,7 +12,7 @@ from sqlalchemy import inspect
 from domain.clock import Uptime
 from domain.errors import InputError
 from domain.shop.interface import Shop
-from domain.spend.rates import Published
+from domain.spend.rates import PublishedRates
 from domain.spend.source import AdSource
 from domain.sweep.engine import Engine, Target
 from trueup.app.messages import Messages
@@ -61,7 +61,7 @@ class Services:
         )
         self.being_prepared: list[str] = []  # models, once for each thread that waits for one
         self.ad_sources: dict[str, AdSource] = {}  # those that are connected, by network
-        self.fetch_rates: Callable[[date], Published] = self._ecb_rates
+        self.fetch_rates: Callable[[date], PublishedRates] = self._ecb_rates
 
     @cached_property
     def database(self) -> Database:
@@ -104,7 +104,7 @@ class Services:
         """The ad networks that this process has credentials for."""
         return sorted({*ads.configured(self.environment), *self.ad_sources})
 
-    def _ecb_rates(self, today: date) -> Published:
+    def _ecb_rates(self, today: date) -> PublishedRates:
         from trueup.providers.ecb import Ecb
 
         return Ecb(self.environment.trueup_rates_url).rates(today)

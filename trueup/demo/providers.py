@@ -9,7 +9,7 @@ from random import Random
 
 from domain.errors import Refused
 from domain.spend.accounts import AdAccount
-from domain.spend.rates import Published
+from domain.spend.rates import PublishedRates
 from domain.spend.source import AccountListing, AdSource, ReportRequest, Rows, Started
 from domain.spend.values import DAY, AccountTotal, CampaignDay, Part, Span
 from trueup.providers.ads import AMAZON, GOOGLE, META, Network
@@ -100,10 +100,10 @@ def made_up_rate(day: date, about: float) -> Decimal:
     return Decimal(f"{about * (1 + sin(day.toordinal() / 11 + about) / 60):.5g}")
 
 
-def made_up_rates(today: date) -> Published:
+def made_up_rates(today: date) -> PublishedRates:
     days = {
         day: {code: str(made_up_rate(day, about)) for code, about in UNITS_FOR_A_EURO.items()}
         for day in Span(today - 400 * DAY, today - DAY)
         if day.weekday() < 5
     }
-    return Published(days, today - DAY, simulated=True)
+    return PublishedRates(days, today - DAY, simulated=True)

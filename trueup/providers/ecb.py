@@ -8,7 +8,7 @@ from io import BytesIO
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from domain.errors import Unavailable
-from domain.spend.rates import Published
+from domain.spend.rates import PublishedRates
 from domain.spend.source import SIMULATED_HEADER
 from trueup.providers.account import Account
 from trueup.providers.http import Client
@@ -26,7 +26,7 @@ class Ecb(Client):
     def __init__(self, url: str) -> None:
         super().__init__(Account("the ECB", VARIABLE, VARIABLE, "", url))
 
-    def rates(self, today: date) -> Published:
+    def rates(self, today: date) -> PublishedRates:
         """Return every day's rates up to `today`, or raise a ProviderError."""
         reply = self.send("GET", self.account.url or HISTORY)
         if not reply.ok:
@@ -37,7 +37,7 @@ class Ecb(Client):
             final = max(max(days), today - timedelta(days=1))
         except UNREADABLE:
             raise self.account.strange_answer() from None
-        return Published(days, final, SIMULATED_HEADER in reply.headers)
+        return PublishedRates(days, final, SIMULATED_HEADER in reply.headers)
 
     def _unpacked(self, content: bytes) -> bytes:
         if not is_zipfile(BytesIO(content)):

@@ -84,7 +84,7 @@ class Install:
 
 
 @dataclass(frozen=True)
-class Check:
+class DoctorCheck:
     run: Callable[[Install], Finding]
     remedy: str  # unless the finding has a better one
 
@@ -223,26 +223,30 @@ def _notify(install: Install) -> Finding:
 
 
 CHECKS = {
-    "database": Check(
+    "database": DoctorCheck(
         _database,
         "Start the server and check TRUEUP_DATABASE_URL or, without one, make TRUEUP_HOME a"
         " folder that you can write to.",
     ),
-    "redis": Check(_redis, "Start the server, and check TRUEUP_REDIS_URL."),
-    "workers": Check(_workers, "Start `dramatiq actors` and `periodiq actors`, or `trueup run`."),
-    "settings": Check(_settings, "Save a valid value with `trueup settings KEY=VALUE`."),
-    "engine": Check(_engine, "Check TRUEUP_ENGINE, and that engine's key, address and model."),
+    "redis": DoctorCheck(_redis, "Start the server, and check TRUEUP_REDIS_URL."),
+    "workers": DoctorCheck(
+        _workers, "Start `dramatiq actors` and `periodiq actors`, or `trueup run`."
+    ),
+    "settings": DoctorCheck(_settings, "Save a valid value with `trueup settings KEY=VALUE`."),
+    "engine": DoctorCheck(
+        _engine, "Check TRUEUP_ENGINE, and that engine's key, address and model."
+    ),
     **{
-        network.short_name: Check(
+        network.short_name: DoctorCheck(
             partial(_ad_network, name),
             f"Check the {name.upper()}_* variables, then restart the workers.",
         )
         for name, network in NETWORKS.items()
     },
-    "shop": Check(
+    "shop": DoctorCheck(
         _shop,
         "Check the SHOPIFY_* variables, or WOOCOMMERCE_* and TRANSLATEPRESS_DATABASE_URL, "
         "or TRUEUP_CATALOG_URL and TRUEUP_CATALOG_CONFIG.",
     ),
-    "notify": Check(_notify, "Correct the address, then restart trueup."),
+    "notify": DoctorCheck(_notify, "Correct the address, then restart trueup."),
 }

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from sqlalchemy.exc import DBAPIError
 
 from trueup.app.attention.alert import Alert
-from trueup.app.doctor.checks import CHECKS, Check, Finding, Health, Install
+from trueup.app.doctor.checks import CHECKS, DoctorCheck, Finding, Health, Install
 from trueup.app.messages import Messages
 from trueup.app.services import VARIABLES
 from trueup.config import NEXT_URL, Environment
@@ -41,7 +41,7 @@ def without_repeats(finding: Finding, entries: Sequence[Alert]) -> Finding:
     return replace(finding, detail="see below", remedy=None) if is_repeated else finding
 
 
-def _bounded(check: Check, install: Install) -> Finding:
+def _bounded(check: DoctorCheck, install: Install) -> Finding:
     """A provider's own limit is minutes. The thread is a daemon, so a hung one delays no exit."""
     answer: SimpleQueue[Finding] = SimpleQueue()
     Thread(target=lambda: answer.put(_caught(check, install)), daemon=True).start()
@@ -51,7 +51,7 @@ def _bounded(check: Check, install: Install) -> Finding:
         return Finding(Health.FAILED, f"no answer in {TIMEOUT_SECONDS} s")
 
 
-def _caught(check: Check, install: Install) -> Finding:
+def _caught(check: DoctorCheck, install: Install) -> Finding:
     try:
         return check.run(install)
     except Exception as error:  # whatever it is, the other checks are still worth making

@@ -22,7 +22,7 @@ KEPT_FILES = 5
 
 
 @dataclass(frozen=True)
-class Preview:
+class UploadPreview:
     file: CatalogFile
     language: str  # that it will be taken to be in
     changes: comparing.Changes
@@ -49,14 +49,16 @@ def path_of(services: Services, token: str) -> Path:
     return path
 
 
-def preview(services: Services, path: Path, file: CatalogFile, options: ReadOptions) -> Preview:
+def preview(
+    services: Services, path: Path, file: CatalogFile, options: ReadOptions
+) -> UploadPreview:
     """Say what importing the file, which was read from `path` with `options`, would do."""
     if found := reading.unexpected_language(services, file):
         # The language narrows the code pages, so the text may read otherwise now.
         again = reading.read_file(services, path, file.name, replace(options, language=found))
         file = again if isinstance(again, CatalogFile) else file
     settings = for_display(services)
-    return Preview(
+    return UploadPreview(
         file,
         file.stated_language or settings.source_language,
         comparing.changes(services, file),

@@ -16,7 +16,7 @@ __all__ = ["FAILING", "PAGE_ROWS", "STATES", "Filter"]
 
 
 @dataclass(frozen=True)
-class Line:
+class ListedField:
     item: Item
     mark: str
     translated_title: str
@@ -28,7 +28,7 @@ class Line:
 @dataclass(frozen=True)
 class Listing:
     page: Page
-    lines: list[Line]
+    lines: list[ListedField]
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def listing(services: Services, wanted: Filter, *, after: int, before: int) -> L
         failures = browsing.failures_of(connection, page.ids, language)
         found = items.load(connection, page.ids, [language])
     lines = [
-        Line(
+        ListedField(
             item,
             mark(item),
             title.text if (title := item.translations.get((language, "title"))) else "",

@@ -8,7 +8,7 @@ from time import monotonic
 from sqlalchemy import Connection
 
 from domain.field.fit import problem_in
-from domain.field.states import By
+from domain.field.states import By, State
 from domain.field.submissions import NotTaken
 from domain.field.wordings import Change
 from domain.review.replacing import holds, may_hold, pattern_for, replaced, stands_whole
@@ -110,6 +110,8 @@ def _replacement(row: Row, words: str, by: str) -> Replacement:
     text = replaced(row.text or "", words, by)
     if text == row.text:
         return Replacement(row, text, "Nothing would change here. Correct it by hand.")
+    if row.waits or (row.whole and row.state is State.REVIEW):  # saving it would settle it unread
+        return Replacement(row, text, "It waits in review. Settle it there.")
     inside_a_word = not stands_whole(row.text or "", words)
     return Replacement(row, text, problem_in(row.sentence, text), inside_a_word)
 

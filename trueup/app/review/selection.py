@@ -25,7 +25,7 @@ from trueup.ledger.translation.editing import editing
 
 
 @dataclass(frozen=True)
-class Preview:
+class ActionPreview:
     selection: Selection
     cost: Estimate | None = None  # of an action that uses the engine
     room: int = 0  # jobs that fit under the ceiling
@@ -40,16 +40,18 @@ class Done:
     fields: int = 0  # that an approval made fresh
 
 
-def preview(services: Services, asked: Selection) -> Preview:
+def preview(services: Services, asked: Selection) -> ActionPreview:
     """Work out what the action would cost or change."""
     chosen = _loaded(services, asked)
     if not (chosen.items and chosen.action.uses_engine):
         with services.database.read() as connection:  # it works on copies that are never saved
-            return Preview(chosen, fields=chosen.approve(items.fields_of(connection, chosen.items)))
+            return ActionPreview(
+                chosen, fields=chosen.approve(items.fields_of(connection, chosen.items))
+            )
     cost = estimate(services, chosen.settings, chosen.items, afresh=chosen.action is Action.AGAIN)
     with services.database.read() as connection:
         room = max(chosen.settings.max_in_flight - jobs.in_flight(connection), 0)
-    return Preview(chosen, cost, room)
+    return ActionPreview(chosen, cost, room)
 
 
 def carry_out(services: Services, change: Change, asked: Selection) -> Done:

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
-from domain.spend.rates import LONGEST_BREAK_DAYS, Published
+from domain.spend.rates import LONGEST_BREAK_DAYS, PublishedRates
 from domain.spend.values import DAY, Span
 from trueup.ledger.spend.tables import exchange_rates, rate_fetches
 from trueup.ledger.upsert import upsert
@@ -13,12 +13,12 @@ from trueup.ledger.upsert import upsert
 _c = exchange_rates.c
 
 
-def read(connection: Connection, span: Span) -> Published:
+def read(connection: Connection, span: Span) -> PublishedRates:
     """Return the rates that the days of `span` can need."""
     among = _c.day.between(span.first - LONGEST_BREAK_DAYS * DAY, span.last)
     rows = connection.execute(select(exchange_rates).where(among)).all()
     fetch = last_fetch(connection)
-    return Published(
+    return PublishedRates(
         {day: rates for _, day, rates in rows},
         (fetch and fetch.final) or date.min,
         any(simulated for simulated, _, _ in rows),
@@ -30,7 +30,7 @@ def last_fetch(connection: Connection) -> Row[Any] | None:
     return connection.execute(select(rate_fetches)).first()
 
 
-def add(connection: Connection, fetched: Published, now: datetime) -> None:
+def add(connection: Connection, fetched: PublishedRates, now: datetime) -> None:
     """Store the days that are new."""
     stored = set(connection.scalars(select(_c.day)))
     new = [

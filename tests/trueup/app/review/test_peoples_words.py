@@ -8,6 +8,7 @@ import pytest
 from domain.catalog.resources import Kind, Origin, Resource, ShopText, SourceText
 from domain.field import succession
 from domain.field.approving import Approval
+from domain.field.states import digest
 from domain.field.submissions import NotTaken
 from domain.field.wordings import Change, Via
 from domain.glossary.terms import Term
@@ -49,6 +50,13 @@ class LiveShop(ShopWorld, Shop):
         change = "UPDATE product_translations SET value = replace(value, :old, :new)"
         self.owner.sql(f"{change} WHERE product_id = :id", old=old, new=new, id=number)
         self.tick(automatic=False)
+
+    def translate_there(self, number, text):
+        self.owner.add(number, f"Stool {number}", described(A, B))
+        insert = "INSERT INTO product_translations VALUES (:id, 'de', 'description', :text)"
+        self.owner.sql(insert, id=number, text=text)
+        self.watch()
+        self.settle()
 
     def is_told(self):
         return "outdated_live" in [each.code for each in status(self.services).attention]
@@ -188,7 +196,8 @@ def test_an_older_file_replaces_no_newer_text_and_each_import_is_one_change(shop
     two = (shop.export("de.xlf") if exported_again else one).replace(">Eins.", ">Zwei.")
     last = shop.load("two.xlf", two).change
     pair = f'<tuv xml:lang="en"><seg>{A}</seg></tuv><tuv xml:lang="de"><seg>Alt.</seg></tuv>'
-    old = f'<tmx><header srclang="en"/><body><tu changedate="20150101T000000Z">{pair}</tu></body></tmx>'
+    unit = f'<tu changedate="20150101T000000Z">{pair}</tu>'
+    old = f'<tmx><header srclang="en"/><body>{unit}</body></tmx>'
     for name, text in {"one.xlf": one, "old.tmx": old}.items():
         again = shop.load(name, text)
         assert (again.edits, "newer text" in again.notices[0]) == (0, True)
@@ -359,7 +368,7 @@ def test_an_outdated_figure_that_stays_live_needs_attention_at_once(live, why):
 def test_an_outdated_link_date_or_currency_is_told_too(live, old, new):
     live.describe(3, old)
     live.set(daily_characters=0, review="always")
-    live.correct("3", 0, live.pairs("3")[0].text.replace("DE:", "Von Hand:"))
+    live.correct("3", 0, live.pairs("3")[0].text.replace("DE:", "Von Hand:").replace("arch", "ärz"))
     live.settle()
     live.set(publish=False)
     live.describe(3, new)
@@ -426,3 +435,84 @@ def test_changes_are_previewed_listed_and_undone_by_command(install, deepl):
     (install.folder / "shop.csv").write_text("id,title\n1,Elm table\n3,Cork mat\n")
     preview = install.run("import", "shop.csv", "--prune", "--dry-run").stdout
     assert ("1 new, 1 changed, 1 removed" in preview, len(titles())) == (True, 2)
+
+
+def replace_all(world, words, by):
+    found, _ = searching.preview(world.services, "de", words, by)
+    seen = {each.row.address: each.row.version for each in found}
+    searching.replace(world.services, Change(Via.REPLACE), "de", words, by, seen)
+    world.settle()
+
+
+def test_find_and_replace_settles_nothing_that_waits(live):
+    live.correct("1", 1, "Die Garantie gilt 5 Jahre.")
+    live.describe(1, A, NEW_B, C)
+    live.describe(3, NEW_B)
+    replace_all(live, "Garantie", "Gewährleistung")
+    assert (live.shown("1")[0], live.live(3)) == ("review", described(f"DE: {NEW_B}"))
+    assert "Die Gewährleistung gilt 5 Jahre." in live.live(2)
+
+
+def test_a_correction_of_the_shops_text_outlasts_a_sentence_that_came_and_went(live):
+    live.translate_there(7, described("Der Rahmen ist Eiche.", "5 Jahre Garanti."))
+    live.describe(7, A, B, C)
+    live.correct("7", 1, "5 Jahre Garantie.", everywhere=False)
+    live.settle()
+    live.describe(7, A, B)
+    assert live.live(7) == described("Der Rahmen ist Eiche.", "5 Jahre Garantie.")
+
+
+def test_undoing_an_edit_of_the_shops_own_text_puts_that_text_back(live):
+    own = described("Der Rahmen ist Eiche.", "5 Jahre Garantie.")
+    live.translate_there(7, own)
+    live.edit_there(7, "Eiche", "Buche")
+    live.undo(changes.latest(live.services, None, 0, None)[0].id)
+    live.settle()
+    assert (live.shown("7"), live.live(7)) == (("unknown", own), own)
+
+
+@pytest.mark.parametrize("then", ["an earlier sheet", "a replacement", "a new source"])
+def test_only_someone_who_saw_both_texts_ends_a_dispute(live, then):
+    live.correct("1", 1, "Seite 5 Jahre.", everywhere=False)
+    row = live.row("1", "Seite", "Blatt")
+    live.edit_there(1, f"DE: {B}", "Laden 5 Jahre.")
+    if then == "an earlier sheet":
+        live.take(row)
+    elif then == "a replacement":
+        replace_all(live, "Seite", "Blatt")
+    else:
+        live.describe(1, A, NEW_B, C)
+    live.settle()
+    assert (live.shown("1")[0], "Laden" in live.live(1)) == ("review", True)
+    live.correct("1", 1, "Beide.")
+    live.settle()
+    assert (live.shown("1")[0], "Beide." in live.live(1)) == ("fresh", True)
+
+
+def test_one_edit_does_not_let_a_stand_in_replace_the_shops_own_text(live):
+    live.translate_there(7, "<p>Eiche, und 5 Jahre Garantie. Toll. Wirklich.</p><p>Gruss</p>")
+    live.describe(7, A, NEW_B)
+    live.correct("7", 1, "Super.", everywhere=False)
+    live.settle()
+    assert ("Gruss" in live.live(7), live.is_told()) == (True, True)
+
+
+def test_a_file_revises_a_sentence_that_was_edited_in_the_shop(live):
+    live.describe(3, "Dry it flat.")
+    live.edit_there(3, "DE: Dry it flat.", "Ligend trocknen.")
+    take_units(
+        live.services, ("Dry it flat.", "Liegend trocknen."), seen=digest("Ligend trocknen.")
+    )
+    live.settle()
+    assert live.live(3) == described("Liegend trocknen.")
+
+
+def test_two_copies_of_a_sentence_keep_their_own_wordings(shop):
+    shop.put("a", "<p>Weight:</p><p>Light</p><p>Shade:</p><p>Light</p>")
+    text = "<p>DE: Weight:</p><p>Leicht</p><p>DE: Shade:</p><p>Hell</p>"
+    shop.take(shop.row("a", shop.shown("a")[1], text))
+    assert shop.shown("a") == ("fresh", text)
+    shop.put("a", "<p>Shade:</p><p>Light</p>")
+    assert shop.shown("a")[0] == "review"
+    shop.correct("a", 1, "Hell", everywhere=False)
+    assert shop.shown("a") == ("fresh", "<p>DE: Shade:</p><p>Hell</p>")

@@ -7,7 +7,7 @@ import pytest
 from flask import Response
 
 from domain.settings import InvalidSetting, from_typed
-from domain.spend.rates import Conversion, Published
+from domain.spend.rates import Conversion, PublishedRates
 from domain.spend.statement import Breakdown
 from domain.spend.totals import add_up, rounded
 from domain.spend.values import Span
@@ -18,7 +18,7 @@ from trueup.app.spend import rates
 
 SPAN = Span(ago(14), ago(2))
 THURSDAY = date(2027, 3, 25)  # before Easter
-ECB = Published({THURSDAY: {"USD": "1.2", "GBP": "0.9"}}, final=date(2027, 4, 30))
+ECB = PublishedRates({THURSDAY: {"USD": "1.2", "GBP": "0.9"}}, final=date(2027, 4, 30))
 
 
 @pytest.fixture
@@ -47,7 +47,7 @@ def test_a_rate_holds_for_four_days_and_is_then_stale():
 
 
 def test_a_day_whose_rate_is_still_to_come_does_not_take_the_day_befores():
-    early = Published(ECB.days, final=THURSDAY)
+    early = PublishedRates(ECB.days, final=THURSDAY)
     assert converted("12", "USD", "EUR", date(2027, 3, 26), early) == "12.00 USD"
 
 
@@ -59,7 +59,7 @@ def test_a_currency_without_a_rate_stays_apart_unless_one_is_given():
     assert converted("48", "AED", "EUR") == "48.00 AED"
     assert converted("48", "AED", "EUR", AED="4/USD") == "10.00 EUR"
     assert converted("10", "EUR", "AED", AED="4/USD") == "48.00 AED"
-    assert converted("48", "AED", "USD", published=Published(), AED="4/USD") == "12.00 USD"
+    assert converted("48", "AED", "USD", published=PublishedRates(), AED="4/USD") == "12.00 USD"
 
 
 @pytest.mark.parametrize("typed", ["AED:3.67", "AED:0/USD", "AED:3,67/USD", "dirham:3/USD"])
