@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from enum import Enum, auto
 
-from domain.field.fit import text_fits
+from domain.field.fit import problem_in, text_fits
 from domain.field.states import FAULTS, UNREAD, Hold, State, Translation, note_on
 from domain.field.whole_text import as_typed, by_sentence, of_field, of_sentence, without_whole
 from domain.field.wordings import BETWEEN_SENTENCES, Said, Wording
@@ -37,15 +37,19 @@ def approved(field: Field, how: Approval) -> Field:
         return field
     takes_over = how not in (Approval.READ, Approval.UNREAD)
     ended = [of_field(field, None, said=Said.APPROVED)] if field.whole or field.rival else []
-    return worked_out(with_approved(seen.saying(ended), sentences, takes_over=takes_over))
+    shares = how in (Approval.IN_EDITOR, Approval.READ)  # they saw the source that it now serves
+    new = with_approved(seen.saying(ended), sentences, takes_over=takes_over, shares=shares)
+    return worked_out(new)
 
 
-def with_approved(field: Field, sentences: Collection[Slot], *, takes_over: bool) -> Field:
+def with_approved(
+    field: Field, sentences: Collection[Slot], *, takes_over: bool, shares: bool = True
+) -> Field:
     """Keep people's sentences that wait, and release the machine's or make them a person's."""
     kept = [
-        of_sentence(it.unit, it.text, replaced=it.text, everywhere=it.wording.everywhere)
+        of_sentence(it.unit, it.text, replaced=it.text, everywhere=shares and it.wording.everywhere)
         for it in sentences
-        if it.wording and it.waits
+        if it.wording and it.waits and not problem_in(it.unit.sentence, it.text or "")
     ]
     machines = [it for it in sentences if not it.wording and it.text is not None]
     if not takes_over:

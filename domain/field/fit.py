@@ -72,14 +72,12 @@ def length_problem(origin: Origin, place: Place, source: SourceText, text: str) 
 
 def sentence_fits(unit: Unit, xml: str, pair: Pair) -> bool:
     """Whether a sentence's translation has the links and figures of its source as that is now."""
-    return _same_figures(_words(unit.text), _words(xml), pair) and not problem_in(
-        unit.sentence, xml
-    )
+    return _same_figures(plain(unit.text), plain(xml), pair) and not problem_in(unit.sentence, xml)
 
 
 def text_fits(source: SourceText, text: str, pair: Pair) -> bool:
     """Likewise for a whole field."""
-    return _same_figures(_words(source.text), _words(text), pair) and not problem_with(source, text)
+    return _same_figures(plain(source.text), plain(text), pair) and not problem_with(source, text)
 
 
 def fitted(unit: Unit, xml: str) -> str:
@@ -91,7 +89,7 @@ def fitted(unit: Unit, xml: str) -> str:
 
 def figures_changed(old: str, new: str, language: str) -> bool:
     """Whether a number, date, unit or currency of some sentences is not in those in their place."""
-    old, new = _words(old), _words(new)
+    old, new = plain(old), plain(new)
     if numbers_in(old) - numbers_in(new):
         return True
     return bool(new.strip()) and not _same_measures(old, new, Pair(language, language))
@@ -114,5 +112,5 @@ def _same_measures(one: str, other: str, pair: Pair) -> bool:
     return all(same(one, other, pair) for same in (same_months, same_units, same_currencies))
 
 
-def _words(markup: str) -> str:
+def plain(markup: str) -> str:
     return unescape(_TAG.sub(" ", markup))

@@ -43,8 +43,12 @@ def after_seeing(field: Field, found: ShopText) -> Field:
         new = _found(field, found.text, Hold.MAYBE_A_COPY)
     elif old.published and not (old.holds.keys() & {Hold.MAYBE_A_COPY, Hold.MAYBE_OURS}):
         return _edited(field, found)
+    elif found.outdated or (old.text and not _fits(field, found.text)):
+        new = _found(field, found.text, Hold.SOURCE_CHANGED)
+    elif _began_as_ours(field, found.text):
+        return _edited(holding(field, old.text, beside), found)
     else:
-        new = _found(field, found.text, Hold.SOURCE_CHANGED if found.outdated else None)
+        new = _found(field, found.text, None)
     return holding(new, found.text, beside)
 
 
@@ -116,9 +120,7 @@ def _edited(field: Field, found: ShopText) -> Field:
             said = _rewordings(paired, sentences, then, before, rewritten, found)
             new = paired.saying([*said, *_offers(field, then, text)])
             return holding(as_typed(new, text), text, old.published_for)
-    is_for_today = is_current or (
-        not found.outdated and text_fits(field.source, text, cut.glossary.pair)
-    )
+    is_for_today = is_current or (not found.outdated and _fits(field, text))
     if old.has_peoples_words and live != old.text:
         new = _disputed(field, text)
     else:
@@ -179,6 +181,19 @@ def _offers(field: Field, cut: CutField, text: str, *, more: bool = False) -> It
         is_new = is_gap and xml and not wordings.was_found(unit.spot.key, xml)
         if unit.spot.nth == 0 and (is_new or (offered and offered != xml)):
             yield of_sentence(unit, xml, said=Said.FOUND, everywhere=True, replaced=offered)
+
+
+def _fits(field: Field, text: str) -> bool:
+    return text_fits(field.source, text, field.cut.glossary.pair)
+
+
+def _began_as_ours(field: Field, text: str) -> bool:
+    """Whether it is our text with some sentences changed, as after an export went to the shop."""
+    if field.translation.state is not State.FRESH or field.translation.whole:
+        return False
+    before = [slot.text for slot in slots(field)]
+    rewritten, is_by_sentence = difference(field.cut, before, text)
+    return is_by_sentence and len(rewritten) < len(before)
 
 
 def _is_an_echo(cut: CutField) -> bool:

@@ -185,6 +185,7 @@ def _sentences(field: Field, stored: Sequence[SnapshotLine], then: CutField) -> 
                 context=context,
                 hold=hold,
                 unsure=each.by == "unsure",
+                from_shop=each.by != By.APPROVED and not is_shared,  # it does not say, so it may be
             )
 
 
@@ -193,7 +194,7 @@ def _wholes(field: Field, snapshot: Snapshot, then: CutField) -> Iterator[Wordin
     facts: dict[str, object] = {
         "said": Said.FOUND if is_shops else Said.KEPT,
         "replaced": None,
-        "from_shop": is_shops,
+        "from_shop": True,  # it does not say, so it may be
     }
     hold = None if is_disputed else snapshot.hold
     if snapshot.fingerprint:

@@ -51,10 +51,9 @@ class Submission:
         """A digest by which a file's row is known when it comes again."""
         return digest(f"{self.seen} {self.text}")
 
-    def signed(self, wording: Wording) -> Wording:
-        if not self.from_file:
-            return wording
-        return replace(wording, seen=self.seen, submission=self.identity, at=self.written_at)
+    def signed(self, wordings: Iterable[Wording]) -> list[Wording]:
+        signature = {"seen": self.seen, "submission": self.identity, "at": self.written_at}
+        return [replace(each, **signature) if self.from_file else each for each in wordings]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -76,7 +76,7 @@ def with_text(field: Field, edit: FieldEdit) -> Field:
     """Give the person the sentences that they changed. The others stay whose they are."""
     # A correction that was made elsewhere may not have reached its stored text yet.
     new = _with_text(worked_out(field) if field.translation.lines else field, edit)
-    added = map(edit.signed, new.wordings.rows[len(field.wordings.rows) :])
+    added = edit.signed(new.wordings.rows[len(field.wordings.rows) :])
     return replace(new, wordings=field.wordings.plus(added, field.place))
 
 

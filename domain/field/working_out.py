@@ -11,13 +11,14 @@ from typing import Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from domain.catalog.resources import Origin, SourceText
+from domain.catalog.resources import Origin, SourceText, fingerprint
 from domain.field import succession
 from domain.field.cut_field import CutField, Unit
 from domain.field.fit import (
     figures_changed,
     fitted,
     length_problem,
+    plain,
     problem_in,
     sentence_fits,
     source_changed_figures,
@@ -290,12 +291,14 @@ def _stand_in(field: Field, sentences: Sequence[Slot], holds: Holds) -> str | No
 
     What a person wrote in the shop itself is theirs to change there.
     """
-    language, texts = field.cut.glossary.pair.source, []
+    old, language, texts = field.translation, field.cut.glossary.pair.source, []
+    live = plain(old.text if old.published == fingerprint(old.text) else old.live_text or "")
     for slot in sentences:
         wording = slot.wording if slot.waits else None
         if wording and (
             figures_changed(wording.source, slot.unit.text, language)
             or problem_in(slot.unit.sentence, wording.text or "")
+            or plain(wording.text or "") not in live  # what waits is never published anew
         ):
             is_held = (slot.hold or slot.line.failure) and slot.suggestion == slot.machine
             if wording.from_shop or is_held:

@@ -49,4 +49,4 @@ def for_every_field(
         new = replace(new, replaced=example.text, replaced_author=example.author)
         if example.stands_alone and digest(example.text) == unit.seen:  # they revised that text
             new = replace(new, place=example.at.place)
-    return unit.signed(new)
+    return unit.signed([new])[0]

@@ -110,7 +110,7 @@ def _replacement(row: Row, words: str, by: str) -> Replacement:
     text = replaced(row.text or "", words, by)
     if text == row.text:
         return Replacement(row, text, "Nothing would change here. Correct it by hand.")
-    if row.waits or (row.whole and row.state is State.REVIEW):  # saving it would settle it unread
+    if row.waits or row.failure or (row.whole and row.state is State.REVIEW):
         return Replacement(row, text, "It waits in review. Settle it there.")
     inside_a_word = not stands_whole(row.text or "", words)
     return Replacement(row, text, problem_in(row.sentence, text), inside_a_word)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -516,3 +517,49 @@ def test_two_copies_of_a_sentence_keep_their_own_wordings(shop):
     assert shop.shown("a")[0] == "review"
     shop.correct("a", 1, "Hell", everywhere=False)
     assert shop.shown("a") == ("fresh", "<p>DE: Shade:</p><p>Hell</p>")
+
+
+def test_find_and_replace_leaves_a_failed_check_waiting(shop):
+    shop.deepl.answer = lambda text, _: f"DE: {text.replace('5', '50')}"
+    shop.put("a", described(B))
+    found, _ = searching.preview(shop.services, "de", "warranty", "Garantie")
+    assert [each.problem for each in found] == ["It waits in review. Settle it there."]
+
+
+def test_approving_by_key_changes_no_product_that_was_not_waiting(shop):
+    shop.put("a", "Made of wool.")
+    shop.put("b", "Made of cotton.")
+    shop.correct("a", 0, "Aus Wolle.")
+    approve(shop.services, shop.put("a", "Made of cotton."), Approval.BY_KEY)
+    assert [shop.shown(key)[1] for key in "ab"] == ["Aus Wolle.", "DE: Made of cotton."]
+
+
+def test_a_sentence_that_lacks_a_new_tag_cannot_be_approved_away(shop):
+    shop.put("a")
+    shop.correct("a", 0, "Kalt waschen.")
+    ids = shop.put("a", "<p>Wash it <b>cold</b>. Dry it flat.</p>")
+    approve(shop.services, ids, Approval.IN_EDITOR)
+    assert (shop.shown("a")[0], "Kalt waschen." in shop.shown("a")[1]) == ("review", True)
+
+
+def test_a_stand_in_brings_no_waiting_sentence_into_the_shop(live):
+    live.set(publish=False)
+    live.correct("1", 0, "Aus massiver Eiche.")
+    live.describe(1, not_oak := A.replace("is", "is not"), NEW_B, C)
+    live.set(publish=True)
+    live.settle()
+    assert live.live(1) == described(*machines(not_oak, NEW_B, C))
+
+
+def test_a_first_edit_in_a_files_column_is_a_change_and_an_old_figure_there_waits(shop):
+    def load(source, text):
+        shop.load("shop.csv", f"id,title,description,description_de\na,Table,{source},{text}\n")
+        shop.sweep()
+
+    load(described(A, B), "")
+    load(described(A, B), described("Eiche.", f"DE: {B}"))
+    assert (shop.shown("a")[0], history(shop)) == ("fresh", ["Eiche."])
+    shop.put("b", described(C, NEW_B))
+    old = ShopText("description", "de", described("Wischen.", f"DE: {B}"))
+    shop.store(replace(product("b", description=described(C, NEW_B)), translations=(old,)))
+    assert shop.shown("b")[0] == "review"
