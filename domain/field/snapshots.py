@@ -82,6 +82,11 @@ def recovered(field: Field, event: Recovered) -> Field:
     """Make the field as the snapshot has it, adding the wordings that the ledger lacks."""
     snapshot, cut = event.snapshot, field.cut
     is_current = snapshot.fingerprint == cut.fingerprint
+    theirs = {line.key for line in snapshot.lines or () if line.person is not None}
+    is_fresh = is_current and not (snapshot.hold or snapshot.redo)
+    if is_fresh and not theirs <= {unit.spot.key for unit in cut.units}:
+        # A person's sentence is cut otherwise today, so only the whole text has a place for it.
+        snapshot = replace(snapshot, author="person", lines=())
     then = cut if is_current else cut.like(snapshot.earlier_source or "")
     is_known = then.fingerprint == snapshot.fingerprint
     stored = _lines(

@@ -7,7 +7,9 @@ import pytest
 from domain.catalog.resources import Kind, Origin, Resource, ShopText, SourceText, fingerprint
 from domain.errors import InputError
 from domain.field.approving import Approval
-from domain.field.snapshots import Recovered, Snapshot
+from domain.field.events import Refreshed
+from domain.field.snapshots import Recovered, Snapshot, SnapshotLine
+from domain.field.states import sentence_id
 from domain.field.submissions import Refusal
 from domain.glossary.terms import Term
 from tests.corrected_shop import CARE, Shop, approve, take_units
@@ -356,6 +358,20 @@ def test_a_suggestion_from_an_earlier_release_erases_no_correction(shop):
     shop.sweep()
     shop.take(shop.row("a", CORRECTED, shop.entry("a", field="description").suggestion))
     assert shop.shown("a") == ("fresh", CORRECTED.replace("cold", "warm"))
+
+
+@pytest.mark.parametrize("source", ["Wash it **cold**.", "Wash {n, plural, other {them}} cold."])
+def test_a_persons_sentence_that_is_cut_otherwise_since_the_upgrade_stays(shop, source):
+    ids, text = shop.put("a", source), source.replace("Wash", "Wasch")
+    line = SnapshotLine(sentence_id(source), by="own", person=text)
+    old = Snapshot(text, "machine", fingerprint(source), lines=(line,))
+    with shop.write() as connection, editing(connection, ids, shop.clock()) as fields:
+        for event in (Recovered(old), Refreshed()):
+            fields.apply(fields.items[0], "de", "description", event)
+    assert shop.shown("a") == ("fresh", text)
+    shop.put("a", f"{source} It is red.")
+    shop.sweep()
+    assert shop.shown("a") == ("review", text)
 
 
 def test_undoing_a_correction_brings_back_the_wording_that_its_field_had(shop):
