@@ -50,6 +50,8 @@ def show() -> str:
     language, after = str(shown["language"]), number("after")
     if words:
         found = searching.search(services(), language, words, after)
+    elif "held" in request.args:
+        found = searching.held(services(), language, after)
     else:
         found = searching.by_reach(services(), language, after, corrected="done" in request.args)
     return render_template(

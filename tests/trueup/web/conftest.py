@@ -14,6 +14,7 @@ from trueup.app import settings
 from trueup.app.people import users
 from trueup.app.sweep import jobs as translation_jobs
 from trueup.config import Environment
+from trueup.ledger import settings as settings_table
 from trueup.ledger.database import Database, Topic
 from trueup.ledger.translation import catalog, items, jobs
 from trueup.web import create_app
@@ -57,6 +58,8 @@ class Site:
     def __init__(self, database, deepl, clock, home):
         self.database, self.deepl, self.clock, self.home = database, deepl, clock, home
         self.client = self.serve()
+        with database.write(Topic.TRANSLATION) as connection:  # the answers are not German
+            settings_table.write(connection, {"skip_checks": ["language"]})
 
     def serve(self, host="127.0.0.1", **variables):
         variables |= {name.lower(): value for name, value in self.deepl.variables.items()}

@@ -108,3 +108,20 @@ def test_a_match_inside_a_longer_word_is_offered_but_not_ticked(shop):
 )
 def test_whole_words_are_replaced_before_parts_of_words(xml, words, result, whole):
     assert (replaced(xml, words, "x"), stands_whole(xml, words)) == (result, whole)
+
+
+def test_sentences_that_failed_a_check_are_listed_apart_the_most_shared_first(either_site, deepl):
+    deepl.answer = lambda text, _: "DE: " + text.replace(" not", "")
+    either_site.set(languages="de")
+    either_site.stock("a", "Shirt a", "<p>Do not iron it. It is red.</p>")
+    for key in "bc":
+        either_site.stock(key, f"Shirt {key}", "<p>Do not wash it. It is red.</p>")
+    either_site.translate()
+    page = either_site.get("/review/sentences?held=1")
+    assert re.findall(r"“(Do not \w+) it.” seems to have lost", page) == [
+        "Do not wash",
+        "Do not iron",
+    ]
+    first, second = either_site.sentences("/review/sentences?held=1")
+    either_site.act(first, "save", "Nicht waschen.")
+    assert either_site.sentences("/review/sentences?held=1") == [second]

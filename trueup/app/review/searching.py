@@ -51,6 +51,20 @@ def by_reach(services: Services, language: str, skip: int, *, corrected: bool) -
         )
 
 
+def held(services: Services, language: str, skip: int) -> Matches:
+    """Return a page of those that a check or the judge holds, the most shared first.
+
+    Only the first such resources are read: a sentence that many share is likely to be among them.
+    """
+    end = skip + browsing.PAGE_ROWS
+    with services.database.read() as connection:
+        ids = browsing.with_failed_checks(connection, language)[:RESOURCES_AT_ONCE]
+        waiting = sentences.distinct(connection, ids, language, [State.REVIEW])
+        rows = editor.with_reach(connection, language, (row for row in waiting if row.failure))
+    rows.sort(key=lambda row: -row.reach)
+    return Matches(rows[skip:end], end * (len(rows) > end))
+
+
 def search(
     services: Services,
     language: str,
