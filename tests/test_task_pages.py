@@ -17,6 +17,7 @@ import pytest
 from domain.spend.periods import month_of
 from tests.install import OUR_VARIABLES
 from tests.layouts import Astrotomic
+from tests.receivers import Webhook
 from tests.servers import eventually, free_port
 from tests.shop_world import ShopifyOwner
 from tests.simulated.ads.google.server import SimulatedGoogle
@@ -218,6 +219,13 @@ def test_closing_a_month(reader):
         assert "EUR" in reader.follows("close-a-month.md")
     assert reader.file("december.xlsx").exists()
     assert "to again.xlsx" in reader.install.run("spend", "show", "--xlsx", "again.xlsx").stderr
+
+
+def test_notifications(reader):
+    with Webhook() as hook:
+        reader.install.variables["TRUEUP_NOTIFY_URLS"] = hook.address
+        reader.follows("notifications.md")
+    assert [title[:16] for title in hook.titles] == ["trueup: a test m", "trueup weekly di"]
 
 
 def test_production(reader, postgres, redis_server):

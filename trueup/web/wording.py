@@ -16,6 +16,15 @@ from domain.wording import duration
 from trueup.web.context import services
 
 FIELD_NAMES = {"seo_title": "SEO title", "seo_description": "SEO description"}
+# What the page has in place of the options that a message for a terminal names.
+CONTROLS = {
+    "--encoding": "the field “Encoding”",
+    "--from": "the language",
+    "--key": "the choice “The key”",
+    "--text": "the choice “Other text”",
+    "give --replace": "tick the box",
+}
+OPTION = re.compile(rf"`[^`]*`| \(--[a-z][^()]*\)|(?<!\S)(?:{'|'.join(CONTROLS)})\b")
 
 
 def money(amount: Decimal, sign: str = "") -> str:
@@ -44,11 +53,16 @@ def moment(when: datetime | str) -> Markup:
 
 def sentence(message: object) -> Markup:
     """A message that was written for a terminal: with a full stop, and its commands as code."""
-    text = str(message).strip()
+    text = OPTION.sub(_as_control, str(message).strip())
     if re.match(r"[a-z]+ ", text):  # but not a file's name or a setting's
         text = text[0].upper() + text[1:]
     stop = "" if text.endswith((".", "?", "!")) else "."
     return Markup(re.sub(r"(?<!\w)`([^`]+)`(?!\w)", r"<code>\1</code>", html.escape(text + stop)))
+
+
+def _as_control(found: re.Match[str]) -> str:
+    """A command stays whole, and an option in brackets only repeats the words before it."""
+    return found[0] if found[0].startswith("`") else CONTROLS.get(found[0], "")
 
 
 def field_label(name: str) -> str:

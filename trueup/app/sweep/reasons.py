@@ -38,7 +38,7 @@ EXPLANATIONS = {
     Reason.COOLING_DOWN: ("The engine is paused.", ""),
     Reason.BUDGET_REACHED: (
         "Today's character budget is spent.",
-        "A tick after midnight UTC goes on. To go on sooner, raise daily_characters.",
+        "Raise daily_characters. If it has room for a text, work also goes on after midnight UTC.",
     ),
 }
 
