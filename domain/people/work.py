@@ -10,8 +10,8 @@ from domain.field.wordings import BETWEEN_SENTENCES, Via
 from domain.text.documents import document
 from domain.text.segments import as_parts, words_of
 
-# Replacing a word, or importing a memory or a shop's text, is not translating those sentences.
-COUNTED = (Via.PAGE, Via.COMMAND, Via.SHEET, Via.XLIFF)
+# Replacing a word, approving by command and importing a memory are done without reading.
+COUNTED = (Via.PAGE, Via.SHEET, Via.XLIFF)
 
 
 class Contribution(NamedTuple):
