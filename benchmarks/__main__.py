@@ -19,6 +19,7 @@ NAMES = [
     "draining",
     "sql_shop",
     "live_shop",
+    "large_shopify",
     "pages",
     "corrections",
     "spend_report",

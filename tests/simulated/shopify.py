@@ -61,6 +61,7 @@ class SimulatedShopify(Loopback):
         self.locales = ["de", "fr", "it"]
         self.token_seconds = 86_399
         self.restore_rate = 1e9
+        self.stated_rate = None  # said in its place and not enforced, for a skipping clock
         self.available = MOST_POINTS
         self.status = None  # answer everything with this
         self.unlisted = set()  # ids that lists leave out
@@ -170,8 +171,8 @@ class SimulatedShopify(Loopback):
     def _cost(self, points, actual=None):
         bucket = {
             "maximumAvailable": MOST_POINTS,
-            "currentlyAvailable": int(self.available),
-            "restoreRate": self.restore_rate,
+            "currentlyAvailable": MOST_POINTS if self.stated_rate else int(self.available),
+            "restoreRate": self.stated_rate or self.restore_rate,
         }
         cost = {"requestedQueryCost": points, "actualQueryCost": actual, "throttleStatus": bucket}
         return {"extensions": {"cost": cost}}

@@ -113,17 +113,7 @@ def test_processes_that_take_turns_use_half_of_the_rate_limit_between_them(
     waiting = SimpleNamespace(sleep=slept.append, time=lambda: sum(slept) + 1e6, monotonic=float)
     monkeypatch.setattr(client, "time", waiting)
     monkeypatch.setattr(watch, "TIME_SLICE", timedelta())
-    cost = shopify._cost
-
-    def at_100_a_second(*points):
-        answer = cost(*points)
-        answer["extensions"]["cost"]["throttleStatus"] |= {
-            "restoreRate": 100,
-            "currentlyAvailable": 1000,
-        }
-        return answer
-
-    shopify._cost = at_100_a_second
+    shopify.stated_rate = 100
     world.set(publish=False)
     while not world.shop_status().last_compared_at:
         world.start(**world.deepl.variables, **owner.variables)
