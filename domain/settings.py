@@ -13,6 +13,7 @@ from babel import Locale
 from msgspec import Meta, inspect
 
 from domain.catalog.kinds import READ_BY_VISITORS, Kind, swept_groups
+from domain.catalog.shops import MAIN, in_shop
 from domain.check_names import Check
 from domain.errors import InputError
 from domain.languages import typed_language
@@ -81,6 +82,17 @@ class SweepSettings(msgspec.Struct, frozen=True, kw_only=True):
         """Whether anything may be written to a live shop now."""
         return bool(self.published) and self.translations_enabled and not self.writes_stopped
 
+    @property
+    def shops(self) -> tuple[str, ...]:
+        return (MAIN,)
+
+    def of(self, shop: str) -> "SweepSettings":
+        """Return one shop's settings."""
+        return self
+
+    def in_languages(self, languages: tuple[str, ...]) -> "SweepSettings":
+        return msgspec.structs.replace(self, languages=languages)
+
     def always_reviews(self, language: str) -> bool:
         """A language that a table of them leaves out is `auto`."""
         policy = self.review
@@ -92,6 +104,47 @@ class SweepSettings(msgspec.Struct, frozen=True, kw_only=True):
         has_sibling = language.partition("-")[0] in roots
         skip = frozenset(self.skip_checks)
         return Target(self.source_language, language, formality, tone, has_sibling, skip)
+
+
+PER_SHOP = ("languages", "publish", "statuses", "content", "skip_fields", "handles")
+
+
+class ShopsSettings(SweepSettings, frozen=True, kw_only=True):
+    """The settings of some named shops. Their targets and status groups are taken together."""
+
+    own: dict[str, dict[str, Any]]  # by shop: its values in place of the shared ones
+
+    @property
+    def shops(self) -> tuple[str, ...]:
+        return tuple(self.own)
+
+    def of(self, shop: str) -> SweepSettings:
+        return msgspec.structs.replace(self, own={shop: {}}, **self.own.get(shop, {}))
+
+    def in_languages(self, languages: tuple[str, ...]) -> SweepSettings:
+        own = {shop: its | {"languages": languages} for shop, its in self.own.items()}
+        return msgspec.structs.replace(self, languages=languages, own=own)
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        codes = (code for its in self.own.values() for code in its.get("languages", self.languages))
+        return tuple(code for code in dict.fromkeys(codes) if code != self.source_language)
+
+    @property
+    def sweep_order(self) -> list[tuple[str, ...]]:
+        return [
+            tuple(in_shop(shop, group) for group in groups)
+            for shop in self.own
+            for groups in self._plain(shop).sweep_order
+        ]
+
+    @property
+    def published(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(code for it in self.own for code in self._plain(it).published))
+
+    def _plain(self, shop: str) -> SweepSettings:
+        shared = {key: getattr(self, key) for key in ("source_language", *PER_SHOP)}
+        return SweepSettings(**shared | self.own[shop])
 
 
 class SpendSettings(msgspec.Struct, frozen=True, kw_only=True):

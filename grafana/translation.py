@@ -190,4 +190,14 @@ def _shop() -> list[Panel]:
         graph(
             "Shop calls a minute", "By result.", {"{{result}}": f"60 * sum by (result) ({calls})"}
         ),
+        graph(
+            "Unfinished fields in each shop",
+            "Missing, stale, in review or not yet published. Empty unless TRUEUP_SHOPS is set.",
+            {"{{shop}}": 'sum by (shop) (trueup_shops_fields{state!~"fresh|unknown"})'},
+        ),
+        graph(
+            "Seconds since each shop was read",
+            "Empty unless TRUEUP_SHOPS is set.",
+            {"{{shop}}": "time() - (trueup_shops_last_read_timestamp_seconds > 0)"},
+        ),
     ]

@@ -8,6 +8,7 @@ from prometheus_client import Metric
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from domain.backoff import Cause
+from domain.catalog.shops import MAIN
 from domain.errors import InputError, Unavailable
 from domain.settings import SpendSettings, SweepSettings
 from metrics import spend, translation
@@ -73,7 +74,8 @@ def _ledger(services: Services, *, money: bool) -> Iterator[Metric]:
     yield from translation.chain(found.status.sweep, found.settings)
     yield from translation.budget(found)
     yield from translation.work(found.totals)
-    yield from translation.shop(found.status.shop, found.settings)
+    yield from translation.shop(found.status.shop, found.settings.of(MAIN))
+    yield from translation.shops(found.status)
     yield from spend.state(services, found.status.spend, money=money)
     yield from spend.work(found.totals)
     yield from _providers(found)

@@ -9,9 +9,9 @@ from domain.field.states import State
 from domain.settings import SweepSettings
 from domain.sweep.engine import JUDGE
 from domain.sweep.tick import JobOutcome, Reason, structurally_stalled
-from metrics.families import Totals, counter, gauge, gauge_by, histogram, timestamp
+from metrics.families import Totals, counter, gauge, gauge_by, histogram, timestamp, unix_time
 from trueup.app.monitoring import ENGINES, Readings
-from trueup.app.status import ShopStatus, SweepStatus
+from trueup.app.status import ShopStatus, Standing, SweepStatus
 
 
 def backlog(found: Readings) -> Iterator[Metric]:
@@ -113,3 +113,23 @@ def shop(status: ShopStatus, settings: SweepSettings) -> Iterator[Metric]:
     )
     yield timestamp("shop_last_read", "When a poll of the shop last worked", status.last_read_at)
     yield gauge("shop_failing_writes", "Resources whose last write failed.", status.failing_writes)
+
+
+def shops(found: Standing) -> Iterator[Metric]:
+    """These have series only where there are several shops."""
+    fields = (
+        (name, code, state, getattr(counts, state))
+        for name, its in found.shops.items()
+        for code, counts in its.languages.items()
+        for state in (*State, "unpublished")
+    )
+    yield gauge_by("shops_fields", "Each shop's fields.", "shop language state", fields)
+    live = {name: its.live for name, its in found.shops.items() if its.live.configured}
+    yield gauge_by(
+        "shops_last_read_timestamp_seconds",
+        "When a poll of each live shop last worked; 0 if none has.",
+        "shop",
+        ((name, unix_time(its.last_read_at)) for name, its in live.items()),
+    )
+    failing = ((name, its.failing_writes) for name, its in live.items())
+    yield gauge_by("shops_failing_writes", "Resources whose last write failed.", "shop", failing)

@@ -7,6 +7,7 @@ from typing import Self
 
 from dotenv import dotenv_values
 
+from domain.catalog.shops import typed_shops
 from domain.errors import InputError
 
 NEXT_URL = re.compile(r"[\s,]+(?=[\w+.-]+://)")
@@ -22,6 +23,7 @@ class Environment:
     trueup_database_url: str = ""
     trueup_redis_url: str = ""
     trueup_engine: str = "local"
+    trueup_shops: str = ""
     trueup_password: str = ""
     trueup_public_url: str = ""
     trueup_notify_urls: str = ""
@@ -50,6 +52,10 @@ class Environment:
     @property
     def home(self) -> Path:
         return Path(self.trueup_home).expanduser().resolve()
+
+    @property
+    def shops(self) -> tuple[str, ...]:
+        return typed_shops(self.trueup_shops)
 
     @property
     def database_url(self) -> str:

@@ -9,6 +9,7 @@ from msgspec import structs
 from domain.catalog.kinds import DRAFTS, PRE_LAUNCH, status_group
 from domain.catalog.pictures import first_picture
 from domain.catalog.resources import Kind, Origin, Resource, SourceText, fingerprint
+from domain.catalog.shops import bare, in_shop, shop_of
 from domain.catalog.skipping import is_skipped
 from domain.field.states import UNTRANSLATED, Entry, Translation
 from domain.text.documents import document
@@ -38,6 +39,7 @@ class Item:
     category: str = ""
     skip_fields: Collection[str] = ()
     picture: str = ""
+    other_languages: Collection[str] = ()  # that only other shops are translated into
 
     @classmethod
     def new(cls, resource: Resource, origin: Origin) -> Self:
@@ -49,7 +51,7 @@ class Item:
 
     @property
     def status_group(self) -> str:
-        return status_group(self.kind, self.status)
+        return in_shop(shop_of(self.key), status_group(self.kind, self.status))
 
     @property
     def about(self) -> str:
@@ -60,7 +62,7 @@ class Item:
 
     def fields(self, language: str) -> Iterator[tuple[str, Translation]]:
         """Yield the name and translation of each field that is not skipped."""
-        for name in self.fingerprints:
+        for name in () if language in self.other_languages else self.fingerprints:
             if not (self.skip_fields and is_skipped(name, self.skip_fields)):
                 yield name, self.translations.get((language, name), UNTRANSLATED)
 
@@ -143,7 +145,7 @@ def _title(kind: Kind, texts: Collection[SourceText], key: str) -> str:
     """Return the title or, for content that has none, such as a policy, how its text starts."""
     title = next((text.text.strip() for text in texts if text.field == "title"), "")
     starts = () if title or kind is Kind.PRODUCT else map(_start, texts)
-    return (title or next(filter(None, starts), key))[:TITLE_CHARACTERS]
+    return (title or next(filter(None, starts), bare(key)))[:TITLE_CHARACTERS]
 
 
 def _start(source: SourceText) -> str:

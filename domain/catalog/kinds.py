@@ -3,6 +3,8 @@
 from enum import StrEnum
 from functools import lru_cache
 
+from domain.catalog.shops import MAIN, bare, shop_of
+
 ACTIVE = "active"
 DRAFTS = ("draft", "pending", "future", "private")
 PRE_LAUNCH = "pre-launch"  # a draft that a person chose to have translated, until it is no draft
@@ -50,8 +52,8 @@ def status_group(kind: Kind, status: str) -> str:
 
 
 def kind_and_status(group: str) -> tuple[Kind, str]:
-    """The inverse of `status_group`."""
-    if group == CATEGORY_GROUP:
+    """The inverse of `status_group`, in any shop."""
+    if (group := bare(group)) == CATEGORY_GROUP:
         return Kind.CATEGORY, ACTIVE
     kind, _, status = group.partition(":")
     return (Kind(kind), status) if status and kind in tuple(Kind) else (Kind.PRODUCT, group)
@@ -68,4 +70,5 @@ def describe(group: str, count: int | None = None) -> str:
     """Name a group for people, such as `draft products` or `3 pages`."""
     kind, status = kind_and_status(group)
     adjective = "" if status == ACTIVE and kind is not Kind.PRODUCT else f"{status} "
-    return f"{adjective}{kind.label}" if count is None else kind.counted(count, adjective)
+    named = f"{adjective}{kind.label}" if count is None else kind.counted(count, adjective)
+    return named if shop_of(group) == MAIN else f"{named} of {shop_of(group)}"

@@ -1,12 +1,13 @@
 """A catalog as trueup sees it, whichever file or shop it came from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from hashlib import blake2b
 
 from msgspec import Struct
 
 from domain.catalog.kinds import Kind as Kind
+from domain.catalog.shops import in_shop
 
 MAX_FIELD_CHARACTERS = 2_000_000
 MAX_KEY_CHARACTERS = 500  # keys and field names are indexed, and PostgreSQL bounds an index entry
@@ -90,3 +91,7 @@ class Resource:
     picture: str = ""  # a cell or column that starts with its address; empty keeps the stored one
     categories: tuple[str, ...] = ()  # all that it is in, if there is more than `category`
     tags: tuple[str, ...] | None = None  # None keeps the stored ones
+
+    def of_shop(self, shop: str) -> "Resource":
+        parts = tuple(in_shop(shop, key) for key in self.parts)
+        return replace(self, key=in_shop(shop, self.key), parts=parts)

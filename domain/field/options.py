@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from domain.catalog.item import Item
 from domain.catalog.resources import Kind, Origin
+from domain.catalog.shops import bare
 from domain.field.events import Compared
 from domain.field.fields import Fields
 from domain.field.states import By, Hold, State, Translation
@@ -35,7 +36,7 @@ def hold_alike(fields: Fields, item: Item, language: str) -> None:
 
 def is_loose_value(item: Item) -> bool:
     is_from_the_file = item.origin is Origin.SHOPIFY_TRANSLATIONS and item.kind is Kind.PRODUCT
-    return is_from_the_file and item.key.startswith(LOOSE_VALUE)
+    return is_from_the_file and bare(item.key).startswith(LOOSE_VALUE)
 
 
 def notes_on_alike(uses: Sequence[tuple[str, Translation]]) -> dict[str, str]:

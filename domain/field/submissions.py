@@ -63,6 +63,7 @@ class SentenceEdit(Submission):
     place: Place
     position: int
     sentence_id: int
+    in_shop: bool = False  # `everywhere` means in this field's shop
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

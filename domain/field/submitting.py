@@ -6,6 +6,7 @@ from itertools import chain, islice
 from msgspec.structs import replace
 
 from domain.catalog.resources import MAX_FIELD_CHARACTERS
+from domain.catalog.shops import shop_of
 from domain.field.approving import as_read, with_approved
 from domain.field.cut_field import CutField
 from domain.field.fit import length_problem, problem_in, text_fits
@@ -65,7 +66,8 @@ def with_sentence(field: Field, edit: SentenceEdit) -> Field:
     slot = slots(paired)[edit.position]
     if slot.wording and seen_of(slot) != edit.seen and not is_same(text, slot.wording.text):
         refuse_if_unseen(slot.wording, edit, field.place)
-    new = _wording(paired, slot, text, everywhere=edit.everywhere)
+    shop = shop_of(field.place.key) * edit.in_shop if text else None
+    new = _wording(paired, slot, text, everywhere=edit.everywhere, shop=shop)
     if new is None:
         return field
     changed = worked_out(paired.saying([new]))
@@ -170,20 +172,28 @@ def _rewording(
     return replace(wording, unsure=True) if wording and is_unsure else wording
 
 
-def _wording(field: Field, slot: Slot, text: str | None, *, everywhere: bool) -> Wording | None:
-    """Return what a person's text for a sentence says, or None if it changes nothing."""
+def _wording(
+    field: Field, slot: Slot, text: str | None, *, everywhere: bool, shop: str | None = None
+) -> Wording | None:
+    """Return what a person's text for a sentence says, or None if it changes nothing.
+
+    With no `shop`, a sentence that was kept to one stays so.
+    """
     standing = slot.wording
+    shop = (standing.shop if standing else "") if shop is None else shop
     is_offered = slot.waits not in (None, Hold.DISPUTED) and not slot.line.failure
     if standing and is_offered and is_same(text, slot.suggestion) and not is_same(text, slot.text):
         text, everywhere = None, everywhere and standing.everywhere
     if standing is None and text is None:
         return None
-    if standing and not slot.waits and (standing.text, standing.everywhere) == (text, everywhere):
+    said = standing and (standing.text, standing.everywhere, standing.shop)
+    if not slot.waits and said == (text, everywhere, shop):
         return None
     author = author_of(field, slot.line.by) if slot.text else None
     facts = {"replaced": slot.line.text, "replaced_author": author}
     is_one_copy = not everywhere and field.cut.repeats(slot.unit)
-    return of_sentence(slot.unit, text, everywhere=everywhere, unsure=is_one_copy, **facts)
+    new = of_sentence(slot.unit, text, everywhere=everywhere, unsure=is_one_copy, **facts)
+    return replace(new, shop=shop * everywhere)
 
 
 def _as_shown(field: Field, seen: str) -> Field | None:

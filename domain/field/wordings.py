@@ -14,6 +14,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from domain.catalog.resources import Kind
+from domain.catalog.shops import shop_of
 from domain.field.states import By, Hold, Spot
 
 BETWEEN_SENTENCES = "\x1f"  # in a wording that is `Said.READ`
@@ -78,6 +79,7 @@ class Wording(Struct, frozen=True, kw_only=True, gc=False):
     fingerprint: str = ""  # of the source, if it is of a whole field
     place: Place | None = None  # where it was made
     everywhere: bool = False
+    shop: str = ""  # the only one in whose every field it counts, if it is kept to one
     hold: Hold | None = None  # it waits, even beside its own source
     unsure: bool = False  # it may translate a neighbour, or another copy of its sentence
     from_shop: bool = False
@@ -109,7 +111,8 @@ class Wordings:
     ) -> None:
         """With `after`, they count as they did just after that change."""
         self.rows, self.place = rows, place
-        self.counting = [each for each in rows if _counts(each, after)]
+        shops = ("", place and shop_of(place.key))
+        self.counting = [each for each in rows if _counts(each, after) and each.shop in shops]
         self.read: set[tuple[str, str]] = set()  # a sentence, and the machine's text for it
         self._here: dict[object, list[Wording]] = defaultdict(list)
         self._everywhere: dict[tuple[int, bool], list[Wording]] = defaultdict(list)
@@ -165,7 +168,7 @@ class Wordings:
 
     def shared(self, key: int, context: str | None, *, found: bool = False) -> Wording | None:
         """Return people's last word for every field or, if `found`, the shop's."""
-        rows = self._everywhere.get((key, found), ())
+        rows = _in_one_shop(self._everywhere.get((key, found), ()))
         exact = (each for each in reversed(rows) if (each.context or "") == (context or ""))
         general = (each for each in reversed(rows) if each.context is None)
         return next(exact, None) or next(general, None)
@@ -186,6 +189,17 @@ class Wordings:
 
 
 NO_WORDINGS = Wordings()
+
+
+def _in_one_shop(rows: Sequence[Wording]) -> Sequence[Wording]:
+    """A wording that is kept to this shop gives way only to one that was made in this shop."""
+    if not (kept := next((each for each in reversed(rows) if each.shop), None)):
+        return rows
+    if kept.text is None:
+        return [each for each in rows if not each.shop]
+    return [
+        it for it in rows if it.id < kept.id or (it.place and shop_of(it.place.key) == kept.shop)
+    ]
 
 
 def _counts(wording: Wording, after: int | None) -> bool:

@@ -27,6 +27,7 @@ class CatalogSelection:
     categories: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     changed_since: datetime | None = None  # when trueup first read it, or read new source text
+    shop: str = ""
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
@@ -47,10 +48,12 @@ EVERYTHING = CatalogSelection()
 
 
 def typed_selection(
-    categories: Iterable[str], tags: Iterable[str], changed_since: str
+    categories: Iterable[str], tags: Iterable[str], changed_since: str, shop: str = ""
 ) -> CatalogSelection:
     since = _typed_moment(changed_since.strip()) if changed_since.strip() else None
-    return CatalogSelection(tuple(by_key(categories).values()), tuple(by_key(tags).values()), since)
+    return CatalogSelection(
+        tuple(by_key(categories).values()), tuple(by_key(tags).values()), since, shop.lower()
+    )
 
 
 def by_key(names: Iterable[str]) -> dict[str, str]:

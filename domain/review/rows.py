@@ -64,7 +64,9 @@ class Row:
         """Whether its text belongs to this field, so that no correction elsewhere changes it."""
         return self.by in (By.ONLY_HERE, By.APPROVED)
 
-    def edit(self, language: str, text: str | None, seen: str, *, everywhere: bool) -> SentenceEdit:
+    def edit(
+        self, language: str, text: str | None, seen: str, *, everywhere: bool, in_shop: bool = False
+    ) -> SentenceEdit:
         return SentenceEdit(
             language=language,
             text=text,
@@ -73,6 +75,7 @@ class Row:
             place=self.at.place,
             position=self.at.position,
             sentence_id=self.id,
+            in_shop=in_shop,
         )
 
 

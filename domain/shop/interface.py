@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cached_property
 from typing import NamedTuple
 
 from domain.catalog.resources import Kind, Origin, Resource, SourceText
+from domain.catalog.shops import MAIN, in_shop
 from domain.errors import InputError
 from domain.settings import SweepSettings
 
@@ -30,7 +32,7 @@ class ShopList:
     # How often to ask what has changed. None if the shop cannot tell.
     poll_every: timedelta | None = None
     # What comparing it may cost in a minute while nothing changes: resources, or the shop's
-    # `points` if those are more.
+    # points if those are more.
     pace: float = 20
     by_checksum: bool = False  # a poll asks for `changes`, as the list has no updated-at
     is_scanned: bool = False  # `changes` can tell of its translations too
@@ -41,7 +43,7 @@ class ChangedKeys(NamedTuple):
     since: str  # to pass next time, once they are stored
     behind: bool = False  # there are more
     fewer: bool = False  # some may have been deleted
-    every_key: Container[str] | None = None  # of the list, if the shop has them at hand
+    every_key: Collection[str] | None = None  # of the list, if the shop has them at hand
     pending: str | None = None  # the answer is not ready: ask again later, and pass this
 
 
@@ -80,12 +82,21 @@ class SharedString(NamedTuple):
     holders: Sequence[tuple[Kind, str]] = ()
 
 
+@dataclass
+class Allowance:
+    """Our use of a shop's rate limit, if it has one."""
+
+    points: float = 0  # what our calls have cost
+    paid_until: float = 0  # when our share has paid for them, by `time.time`. Syncs hand it on
+
+
 class Shop(ABC):
     """Any call may raise InputError, for what its owner must mend, or ProviderError.
 
     While `check` passes, a call that fails stops only its own list or resource.
     """
 
+    name = MAIN
     origin: Origin
     identity: str  # a fingerprint, which changes with the address or the configuration
     listings: Sequence[ShopList]  # in the order to read them in at first; known without a call
@@ -103,10 +114,15 @@ class Shop(ABC):
     holds_copies: bool = True
     # A comparison that has gone on for this long finishes at full speed, unless scans do its work.
     hurry_after = timedelta(hours=24)
-    # If it has a rate limit: what our calls have cost, and when our share of the limit has paid
-    # for them, by `time.time`. Each sync hands that time on to the next, in whichever process.
-    points: float = 0
-    paid_until: float = 0
+
+    @cached_property
+    def allowance(self) -> Allowance:
+        return Allowance()
+
+    @property
+    def provider(self) -> str:
+        """Its name among the cooldowns."""
+        return in_shop(self.name, self.origin)
 
     @abstractmethod
     def check(self, settings: SweepSettings | None = None) -> str:

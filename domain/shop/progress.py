@@ -7,6 +7,7 @@ import msgspec
 
 from domain.backoff import Backoff
 from domain.catalog.resources import Kind, Origin
+from domain.catalog.shops import MAIN
 from domain.clock import is_recent, is_waiting
 from domain.shop.finders import (
     LONGEST_ROUND,
@@ -64,10 +65,12 @@ class Restore(msgspec.Struct):
 class Progress(msgspec.Struct):
     origin: Origin | None = None
     scope: str = ""  # a fingerprint of the shop and the languages that this progress is for
+    shop: str = MAIN
+    problem: str | None = None  # why it cannot take translations. That of `main` is the sweep's
     checked_at: datetime | None = None
     read_at: datetime | None = None  # when a poll last worked
     writes: int = 0  # batches that were sent to the shop, or were about to be
-    paid_until: float = 0  # as `Shop.paid_until`
+    paid_until: float = 0  # as `Allowance.paid_until`
     # The search for titles that lack a translated handle: how far it is, and when it last ended.
     handles_after: int = 0
     handles_at: datetime | None = None

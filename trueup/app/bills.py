@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from domain.errors import InputError, ProviderError
 from domain.plurals import count
-from domain.settings import SweepSettings
+from domain.settings import SweepSettings, as_typed
 from trueup.app import settings as operations
 from trueup.app.services import Services
 from trueup.app.sweep.cost import Cost, of_catalog, of_shop
@@ -34,9 +34,12 @@ class Bill:
         return said
 
 
-def of_change(services: Services, typed: Mapping[str, str]) -> Bill | None:
+def of_change(services: Services, typed: Mapping[str, str], shop: str | None = None) -> Bill | None:
     """Return the cost of all the work that would be due, or None if the change starts none."""
-    old = operations.for_display(services)
+    shared = operations.for_display(services)
+    old = shared.of(shop) if shop else shared
+    follows = (key for key, text in typed.items() if shop and text.strip() == operations.SHARED)
+    typed = {**typed, **{key: as_typed(getattr(shared, key, "")) for key in follows}}
     new = operations.changed(old, typed)
     widens = _widens(old, new)
     if not (new.targets and (widens or new.daily_characters > old.daily_characters)):
@@ -44,7 +47,8 @@ def of_change(services: Services, typed: Mapping[str, str]) -> Bill | None:
     try:
         if not (services.engine.paid or services.judge):
             return None
-        if services.has_shop and (not old.targets or set(new.content) - set(old.content)):
+        is_live = not set(old.shops).isdisjoint(services.live_shops)
+        if is_live and (not old.targets or set(new.content) - set(old.content)):
             found = of_shop(services, new, quick=True)  # what has not been read yet
         else:
             afresh = new.source_language != old.source_language

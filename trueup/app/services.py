@@ -9,6 +9,7 @@ from typing import Any
 
 from sqlalchemy import inspect
 
+from domain.catalog.shops import MAIN
 from domain.clock import Uptime
 from domain.errors import InputError
 from domain.shop.interface import Shop
@@ -53,6 +54,8 @@ class Services:
         self.messages = messages or Messages()
         self.page_url = environment.trueup_public_url or "http://127.0.0.1:8420"  # for links
         self.stopping = Event()
+        self._named_shops: dict[str, Shop | None] = {}
+        self.has_ticked = False
         self.characters_sent = 0  # to the engine, by this process
         self.marking = Lock()  # held by the thread that works off what changes owe
         # How a command shows that work while it waits. A service has None, and never waits.
@@ -95,9 +98,14 @@ class Services:
         """Raises InputError when the environment names one that cannot be used."""
         return shops.shop_from(self.environment)
 
+    def shop_named(self, name: str) -> Shop | None:
+        if name != MAIN and name not in self._named_shops:
+            self._named_shops[name] = shops.shop_from(self.environment, name)
+        return self.shop if name == MAIN else self._named_shops[name]
+
     @property
-    def has_shop(self) -> bool:
-        return bool(shops.configured(self.environment))
+    def live_shops(self) -> list[str]:
+        return shops.live_names(self.environment)
 
     @property
     def ad_networks(self) -> list[str]:

@@ -23,13 +23,21 @@ __all__ = ["ShopStatus", "SpendStatus", "SpendSummary", "Standing", "SweepStatus
 
 
 @dataclass(frozen=True)
+class NamedStatus:
+    live: ShopStatus
+    languages: dict[str, overview.Counts]
+    published: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Standing:
     """What `trueup status --json` prints."""
 
     attention: list[Alert]
     sweep: SweepStatus
     spend: SpendStatus
-    shop: ShopStatus
+    shop: ShopStatus  # of `main`
+    shops: dict[str, NamedStatus]  # all of them, if there are several
     workers: int
     engine: str
     downloading: tuple[str, ...]  # the models that workers are fetching or loading
@@ -45,9 +53,20 @@ def status(services: Services) -> Standing:
         backlogs = spend_status.backlogs(connection, now, services.ad_networks)
         spend = spend_status.summary(connection, backlogs, services.ad_networks)
         shop, workers = shop_overview.status(connection), heartbeats.alive(connection, now)
+        shops = {
+            name: NamedStatus(
+                shop_overview.status(connection, name),
+                overview.counts(connection, its),
+                its.published,
+            )
+            for name in (settings.shops if len(settings.shops) > 1 else ())
+            for its in [settings.of(name)]
+        }
         engine = heartbeats.engine(connection, now)
         facts = Facts(
             connection, now, environment, settings, sweep, spend, backlogs, shop, workers, engine
         )
         entries, downloading = attention.entries(facts), engine.downloading if engine else ()
-    return Standing(entries, sweep, spend, shop, workers, facts.engine_name, downloading, now)
+    return Standing(
+        entries, sweep, spend, shop, shops, workers, facts.engine_name, downloading, now
+    )

@@ -52,8 +52,10 @@ class Watchdog:
             self._leading(recheck.watch): WHILE_IDLE,  # it reads the whole catalog
             spend_reports.watch: WHILE_IDLE,
             closing.finish_waiting: WHILE_IDLE,
-            shop_watch.watch: EVERY if services.has_shop else WHILE_IDLE,
         }
+        for name in services.environment.shops:
+            every = EVERY if name in services.live_shops else WHILE_IDLE
+            woken[partial(shop_watch.watch, name=name)] = every
         timed: dict[Duty, timedelta | None] = {
             _on_start: None,
             self._look: EVERY,

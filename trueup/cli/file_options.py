@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from trueup.app.files import ColumnChoice, ReadOptions
+from trueup.cli.selection import shop_option
 
 Command = Callable[..., None]
 
@@ -31,6 +32,7 @@ def catalog_options(command: Command) -> Command:
         metavar="[FIELD=]COLUMN",
         help="Another column to translate, such as title=Bezeichnung. It may be repeated.",
     )
+    @shop_option
     @sheet_option
     @encoding_option
     @click.option(
@@ -41,9 +43,16 @@ def catalog_options(command: Command) -> Command:
     )
     @wraps(command)
     def with_options(
-        *, language: str, key: str, text: tuple[str, ...], sheet: str, encoding: str, **rest: Any
+        *,
+        language: str,
+        key: str,
+        text: tuple[str, ...],
+        sheet: str,
+        encoding: str,
+        shop: str,
+        **rest: Any,
     ) -> None:
         columns = ColumnChoice.typed(key, text) if key or text else None
-        command(options=ReadOptions(language, encoding, sheet, columns), **rest)
+        command(options=ReadOptions(language, encoding, sheet, columns, shop=shop), **rest)
 
     return with_options

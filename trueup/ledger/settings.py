@@ -2,14 +2,17 @@
 
 import json
 from collections.abc import Container, Mapping
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from sqlalchemy import Connection, select
 
+from domain.catalog.shops import MAIN, MARK, typed_shops
 from domain.settings import (
     FIELDS,
+    PER_SHOP,
     InvalidSetting,
     NotifySettings,
+    ShopsSettings,
     SpendSettings,
     SweepSettings,
     from_stored,
@@ -19,6 +22,7 @@ from trueup.ledger.upsert import upsert
 
 Group = TypeVar("Group", SweepSettings, SpendSettings, NotifySettings)
 EVERY = select(settings)  # built once, since each call to an engine runs it
+SHOPS = "shops"  # the key of the shops' names. A shop's own values have its name in their keys
 
 
 def read(connection: Connection, group: type[Group]) -> Group:
@@ -34,6 +38,8 @@ def read_for_display(
 ) -> tuple[Group, list[InvalidSetting]]:
     """Return the settings and their problems. Defaults replace bad values: never spend on them."""
     values, problems = _parsed(connection, group.__struct_fields__)
+    if "own" in values:
+        return cast(Group, ShopsSettings(**values)), problems
     return group(**values), problems
 
 
@@ -47,14 +53,29 @@ def write(connection: Connection, values: Mapping[str, Any]) -> None:
     upsert(connection, settings, rows)
 
 
+def write_own(connection: Connection, shop: str, values: Mapping[str, Any]) -> None:
+    """Store one shop's values. With None, it follows the shared value again."""
+    own = {f"{shop}{MARK}{key}": value for key, value in values.items()}
+    connection.execute(settings.delete().where(settings.c.key.in_(own)))
+    write(connection, {key: value for key, value in own.items() if value is not None})
+
+
 def _parsed(
     connection: Connection, keys: Container[str]
 ) -> tuple[dict[str, Any], list[InvalidSetting]]:
-    values, problems = {}, []
-    for key, stored in connection.execute(EVERY):
-        if key in keys:
+    rows: dict[str, Any] = dict(connection.execute(EVERY).all())
+    names = typed_shops(" ".join(json.loads(rows.get(SHOPS, "[]"))))
+    own: dict[str, dict[str, Any]] = {name: {} for name in names}
+    values: dict[str, Any] = {}
+    problems = []
+    for stored_key, stored in rows.items():
+        shop, _, key = stored_key.rpartition(MARK)
+        if key in keys and (not shop or (shop in own and key in PER_SHOP)):
             try:
-                values[key] = from_stored(key, stored)
+                (own[shop] if shop else values)[key] = from_stored(key, stored)
             except InvalidSetting as problem:
-                problems.append(problem)
+                where = f" (give `trueup settings` --shop {shop})" if shop else ""
+                problems.append(InvalidSetting(key, problem.reason + where))
+    if "languages" in keys and own != {MAIN: {}}:
+        values["own"] = own
     return values, problems

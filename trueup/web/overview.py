@@ -33,7 +33,7 @@ def show() -> str:
     return render_template(
         "overview.html",
         settings=settings,
-        has_shop=services().has_shop,
+        has_shop=bool(services().live_shops),
         tells=bool(services().environment.notify_urls),
         has_heartbeat=bool(services().environment.trueup_heartbeat_url),
         meanings={reason: meaning for reason, (meaning, _) in EXPLANATIONS.items()},

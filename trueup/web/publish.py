@@ -5,9 +5,10 @@ from datetime import timedelta
 from flask import Blueprint, render_template, request, url_for
 from werkzeug import Response
 
+from domain.people.launch import CatalogSelection
 from domain.plurals import count
 from trueup.app.shop.preview import preview
-from trueup.app.shop.unpublishing import withdrawal
+from trueup.app.shop.unpublishing import Withdrawal, withdrawal
 from trueup.web.context import services, user
 from trueup.web.notices import Notice, Tone, go_to
 
@@ -19,21 +20,21 @@ LONGEST_REQUEST = timedelta(seconds=20)
 
 @blueprint.get("/publish")
 def show() -> str:
-    found = preview(services())
+    found = preview(services(), request.args.get("shop"))
     writes, summary = found.first(FIELDS_SHOWN)
     return render_template("publish.html", **vars(found) | {"writes": writes}, summary=summary)
 
 
 @blueprint.get("/unpublish")
 def offer_withdrawal() -> str:
-    found = withdrawal(services(), request.args.get("to", ""))
+    found = _withdrawal()
     writes, has_more = list(found.preview(RESOURCES_SHOWN)), len(found.resources) > RESOURCES_SHOWN
     return render_template("unpublish.html", found=found, writes=writes, has_more=has_more)
 
 
 @blueprint.post("/unpublish")
 def withdraw() -> Response:
-    found = withdrawal(services(), to := request.args.get("to", ""))
+    found = _withdrawal()
     left = found.carry_out(user().name, allowance=LONGEST_REQUEST)
     outcome = f"Removed {count(found.removed, 'field')} from the shop."
     if not (left or found.errors):
@@ -42,4 +43,9 @@ def withdraw() -> Response:
         outcome += f" The shop refused {len(found.errors):,}, such as {found.errors[0]}."
     if left:
         outcome += f" {left:,} more resources are left: remove again, or run `trueup unpublish`."
-    return go_to(url_for(".offer_withdrawal", to=to), Notice(outcome, Tone.WARN))
+    return go_to(request.full_path, Notice(outcome, Tone.WARN))
+
+
+def _withdrawal() -> Withdrawal:
+    selection = CatalogSelection(shop=request.args.get("shop", ""))
+    return withdrawal(services(), request.args.get("to", ""), selection)

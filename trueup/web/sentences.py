@@ -3,6 +3,7 @@
 from flask import Blueprint, abort, render_template, request, url_for
 from werkzeug import Response
 
+from domain.catalog.shops import shop_of
 from domain.errors import InputError
 from domain.field.submissions import NotTaken, Refusal
 from domain.field.wordings import Change, Via
@@ -38,6 +39,7 @@ CHANGES_A_PAGE, FEW = 25, 3  # and the sentences that are shown of each
 # Whether each sends text, and whether it reaches every field.
 ACTIONS = {
     "save": (True, True),
+    "save_in_shop": (True, True),
     "save_here": (True, False),
     "back": (False, True),
     "back_here": (False, False),
@@ -147,12 +149,18 @@ def _act(language: str, row: Row) -> dict[str, object]:
     text, seen = request.form.get("text", "") if has_text else None, request.form.get("seen", "")
     if row.whole and seen != row.version:  # its address holds no more than its place
         raise NotTaken(Refusal.OVERTAKEN)
-    change = submit_one(
-        services(), new_change(), row.edit(language, text, seen, everywhere=everywhere)
-    )
+    edit = row.edit(language, text, seen, everywhere=everywhere, in_shop=action == "save_in_shop")
+    change = submit_one(services(), new_change(), edit)
     where = f" in {count(row.reach, 'field')}" if everywhere else " here"
+    where = f" in the shop {its_shop(row)}" if edit.in_shop else where
     done = "Saved" if has_text else "Given back to the machine"
     return {"outcome": f"{done}{where * (row.reach > 1)}.", "change": str(change or "")}
+
+
+@blueprint.app_template_global()
+def its_shop(row: Row) -> str:
+    """Return the name of the row's shop, if there are several."""
+    return shop_of(row.at.place.key) if len(services().environment.shops) > 1 else ""
 
 
 def _undoing() -> str:

@@ -51,7 +51,7 @@ def show() -> str:
 
 @blueprint.post("/settings")
 def save() -> Response | tuple[str, int]:
-    changed, languages = _changed(), operations.for_display(services()).targets
+    changed, earlier = _changed(), operations.for_display(services())
     try:
         # A confirmation holds only for the values whose cost was shown.
         shown = request.form.get("cost_shown") == urlencode(changed)
@@ -65,8 +65,8 @@ def save() -> Response | tuple[str, int]:
         if changed
         else "Nothing was changed."
     )
-    if left := unpublishing.left_behind(services(), languages):
-        return go_to(url_for("publish.offer_withdrawal", to=",".join(left)), Notice(outcome))
+    for name, left in unpublishing.left_behind(services(), earlier):
+        return go_to(url_for("publish.offer_withdrawal", to=left, shop=name), Notice(outcome))
     return go_to(url_for(".show"), Notice(outcome))
 
 

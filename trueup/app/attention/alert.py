@@ -155,7 +155,7 @@ class Facts:
     def needs_service(self) -> bool:
         """Whether there is something to keep whole that running `translate` by hand does not."""
         watched = (
-            self.shop.configured or shops.configured(self.environment) or self.spend.configured
+            self.shop.configured or shops.live_names(self.environment) or self.spend.configured
         )
         return bool(watched or self.environment.trueup_redis_url)
 

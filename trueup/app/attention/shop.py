@@ -5,14 +5,14 @@ from dataclasses import replace
 from datetime import timedelta
 
 from domain.backoff import Cause
+from domain.catalog.shops import MAIN, in_shop
 from domain.clock import is_recent
 from domain.plurals import count
 from domain.shop.progress import Progress
 from domain.wording import utc_minute
 from trueup.app.attention.alert import SWEEP, Alert, Button, Facts, Trouble
 from trueup.ledger import cooldowns
-from trueup.ledger.shop import record
-from trueup.ledger.translation import sweep_record
+from trueup.ledger.shop import overview, record
 from trueup.providers import shops
 
 LONG_UNREAD = timedelta(minutes=15)
@@ -22,19 +22,31 @@ EFFECTS = (Trouble.SHOP_LIST_REFUSED, Trouble.SHOP_SKIPPED_RESOURCES, Trouble.SH
 
 
 def entries(facts: Facts) -> Iterator[Alert]:
-    if problem := sweep_record.read(facts.connection).source_problem:
+    if (names := tuple(dict.fromkeys([*facts.settings.shops, *facts.environment.shops]))) == (
+        MAIN,
+    ):
+        yield from _entries(facts, MAIN)
+        return
+    for name in names:
+        status, settings = overview.status(facts.connection, name), facts.settings.of(name)
+        for entry in _entries(replace(facts, shop=status, settings=settings), name):
+            yield replace(entry, message=f"Shop {name}: {entry.message}", subject=name)
+
+
+def _entries(facts: Facts, name: str) -> Iterator[Alert]:
+    progress = record.progress(facts.connection, name)
+    if problem := record.problem(facts.connection, progress):
         message = f"The shop cannot take translations: {problem}."
-        cooldown = cooldowns.latest(facts.connection, facts.shop.origin or "")
+        cooldown = cooldowns.latest(facts.connection, in_shop(name, facts.shop.origin or ""))
         if cooldown and facts.workers:
             message = replace(cooldown, detail=message).described(facts.now)
         button = Button.RETRY if cooldown else None
         yield Alert(Trouble.SHOP_UNUSABLE, message, DOCTOR, button, explains=EFFECTS)
     if not facts.shop.configured:
-        if shops.configured(facts.environment) and facts.workers and not problem:
+        if shops.configured(facts.environment, name) and facts.workers and not problem:
             message = "The live shop has not been read yet."
             yield _being_read(Trouble.SHOP_FIRST_READING, message, is_polled=False)
         return
-    progress = record.progress(facts.connection)
     if not problem and (entry := _unread(facts, progress)):
         yield entry
     yield from _unreadable(progress)
@@ -51,7 +63,7 @@ def entries(facts: Facts) -> Iterator[Alert]:
 
 def _unread(facts: Facts, progress: Progress) -> Alert | None:
     settings, read_at = facts.settings, progress.read_at
-    cooldown = cooldowns.latest(facts.connection, progress.origin or "")
+    cooldown = cooldowns.latest(facts.connection, in_shop(progress.shop, progress.origin or ""))
     is_polled = facts.workers and settings.translations_enabled and settings.sweep_enabled
     if cooldown and (facts.is_lasting(cooldown) or not read_at):
         button = None if cooldown.cause is Cause.THROTTLED else Button.RETRY

@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Connection
 
-from domain.errors import InputError
+from domain.catalog.shops import MAIN
+from domain.errors import InputError, ProviderError
 from domain.plurals import count
 from domain.settings import SpendSettings, SweepSettings
 from domain.spend.accounts import left_out, relisted
@@ -181,17 +182,31 @@ def _ad_network(network: str, install: Install) -> Finding:
 
 
 def _shop(install: Install) -> Finding:
-    shop = shop_from(install.environment)
+    if (names := install.environment.shops) == (MAIN,):
+        return _one_shop(install, MAIN)
+    found = {}
+    for name in names:
+        try:
+            found[name] = _one_shop(install, name)
+        except (InputError, ProviderError) as error:
+            found[name] = Finding(Health.FAILED, str(error), "Mend that. The other shops go on.")
+    failed = next((each for each in found.values() if each.status is Health.FAILED), None)
+    detail = "; ".join(f"{name}: {each.detail}" for name, each in found.items())
+    return replace(failed or Finding(Health.OK, ""), detail=detail)
+
+
+def _one_shop(install: Install, name: str) -> Finding:
+    shop = shop_from(install.environment, name)
     if shop is None:
         return Finding(Health.NOTE, "no live shop; the catalog comes from files")
-    detail = f"{shop.origin}: {shop.check(install.settings(SweepSettings))}"
+    detail = f"{shop.origin}: {shop.check(install.settings(SweepSettings).of(name))}"
     if shop.faults:
         return Finding(Health.FAILED, "; ".join(shop.faults), "Mend that in the shop.")
-    status = install.read(overview.status)
+    status = install.read(lambda connection: overview.status(connection, name))
     if status and status.unreadable:
         remedy = "Mend that in the shop. `trueup sweep` tries again at once."
         return Finding(Health.FAILED, status.unreadable, remedy, same_as=(status.unreadable,))
-    if status and status.failures and install.settings(SweepSettings).publish:
+    if status and status.failures and install.settings(SweepSettings).of(name).publish:
         first = status.failures[0]
         return Finding(
             Health.FAILED,

@@ -31,16 +31,18 @@ def changes(services: Services, file: CatalogFile) -> Changes:
         from_files += not item.origin.live
         changed += item.take(resource, file.origin) or before != (item.origin, item.status)
     with services.database.read() as connection:
-        counts = catalog.counts_by_origin(connection)
+        counts = catalog.counts_by_origin(connection, file.shop)
     gone = sum(counts.get(origin, 0) for origin in FILE_ORIGINS) - from_files
     return Changes(file.count - shared, changed, gone)
 
 
-def absent_ids(services: Services, file: CatalogFile, origins: list[Origin]) -> list[int]:
+def absent_ids(
+    services: Services, file: CatalogFile, origins: list[Origin], shop: str | None = None
+) -> list[int]:
     """List the resources from these origins that the file does not have."""
     kept: set[int] = set()
     with services.database.read() as connection:
-        stored = catalog.all_ids(connection, origins)
+        stored = catalog.all_ids(connection, origins, shop)
         for chunk in chunks(file.resources if stored else ()):
             keys = [(each.kind, each.key) for each in chunk]
             kept.update(catalog.ids_of(connection, keys).values())

@@ -67,7 +67,9 @@ def import_file(
             sample=tuple(done.sample),
         )
     reading.refuse_if_unfit(services, file, prune=prune, replacing=replacing)
-    lacking = reading.languages_with_no_rows(file, settings.for_display(services).targets)
+    lacking = reading.languages_with_no_rows(
+        file, settings.for_display(services).of(file.shop).targets
+    )
     remarks, read = (*file.notices, *lacking), file.replacing() if replacing else file
     if dry_run:
         found = comparing.changes(services, read)
@@ -109,7 +111,7 @@ def _remember_columns(services: Services, file: CatalogFile) -> None:
 
 
 def _prune(services: Services, file: CatalogFile) -> int:
-    absent = comparing.absent_ids(services, file, comparing.FILE_ORIGINS)
+    absent = comparing.absent_ids(services, file, comparing.FILE_ORIGINS, file.shop)
     for chunk in chunks(absent):
         with services.database.write(Topic.TRANSLATION) as connection:
             catalog.remove(connection, chunk, services.now())

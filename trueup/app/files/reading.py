@@ -10,6 +10,7 @@ from domain.languages import language_name, typed_language
 from trueup.app.files import comparing
 from trueup.app.services import Services
 from trueup.app.settings import for_display
+from trueup.app.shop import names
 from trueup.ledger.shop import catalog as shop_catalog
 from trueup.ledger.shop import record
 from trueup.ledger.translation import column_choices
@@ -44,7 +45,9 @@ def read_file(
 
     options = replace(options, language=language, remembered=remembered)
     file = read_catalog(path, name, options)
-    return replace(file, stated_language=stated) if isinstance(file, CatalogFile) else file
+    if not isinstance(file, CatalogFile):
+        return file
+    return replace(file, stated_language=stated).of_shop(names.known(services, options.shop))
 
 
 def unexpected_language(services: Services, file: CatalogFile) -> str | None:
@@ -92,9 +95,9 @@ def languages_with_no_rows(file: CatalogFile, targets: Sequence[str]) -> Iterato
 
 def _refuse_keys_of_live_shop(services: Services, file: CatalogFile) -> None:
     with services.database.read() as connection:
-        origin = record.progress(connection).origin
+        origin = record.progress(connection, file.shop).origin
         if origin and (key := shop_catalog.shared_key(connection, origin, file.resources)):
             raise InputError(
                 f"{key} is read from the live shop, and this file would replace its text. "
-                "To work on the file, give it another TRUEUP_HOME"
+                "To work on the file, give it another TRUEUP_HOME or a --shop of its own"
             )

@@ -63,10 +63,16 @@ def plan(
             "kept, but this run neither translates nor writes them. To drop them, give --replace"
         )
         file = dataclasses.replace(file, notices=(*file.notices, notice))
-    stored = read_settings(services)
+    every = read_settings(services)
+    stored = every.of(file.shop)
     stored = replace(stored, source_language=file.stated_language or stored.source_language)
     languages = languages or as_typed(file.languages or stored.languages)
     settings = settings_operations.with_languages(stored, languages)
+    if lacking := sorted(({*every.targets} - {*stored.targets}) & {*settings.targets}):
+        raise InputError(
+            f"only other shops have {', '.join(lacking)}: add it with "
+            f"`trueup settings --shop {file.shop} languages=…`"
+        )
     settings_operations.refuse_if_stalled(settings)
     models = require(services, settings).models
     return Plan(path, file, settings, models)
@@ -95,7 +101,7 @@ def translate(
     if not force:  # before anything is paid for, and again before writing
         refuse_to_lose_work(services, out)
 
-    if not read_settings(services).languages:
+    if not read_settings(services).targets:
         settings_operations.save(services, {"languages": as_typed(settings.languages)})
     with reading as advance:
         ids = store_catalog(services, planned.file, advance).ids

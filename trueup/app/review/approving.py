@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 from domain.catalog.resources import Kind
+from domain.catalog.shops import MAIN, in_shop
 from domain.errors import InputError
 from domain.field.approving import Approval, why_left
 from domain.field.events import Reclaimed
@@ -13,6 +14,7 @@ from domain.people.launch import EVERYTHING, CatalogSelection
 from domain.settings import SweepSettings
 from trueup.app import marking
 from trueup.app.services import Services
+from trueup.app.shop import names
 from trueup.ledger import settings as settings_table
 from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Topic
@@ -43,14 +45,15 @@ def approve(
     return count
 
 
-def reclaim(services: Services, change: Change) -> int:
+def reclaim(services: Services, change: Change, shop: str = "") -> int:
     """Give the machine the text in review that may not be a person's, and count the fields.
 
     Text of other languages, kinds and statuses stays, since nobody was asked to approve it.
     """
+    shop = shop and names.known(services, shop)
     with services.database.read() as connection:
         settings = settings_table.read(connection, SweepSettings)
-        ids = shop_catalog.in_doubt(connection, settings)
+        ids = shop_catalog.in_doubt(connection, settings.of(shop) if shop else settings)
     return approve(services, change, ids, Reclaimed(), settings.targets)
 
 
@@ -75,6 +78,7 @@ def ids_to_approve(
         chosen = launches.ids(connection, selection) if selection else None
         if not keys:
             return browsing.in_review(connection) if chosen is None else chosen
+        keys = [in_shop(selection.shop or MAIN, key) for key in keys]
         found = catalog.ids_of(connection, [(kind, key) for key in keys for kind in Kind])
     if unknown := set(keys) - {key for _, key in found}:
         raise InputError(f"no resource has the key {min(unknown)!r}")

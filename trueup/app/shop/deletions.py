@@ -62,7 +62,7 @@ def _follow_deletions(sync: Sync, listing: ShopList) -> None:
     gone: Sequence[Named] = []
     with sync.services.database.read() as connection:
         missing = deletions.count_missing(connection, among)
-        if missing and not deletions.has_lost_every_product(connection, sync.shop.origin):
+        if missing and not deletions.has_lost_every_product(connection, sync.shop):
             cutoff = deletion_cutoff(
                 missing, deletions.count(connection, among), sync.services.now()
             )

@@ -242,11 +242,15 @@ def _compare(sync: Sync, shop_list: ShopList, pace: float | None) -> None:
             deletions.follow(sync, shop_list)
             comparing.end(sync.services.now())
 
-    began, points, edits = time.monotonic() - sync.seconds_in_ledger, shop.points, sync.edits
+    began, points, edits = (
+        time.monotonic() - sync.seconds_in_ledger,
+        shop.allowance.points,
+        sync.edits,
+    )
     _step(sync, shop_list, comparing, find)
     this.took += timedelta(seconds=time.monotonic() - sync.seconds_in_ledger - began)
     if pace and cost and sync.edits == edits:  # a step that finds a change is not an idle one
-        comparing.charge(max(cost, shop.points - points), pace, sync.services.now())
+        comparing.charge(max(cost, shop.allowance.points - points), pace, sync.services.now())
 
 
 def _list_next(sync: Sync, shop_list: ShopList, most: int) -> int:

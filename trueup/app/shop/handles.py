@@ -34,11 +34,13 @@ def give(sync: Sync, allowance: timedelta | None) -> None:
     most = shop.batch + len(sync.settings.targets)
     for _ in sync.steps(allowance):
         with sync.services.database.read() as connection:
-            if not settings_table.read_for_display(connection, SweepSettings)[0].writes:
+            if (
+                not settings_table.read_for_display(connection, SweepSettings)[0]
+                .of(shop.name)
+                .writes
+            ):
                 return
-            found = handles.lacking(
-                connection, shop.origin, sync.settings, progress.handles_after, most
-            )
+            found = handles.lacking(connection, shop, sync.settings, progress.handles_after, most)
         # The limit may have cut off some of the last one's languages.
         whole = [each for each in found if len(found) < most or each.id != found[-1].id]
         groups = defaultdict(list)
@@ -56,7 +58,7 @@ def give(sync: Sync, allowance: timedelta | None) -> None:
 def _give(sync: Sync, kind: Kind, language: str, keys: Sequence[str]) -> None:
     def is_taken(handle: str) -> bool:
         with sync.services.database.read() as connection:
-            return handles.is_taken(connection, kind, language, handle)
+            return handles.is_taken(connection, sync.shop, kind, language, handle)
 
     assert isinstance(sync.shop, HasHandles)
     given = sync.shop.give_handles(kind, keys, language, is_taken)

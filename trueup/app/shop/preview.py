@@ -13,6 +13,7 @@ from domain.settings import SweepSettings
 from domain.shop.interface import Shop, Write
 from domain.shop.texts import reconcile, writes_for
 from trueup.app.services import Services
+from trueup.app.shop import names
 from trueup.app.shop.sync import progress_on
 from trueup.ledger import settings as settings_table
 from trueup.ledger.chunks import chunks
@@ -44,9 +45,9 @@ class Preview:
         return found[:most], said
 
 
-def preview(services: Services) -> Preview:
+def preview(services: Services, name: str | None = None) -> Preview:
     """Check the shop, and list the writes."""
-    shop = services.shop
+    shop = services.shop_named(names.live(services, name))
     if shop is None:
         raise InputError(
             "no live shop is configured: set TRUEUP_CATALOG_URL or the SHOPIFY_* variables, "
@@ -54,7 +55,7 @@ def preview(services: Services) -> Preview:
             "For a file, use `trueup export`"
         )
     with services.database.read() as connection:
-        settings = settings_table.read(connection, SweepSettings)
+        settings = settings_table.read(connection, SweepSettings).of(shop.name)
         switched_on = replace(settings, publish=settings.publish or True)
         counts = overview.counts(connection, settings)
     languages = [counts[code] for code in switched_on.published if code in counts]
@@ -72,7 +73,7 @@ def _writes(services: Services, shop: Shop, settings: SweepSettings) -> Iterator
     languages = settings.published
     with services.database.read() as connection:
         unread = progress_on(connection, shop, settings).unread
-        waiting = shop_writes.waiting(connection, shop.origin, settings, None)
+        waiting = shop_writes.waiting(connection, shop, settings, None)
     waiting = [each for each in waiting if each.key not in unread.get(each.kind, ())]
     for kind in Kind:
         for chunk in chunks((each for each in waiting if each.kind == kind), shop.batch):

@@ -30,9 +30,10 @@ def due(services: Services, shop: Shop, most: int) -> list[Waiting]:
     """List what may be written now. It reads `publish` afresh, so switching it off is prompt."""
     with services.database.read() as connection:
         settings, problems = settings_table.read_for_display(connection, SweepSettings)
+        settings = settings.of(shop.name)
         if problems or not settings.writes:
             return []
-        return shop_writes.waiting(connection, shop.origin, settings, most, services.now())
+        return shop_writes.waiting(connection, shop, settings, most, services.now())
 
 
 def publish(sync: Sync, allowance: timedelta | None) -> None:
@@ -76,7 +77,7 @@ def _write(sync: Sync, batch: Sequence[Waiting]) -> None:
     left_out = [each for each in batch if each.key not in found]
     deleted = deletions.note_missing(sync, kind, left_out) if left_out else []
     with sync.writing() as connection:
-        chosen = settings_table.read_for_display(connection, SweepSettings)[0]
+        chosen = settings_table.read_for_display(connection, SweepSettings)[0].of(sync.shop.name)
         if not chosen.writes:  # they were stopped while the shop was being read
             return
         languages = [code for code in sync.settings.targets if code in chosen.published]

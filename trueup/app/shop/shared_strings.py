@@ -35,7 +35,7 @@ def _on_writing(
     changes = []
     for string in filter(lambda each: each.shown not in (None, each.new), strings):
         with sync.services.database.read() as connection:
-            ids = catalog.holders(connection, sync.shop.origin, string)
+            ids = catalog.holders(connection, sync.shop, string)
             holders = items.stream(connection, ids, [write.language])
             outcome = on_replacing(item, write, string, holders)
         if isinstance(outcome, str):

@@ -7,6 +7,7 @@ and take it for a person's edit.
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import timedelta
 
 import structlog
@@ -20,6 +21,7 @@ from domain.catalog.resources import (
     Resource,
     fingerprint,
 )
+from domain.catalog.shops import MAIN
 from domain.errors import InputError, NeedsPerson, ProviderError, Refused
 from domain.settings import SweepSettings
 from domain.shop.finders import SHOP_COOLDOWN
@@ -29,11 +31,12 @@ from trueup.app.leases import Lease, LeaseLost
 from trueup.app.services import Services
 from trueup.app.shop.restores import Home
 from trueup.ledger import cooldowns, counters
+from trueup.ledger import settings as settings_table
 from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Topic
 from trueup.ledger.shop import catalog, deletions, record
 from trueup.ledger.shop.tables import shop as shop_table
-from trueup.ledger.translation import sweep_record, tracking
+from trueup.ledger.translation import tracking
 from trueup.ledger.translation.catalog import remove
 
 log = structlog.get_logger()
@@ -46,21 +49,24 @@ class Sync:
         self.lists = chosen_listings(shop, settings)
         self.seconds_in_ledger = 0.0
         self.edits = 0  # resources found new or edited
-        self.home = Home(services.environment.home)
-        self._lease = Lease(services, Topic.TRANSLATION, shop_table, record.ROW)
+        home = services.environment.home
+        self.home = Home(home if shop.name == MAIN else home / "shops" / shop.name)
+        self._lease = Lease(services, Topic.TRANSLATION, shop_table, ())
 
     def claim(self) -> bool:
         with self.services.database.write(Topic.TRANSLATION) as connection:
-            if not record.claim(connection, self._lease.token, self.services.now()):
+            name, now = self.shop.name, self.services.now()
+            if not (row := record.claim(connection, name, self._lease.token, now)):
                 return False
+            self._lease = replace(self._lease, ids=[row])
             self.progress = progress_on(connection, self.shop, self.settings)
-            if self.progress.scope != record.progress(connection).scope:
-                record.clear(connection)
-            self.shop.paid_until = self.progress.paid_until
+            if self.progress.scope != record.progress(connection, name).scope:
+                record.clear(connection, name)
+            self.shop.allowance.paid_until = self.progress.paid_until
             publish, restore = bool(self.settings.publish), self.progress.restore
-            self.home.notice_restore(self.progress, self.services.now(), publish=publish)
+            self.home.notice_restore(self.progress, now, publish=publish)
             if self.progress.restore is not restore:
-                record.hold_until_read(connection)  # or text that is live would be paid for again
+                record.hold_until_read(connection, name)  # or live text would be paid for again
             record.save(connection, self.progress)  # so a first reading shows before the first call
         self.home.save_count(self.progress)
         return True
@@ -78,9 +84,9 @@ class Sync:
         finally:
             with suppress(LeaseLost), self.writing() as connection:
                 self._record(connection, failure)
-                self.progress.paid_until = self.shop.paid_until
+                self.progress.paid_until = self.shop.allowance.paid_until
                 record.save(connection, self.progress)
-                record.release(connection)
+                record.release(connection, self.shop.name)
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
@@ -106,9 +112,11 @@ class Sync:
         self.shop.check(self.settings)
         if self.progress.checked_at is None:
             with self.writing() as connection:
-                sweep_record.update(connection, source_problem=None)
+                record.note_problem(connection, self.progress, None)
                 # Before a first read, or the tick would load it all again.
-                tracking.track_settings(connection, self.settings, self.services.now())
+                every, problems = settings_table.read_for_display(connection, SweepSettings)
+                if not problems:
+                    tracking.track_settings(connection, every, self.services.now())
         self.progress.checked_at = self.services.now()
 
     def refresh(self, kind: Kind, keys: Sequence[str]) -> Sequence[Resource]:
@@ -149,10 +157,10 @@ class Sync:
             log.info("shop.left", resources=len(chunk))
 
     def _record(self, connection: Connection, failure: InputError | ProviderError | None) -> None:
-        provider, now = self.shop.origin, self.services.now()
+        provider, now = self.shop.provider, self.services.now()
         if isinstance(failure, InputError | NeedsPerson):
             self.progress.checked_at = None
-            sweep_record.update(connection, source_problem=str(failure))
+            record.note_problem(connection, self.progress, str(failure))
         if failure:
             # A right or a table may be granted at any moment, so it gets the short waits too.
             error = failure if isinstance(failure, ProviderError) else ProviderError(str(failure))
@@ -163,16 +171,20 @@ class Sync:
             cooldowns.note_success(connection, provider, now + LONGEST_RETRY_AFTER)
         while self.shop.calls:
             result, count = self.shop.calls.popitem()
-            counters.add(connection, "provider_calls", count, provider=provider, result=result)
+            counters.add(
+                connection, "provider_calls", count, provider=self.shop.origin, result=result
+            )
 
 
 def progress_on(connection: Connection, shop: Shop, settings: SweepSettings) -> Progress:
     """Load the progress. It starts afresh if the shop or the languages have changed."""
     languages = " ".join([settings.source_language, *sorted(settings.targets)])
     scope = fingerprint(f"{shop.identity} {languages}")
-    progress = record.progress(connection)
+    progress = record.progress(connection, shop.name)
     if progress.scope != scope:
-        progress = Progress(shop.origin, scope, writes=progress.writes, restore=progress.restore)
+        progress = Progress(
+            shop.origin, scope, shop.name, writes=progress.writes, restore=progress.restore
+        )
     progress.follow(shop, settings.content)
     return progress
 

@@ -1,7 +1,8 @@
 """Takes trueup's own text out of the live shop. The ledger keeps it, to be published again."""
 
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 
@@ -9,18 +10,18 @@ from domain.batches import halving
 from domain.catalog.resources import Kind, fingerprint
 from domain.errors import InputError, ProviderError, Refused, Unavailable
 from domain.people.launch import CatalogSelection
-from domain.settings import as_typed
+from domain.settings import SweepSettings, as_typed
 from domain.shop.interface import SharedString, Shop, Write, Written
 from domain.shop.shared_strings import is_ours, shows_persons_words
 from trueup.app import settings
 from trueup.app.progress import Progress, unwatched
 from trueup.app.services import Services
-from trueup.app.shop import watch
+from trueup.app.shop import names, watch
 from trueup.app.shop.sync import Sync
 from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Topic
 from trueup.ledger.people import audit_log, launches
-from trueup.ledger.shop import catalog, record, writes
+from trueup.ledger.shop import catalog, writes
 from trueup.ledger.shop.deletions import Named
 from trueup.ledger.translation import items
 
@@ -50,9 +51,10 @@ class Withdrawal:
     ) -> int:
         """Return how many resources were not reached in the time."""
         if self.stops_publishing:
-            published = settings.for_display(self.services).published
+            published = settings.for_display(self.services).of(self.shop.name).published
             others = tuple(each for each in published if each not in self.languages)
-            settings.save(self.services, {"publish": as_typed(others) or "false"}, by)
+            own = self.shop.name if len(settings.for_display(self.services).shops) > 1 else None
+            settings.save(self.services, {"publish": as_typed(others) or "false"}, by, own)
         with self.services.database.write(Topic.TRANSLATION) as connection:
             what = f"Unpublished {as_typed(tuple(self.languages))}"
             audit_log.add(connection, self.services.now(), by, what)
@@ -70,7 +72,7 @@ class Withdrawal:
 
     def _under_lease(self, batch: Sequence[Named]) -> None:
         """Hold the lease for one batch only, so that the service goes on reading in between."""
-        current = settings.for_display(self.services)
+        current = settings.for_display(self.services).of(self.shop.name)
         if not (sync := watch.claim(self.services, self.shop, current, PATIENCE)):
             raise Unavailable("another process is at work on the shop: try again")
         failure: Exception | None = Unavailable("another process took over the shop: try again")
@@ -128,7 +130,7 @@ class Withdrawal:
     def _shows_persons_words(self, write: Write, strings: Sequence[SharedString]) -> bool:
         for string in strings:
             with self.services.database.read() as connection:
-                ids = catalog.holders(connection, self.shop.origin, string)
+                ids = catalog.holders(connection, self.shop, string)
                 holders = items.stream(connection, ids, [write.language])
                 if any(shows_persons_words(each, write.language, string) for each in holders):
                     return True
@@ -138,12 +140,13 @@ class Withdrawal:
 def withdrawal(
     services: Services, to: str, selection: CatalogSelection | None = None
 ) -> Withdrawal:
-    if (shop := services.shop) is None:
+    name = names.live(services, selection.shop if selection else None)
+    if (shop := services.shop_named(name)) is None:
         raise InputError("no live shop is configured, so nothing is published")
-    current = settings.for_display(services)
+    current = settings.for_display(services).of(name)
     languages = settings.with_languages(current, to).targets
     with services.database.read() as connection:
-        resources = writes.with_our_text(connection, shop.origin, languages)
+        resources = writes.with_our_text(connection, shop, languages)
         if selection:
             chosen = set(launches.ids(connection, selection))
             resources = [each for each in resources if each.id in chosen]
@@ -151,9 +154,14 @@ def withdrawal(
     return Withdrawal(services, shop, languages, resources, is_published)
 
 
-def left_behind(services: Services, earlier: Collection[str]) -> list[str]:
-    """Return those of the earlier languages that are dropped, and that the shop has our text in."""
-    dropped = [each for each in earlier if each not in settings.for_display(services).targets]
-    with services.database.read() as connection:
-        origin = record.progress(connection).origin
-        return [it for it in dropped if origin and writes.with_our_text(connection, origin, [it])]
+def left_behind(services: Services, earlier: SweepSettings) -> Iterator[tuple[str, str]]:
+    """Yield each live shop that shows our text in languages dropped since, and those languages."""
+    now = settings.for_display(services)
+    for name in services.live_shops:
+        dropped = [each for each in earlier.of(name).targets if each not in now.of(name).targets]
+        with suppress(InputError), services.database.read() as connection:
+            shop = services.shop_named(name) if dropped else None
+            if left := [
+                it for it in dropped if shop and writes.with_our_text(connection, shop, [it])
+            ]:
+                yield name, ",".join(left)

@@ -4,18 +4,18 @@ import time
 from datetime import datetime, timedelta
 
 from domain.backoff import Cause
+from domain.catalog.shops import MAIN
 from domain.errors import InputError
 from domain.settings import SweepSettings
 from domain.shop.interface import Shop
 from domain.shop.progress import Progress
 from trueup.app.services import Services
-from trueup.app.shop import finding, handles, publishing
+from trueup.app.shop import finding, handles, names, publishing
 from trueup.app.shop.sync import Sync, progress_on
 from trueup.ledger import cooldowns, heartbeats
 from trueup.ledger import settings as settings_table
 from trueup.ledger.database import Topic
 from trueup.ledger.shop import catalog, record
-from trueup.ledger.translation import sweep_record
 
 # How long each kind of work may go on before the others, and other processes, get time.
 TIME_SLICE = timedelta(seconds=1.5)
@@ -24,11 +24,13 @@ ASK_AGAIN = timedelta(seconds=0.05)
 UNUSABLE = "unusable"  # the scope of a shop whose configuration is refused
 
 
-def watch(services: Services) -> None:
+def watch(services: Services, name: str = MAIN) -> None:
     """Poll, publish and compare, each if it is due. When none is, this only reads the ledger."""
     with services.database.read() as connection:
         settings, problems = settings_table.read_for_display(connection, SweepSettings)
-    shop = _shop(services, is_worker=True)
+    if settings.shops != services.environment.shops:
+        settings = names.follow(services, is_worker=True)
+    settings, shop = settings.of(name), _shop(services, name, is_worker=True)
     if problems or not settings.translations_enabled or not shop:
         return
     if not (progress := _progress(services, shop, settings, manual=False)):
@@ -59,7 +61,18 @@ def before_tick(services: Services, settings: SweepSettings, *, automatic: bool)
     """Read what is due. A manual tick reads whatever can be read quickly, due or not."""
     if not settings.translations_enabled or (automatic and not settings.sweep_enabled):
         return
-    if not (shop := _shop(services, is_worker=automatic)):
+    # With catch-up, several shops are left to their own threads, so that none holds up the tick.
+    # A process's first tick still looks, to notice a restore before anything is paid for.
+    if not (automatic and settings.catch_up and services.has_ticked and len(settings.shops) > 1):
+        for name in (each for each in settings.shops if each in services.environment.shops):
+            _before_tick(services, name, settings.of(name), automatic=automatic)
+    services.has_ticked = True
+
+
+def _before_tick(
+    services: Services, name: str, settings: SweepSettings, *, automatic: bool
+) -> None:
+    if not (shop := _shop(services, name, is_worker=automatic)):
         return
     if not (progress := _progress(services, shop, settings, manual=not automatic)):
         return
@@ -88,29 +101,26 @@ def _read_is_due(shop: Shop, progress: Progress, now: datetime) -> bool:
     return _poll_is_due(shop, progress, now) or any(comparisons)
 
 
-def _shop(services: Services, *, is_worker: bool) -> Shop | None:
+def _shop(services: Services, name: str, *, is_worker: bool) -> Shop | None:
     """Return the shop. If there is none, or it cannot be used, record that in the ledger."""
     problem = None
     try:
-        if services.shop:
-            return services.shop
+        if shop := services.shop_named(name):
+            return shop
     except InputError as error:
         problem = str(error)
-    progress = Progress(scope=UNUSABLE if problem else "")
+    progress = Progress(scope=UNUSABLE if problem else "", shop=name)
     with services.database.read() as connection:
-        scope = record.progress(connection).scope
-        if scope == progress.scope and (
-            not problem or problem == sweep_record.read(connection).source_problem
-        ):
+        stored = record.progress(connection, name)
+        if stored.scope == progress.scope and problem in (None, record.problem(connection, stored)):
             return None
         # A command that lacks a service's variables must not undo that service's work.
         if not is_worker and heartbeats.alive(connection, services.now()):
             return None
     with services.database.write(Topic.TRANSLATION) as connection:
-        record.save(connection, progress)
         if not problem:
-            catalog.stop_waiting(connection)
-        sweep_record.update(connection, source_problem=problem)
+            catalog.stop_waiting(connection, name)
+        record.note_problem(connection, progress, problem)
     return None
 
 
@@ -119,7 +129,7 @@ def _progress(
 ) -> Progress | None:
     """Load the progress, or None during a cooldown. A manual tick waits only for throttling."""
     with services.database.read() as connection:
-        cooldown = cooldowns.active(connection, shop.origin, services.now())
+        cooldown = cooldowns.active(connection, shop.provider, services.now())
         if cooldown and (not manual or cooldown.cause is Cause.THROTTLED):
             return None
         return progress_on(connection, shop, settings)
@@ -137,7 +147,7 @@ def claim(
     sync, deadline = Sync(services, shop, settings), time.monotonic() + patience.total_seconds()
     while True:
         with services.database.read() as connection:
-            is_free = record.is_free(connection, services.now())
+            is_free = record.is_free(connection, shop.name, services.now())
         if is_free and sync.claim():
             return sync
         if time.monotonic() >= deadline or services.stopping.is_set():

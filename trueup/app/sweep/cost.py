@@ -7,11 +7,13 @@ from math import ceil
 
 from domain.catalog.item import Item
 from domain.catalog.resources import Resource
+from domain.catalog.shops import shop_of
 from domain.errors import InputError
 from domain.settings import SweepSettings
 from domain.shop.interface import LIST_LENGTH, Denied, Shop, ShopList
 from trueup.app.services import Services
 from trueup.app.settings import for_run
+from trueup.app.shop import names
 from trueup.app.shop.sync import chosen_listings
 from trueup.app.sweep.estimate import Estimate, as_if_stored, estimate
 from trueup.ledger.chunks import chunks
@@ -51,7 +53,9 @@ def of_catalog(
     """Count the stored catalog under settings that are not saved, or tasks that are not done."""
 
     def under_settings(item: Item) -> Item:
-        item.skip_fields = settings.skip_fields
+        its = settings.of(shop_of(item.key))
+        item.skip_fields = its.skip_fields
+        item.other_languages = {*settings.targets} - {*its.targets}
         return item
 
     with services.database.read() as connection:
@@ -75,33 +79,47 @@ def of_resources(
 
 
 def of_shop(services: Services, settings: SweepSettings, *, quick: bool) -> Cost:
-    """Read the live shop itself, so that it works before any run. Nothing is stored or paid for."""
-    if (shop := services.shop) is None:
+    """Read the live shops themselves, so that it works before any run. Nothing is paid for."""
+    shops = {it: settings.of(it.name) for it in map(services.shop_named, settings.shops) if it}
+    if not shops:
         raise InputError("no live shop is configured")
-    shop.check(settings)
-    lists = [(each.kind, _keys(shop, each)) for each in chosen_listings(shop, settings)]
-    jobs = sum(len(keys) for _, keys in lists) * len(settings.targets)
+    for shop, its in shops.items():
+        shop.check(its)
+    lists = {
+        shop: [(each.kind, _keys(shop, each)) for each in chosen_listings(shop, its)]
+        for shop, its in shops.items()
+    }
+    jobs = sum(len(keys) * len(shops[shop].targets) for shop in shops for _, keys in lists[shop])
     every = max(ceil(jobs / QUICK_SAMPLE), 1) if quick else 1
 
-    def sample() -> Iterator[Resource]:
+    def sample(shop: Shop) -> Iterator[Resource]:
         parts: set[str] = set()  # listed on their own, but translated with their owner
-        for kind, keys in lists:
+        for kind, keys in lists[shop]:
             for chunk in chunks((key for key in keys[::every] if key not in parts), shop.batch):
-                for resource in shop.read(kind, chunk, settings.targets):
+                for resource in shop.read(kind, chunk, shops[shop].targets):
                     parts.update(resource.parts)
                     yield resource
 
-    counted = estimate(services, settings, as_if_stored(services, settings, sample(), shop.origin))
+    found = (
+        replace(item, other_languages={*settings.targets} - {*its.targets})
+        for shop, its in shops.items()
+        for item in as_if_stored(services, its, sample(shop), shop.origin)
+    )
+    counted = estimate(services, settings, found)
     return Cost(counted) if every == 1 else Cost(_scaled(counted, every), counted.jobs)
 
 
-def of_all_work(services: Services, languages: str | None) -> Estimate:
-    """Count in full what is left to do: in the live shop if there is one, else in the backlog."""
-    if services.shop:
-        return of_shop(services, for_run(services, languages), quick=False).estimate
-    if languages:
+def of_all_work(services: Services, languages: str | None, shop: str | None = None) -> Estimate:
+    """Count in full what is left to do: in the live shops if there are any, else in the backlog."""
+    chosen = (
+        [names.known(services, shop)] if shop else names.follow(services, is_worker=False).shops
+    )
+    is_live = any(map(services.shop_named, chosen))
+    if languages and not is_live:
         raise InputError("--to is for a live shop. For a file, use `trueup translate --dry-run`")
-    return of_backlog(services, for_run(services, None), quick=False).estimate
+    settings = for_run(services, languages)
+    settings = settings.of(chosen[0]) if shop else settings
+    return (of_shop if is_live else of_backlog)(services, settings, quick=False).estimate
 
 
 def _keys(shop: Shop, listing: ShopList) -> list[str]:

@@ -7,6 +7,7 @@ from shlex import quote
 
 from domain.catalog.item import Item
 from domain.catalog.kinds import describe, kind_and_status, swept_groups
+from domain.catalog.shops import bare
 from domain.field.states import FAULTS, Hold, State
 from domain.notices import Notices
 from domain.plurals import count
@@ -92,7 +93,7 @@ def _left_out(groups: Counter[str], settings: SweepSettings) -> str:
         "statuses": [
             status
             for group, (kind, status) in found.items()
-            if group not in swept_groups(kind, settings.statuses)
+            if bare(group) not in swept_groups(kind, settings.statuses)
         ],
     }
     changes = (

@@ -6,12 +6,13 @@ from datetime import datetime
 import structlog
 from sqlalchemy import Connection
 
+from domain.catalog.shops import MAIN
 from domain.settings import InvalidSetting, SweepSettings
 from domain.sweep.engine import JUDGE
 from domain.sweep.tick import Candidate, Conditions, Outcome, Reason, choose, gate
 from trueup.app import marking
 from trueup.app.services import Services
-from trueup.app.shop import watch
+from trueup.app.shop import names, watch
 from trueup.app.sweep import dispatch, recheck
 from trueup.app.sweep.engine import Resolved, resolve
 from trueup.ledger import cooldowns
@@ -37,27 +38,31 @@ def scheduled_tick(services: Services, token: str) -> Outcome | None:
     return tick(services, automatic=True)
 
 
-def tick(services: Services, *, automatic: bool) -> Outcome:
+def tick(services: Services, *, automatic: bool, shop: str | None = None) -> Outcome:
     """Read the settings and the shop's changes, make jobs from the backlog, and send them.
 
     A manual tick ignores `sweep_enabled` and obeys every other gate.
     """
     try:
         settings = read_settings(services)
+        if settings.shops != services.environment.shops:
+            names.follow(services, is_worker=automatic)
+            settings = read_settings(services)
     except InvalidSetting as problem:
         outcome = Outcome(Reason.INVALID_SETTINGS, str(problem))
         with services.database.write(Topic.TRANSLATION) as connection:
             _record(connection, outcome, services.now())
         return outcome
-    watch.before_tick(services, settings, automatic=automatic)
+    shop = shop and names.known(services, shop)
+    watch.before_tick(services, settings.of(shop) if shop else settings, automatic=automatic)
     if services.watching:  # a command, which has no watchdog to do this
         recheck.watch(services)
     outcome, enqueued = admit(
-        services, settings, automatic=automatic, sending=services.messages.reach_workers
+        services, settings, automatic=automatic, sending=services.messages.reach_workers, shop=shop
     )
     dispatch.send(services, enqueued)
     if not automatic and marking.settle(services) and not enqueued:  # there is a backlog only now
-        return tick(services, automatic=False)
+        return tick(services, automatic=False, shop=shop)
     return outcome
 
 
@@ -68,6 +73,7 @@ def admit(
     *,
     automatic: bool = False,
     sending: bool,
+    shop: str | None = None,
 ) -> tuple[Outcome, Sequence[jobs.Job]]:
     """Pass the gates, select, enqueue and record, under one lock. All jobs are made here.
 
@@ -82,6 +88,7 @@ def admit(
             tracking.track_source(connection, settings.source_language, now)
         if resolved.engine and not resolved.judge and cooldowns.latest(connection, JUDGE):
             cooldowns.end(connection, JUDGE)  # it was taken away, so nothing waits for it
+        settings = settings.of(shop) if shop else settings
         found = _conditions(connection, settings, resolved, now)
         outcome = gate(settings, found, automatic=automatic)
         if outcome is None:
@@ -132,6 +139,7 @@ def _conditions(
     connection: Connection, settings: SweepSettings, resolved: Resolved, now: datetime
 ) -> Conditions:
     engine, pauses = resolved.engine, cooldowns.of_languages(connection)
+    is_alone = settings.shops == (MAIN,)
     paused = {
         code: pauses[code].detail
         for code in resolved.memories
@@ -140,7 +148,8 @@ def _conditions(
     callees = [each for each in (engine, resolved.judge) if each]
     return Conditions(
         in_flight=jobs.in_flight(connection),
-        source_problem=sweep_record.read(connection).source_problem,
+        # Of several shops, one that is unusable stops no other.
+        source_problem=sweep_record.read(connection).source_problem if is_alone else None,
         engine_problem=resolved.problem,
         cooldown=cooldowns.first_active(connection, [each.name for each in callees], now),
         left_out={**resolved.unsupported, **paused},

@@ -2,10 +2,12 @@ from collections.abc import Iterator
 
 import click
 
+from domain.catalog.shops import bare
 from domain.plurals import count
 from domain.settings import SweepSettings
 from domain.shop.interface import Write
 from trueup.app.shop.preview import preview
+from trueup.cli.selection import shop_option
 from trueup.cli.terminal import json_option, print_json, print_lines
 from trueup.cli.wiring import services
 
@@ -15,10 +17,11 @@ CHARACTERS_SHOWN = 200
 
 @click.command()
 @click.option("--all", "everything", is_flag=True, help="Show every change, in full.")
+@shop_option
 @json_option
-def command(everything: bool, as_json: bool) -> None:
+def command(everything: bool, shop: str, as_json: bool) -> None:
     """A dry run: it reads the shop and writes nothing. The service writes once publish is on."""
-    found = preview(services())
+    found = preview(services(), shop)
     if as_json:
         changes = list(map(record, found.writes))
         print_json({"publish": found.settings.publish, "review": found.review, "changes": changes})
@@ -39,7 +42,7 @@ def command(everything: bool, as_json: bool) -> None:
 def record(write: Write) -> dict[str, str | None]:
     return {
         "kind": write.kind,
-        "key": write.key,
+        "key": bare(write.key),
         "field": write.source.field,
         "language": write.language,
         "source": write.source.text,

@@ -3,6 +3,7 @@
 import click
 
 from domain.plurals import count
+from trueup.cli.selection import shop_option
 from trueup.cli.terminal import print_lines
 from trueup.cli.wiring import ledger_services
 
@@ -15,7 +16,8 @@ def command() -> None:
 @command.command()
 @click.argument("tables", metavar="TABLE...", nargs=-1, required=True)
 @click.option("--replace", is_flag=True, help="Write over a catalog.toml that is already there.")
-def init(tables: tuple[str, ...], replace: bool) -> None:
+@shop_option
+def init(tables: tuple[str, ...], replace: bool, shop: str) -> None:
     """Look at the tables in TRUEUP_CATALOG_URL, and write catalog.toml.
 
     The first TABLE has a row for each product, even if its text is in another. Any more hold
@@ -23,14 +25,15 @@ def init(tables: tuple[str, ...], replace: bool) -> None:
     """
     from trueup.app.shop.configuring import configure
 
-    done = configure(ledger_services(), tables, replace=replace)
+    done = configure(ledger_services(), tables, replace=replace, shop=shop)
     choose = "" if done.languages else "`trueup settings languages=de,fr`, then "
     print_lines([*done.findings, "", f"Wrote {done.path}."])
     print_lines([f"Next: {choose}`trueup run`. `trueup publish` then shows what it would write."])
 
 
 @command.command()
-def reclaim() -> None:
+@shop_option
+def reclaim(shop: str) -> None:
     """Give the machine the text in review that may not be a person's.
 
     That is what a restore left in doubt, and what looks like a copy of the source. It is
@@ -40,5 +43,7 @@ def reclaim() -> None:
     from domain.people.users import COMMAND_LINE
     from trueup.app.review import approving
 
-    fields = approving.reclaim(ledger_services(), Change(Via.COMMAND, COMMAND_LINE, "shop reclaim"))
+    fields = approving.reclaim(
+        ledger_services(), Change(Via.COMMAND, COMMAND_LINE, "shop reclaim"), shop
+    )
     print_lines([f"{count(fields, 'field')} will be translated again."])

@@ -53,8 +53,12 @@ def command(with_history: bool, as_json: bool) -> None:
         ]
         targets = tuple(found.sweep.languages)
         print_table([("  Ready", *targets), *rows], "<" + ">" * len(targets))
-    if found.shop.configured:
-        print_lines(["", *_shop_lines(found.shop)])
+    for name, its in found.shops.items():
+        ready = (f"{code} {it.percent_ready}%" for code, it in its.languages.items() if it.fields)
+        print_lines(["", f"Shop {name}: {', '.join(ready) or 'nothing'} ready"])
+        print_lines(_shop_lines(its.live) if its.live.configured else ())
+    if found.shop.configured and not found.shops:
+        print_lines(["", "Live shop", *_shop_lines(found.shop)])
     print_lines(["", *_spend_lines(found.spend)])
 
 
@@ -76,7 +80,6 @@ def _sweep_lines(sweep: SweepStatus) -> Iterator[str]:
 
 
 def _shop_lines(shop: ShopStatus) -> Iterator[str]:
-    yield "Live shop"
     for what, at in (
         ("read", shop.last_read_at),
         ("full comparison", shop.last_compared_at),

@@ -66,6 +66,9 @@ def conditions(selection: CatalogSelection, id_: ColumnElement[int]) -> list[Col
     if since := selection.changed_since:
         changed = resources.alias()
         among.append(select(changed.c.id).where(changed.c.changed_at >= since))
+    if selection.shop:
+        its = resources.alias()
+        among.append(select(its.c.id).where(its.c.shop == selection.shop))
     return [id_.in_(each) for each in among]
 
 
@@ -77,6 +80,10 @@ def ids(
         for key, name in by_key(names).items():
             if not connection.scalar(select(1).where(_c.facet == facet, _c.key == key).limit(1)):
                 raise InputError(f"no product has the {facet} {name!r}")
+    if selection.shop and not connection.scalar(
+        select(resources.c.id).filter_by(shop=selection.shop).limit(1)
+    ):
+        raise InputError(f"no resource is in the shop {selection.shop[:40]!r}")
     chosen = select(resources.c.id).where(*conditions(selection, resources.c.id), *only)
     return connection.scalars(chosen.order_by(resources.c.id)).all()
 

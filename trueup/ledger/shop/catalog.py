@@ -15,6 +15,7 @@ from domain.shop.progress import Progress
 from domain.shop.texts import Forgotten, reconcile, take_back
 from trueup.ledger.chunks import chunks
 from trueup.ledger.shop import parts, writes
+from trueup.ledger.shop.deletions import is_of
 from trueup.ledger.shop.tables import shop_resources
 from trueup.ledger.translation import browsing, catalog
 from trueup.ledger.translation.editing import editing
@@ -83,24 +84,24 @@ def in_doubt(connection: Connection, settings: SweepSettings) -> Sequence[int]:
     return browsing.in_review(connection, browsing.is_held(*IN_DOUBT), is_swept)
 
 
-def holders(connection: Connection, origin: Origin, string: SharedString) -> list[int]:
+def holders(connection: Connection, shop: Shop, string: SharedString) -> list[int]:
     """Return the string's products and pages, and the other texts that are all of it."""
     ids = [
         id_
         for names in chunks(string.holders)
         for id_ in catalog.ids_of(connection, names).values()
     ]
-    others = select(resources.c.id).join(sources).where(resources.c.origin == origin)
+    others = select(resources.c.id).join(sources).where(is_of(shop))
     same = sources.c.fingerprint == fingerprint(unescape(string.original))
     kinds = resources.c.kind.in_([Kind.CATEGORY, Kind.SHOP])
     return [*ids, *connection.scalars(others.where(kinds, same))]
 
 
-def stop_waiting(connection: Connection) -> None:
+def stop_waiting(connection: Connection, name: str) -> None:
     """With no shop left to read, let every resource be translated as it stands."""
-    connection.execute(
-        shop_resources.update().values(languages=None, missing_since=None, digest=None)
-    )
+    its = shop_resources.c.resource_id.in_(select(resources.c.id).filter_by(shop=name))
+    waiting = shop_resources.update().where(its)
+    connection.execute(waiting.values(languages=None, missing_since=None, digest=None))
 
 
 def shared_key(connection: Connection, origin: Origin, file: Iterable[Resource]) -> str | None:

@@ -25,6 +25,10 @@ REMOVED = (translations.c.whole == By.SHOP) & translations.c.published.is_(None)
 HAS_SOURCE = translations.c.fingerprint != ""
 
 
+def is_of(shop: Shop) -> Among:
+    return (resources.c.origin == shop.origin) & (resources.c.shop == shop.name)
+
+
 def in_list(shop: Shop, listing: ShopList) -> Among:
     """Select a list's resources. Of its kind's lists, a key is in that of the longest prefix."""
     longer = (
@@ -33,7 +37,7 @@ def in_list(shop: Shop, listing: ShopList) -> Among:
         if each.kind is listing.kind and each.prefix.startswith(listing.prefix)
     )
     return and_(
-        resources.c.origin == shop.origin,
+        is_of(shop),
         resources.c.kind == listing.kind,
         _starts_with(listing.prefix),
         *(~_starts_with(prefix) for prefix in longer if prefix != listing.prefix),
@@ -44,7 +48,9 @@ def in_no_list(connection: Connection, shop: Shop) -> Sequence[int]:
     """Return the resources of another live shop, or of a list that this one no longer has."""
     live = resources.c.origin.in_([origin for origin in Origin if origin.live])
     listed = or_(*(in_list(shop, listing) for listing in shop.listings))
-    return connection.scalars(select(resources.c.id).where(live, ~listed)).all()
+    return connection.scalars(
+        select(resources.c.id).where(live, resources.c.shop == shop.name, ~listed)
+    ).all()
 
 
 def after(connection: Connection, among: Among, id_: int, most: int) -> Sequence[Named]:
@@ -73,8 +79,8 @@ def count_missing(connection: Connection, among: Among) -> int:
     return connection.execute(COUNTED.join(shop_resources).where(MISSING, among)).scalar_one()
 
 
-def has_lost_every_product(connection: Connection, origin: Origin) -> bool:
-    products = (resources.c.origin == origin) & (resources.c.kind == Kind.PRODUCT)
+def has_lost_every_product(connection: Connection, shop: Shop) -> bool:
+    products = is_of(shop) & (resources.c.kind == Kind.PRODUCT)
     return 0 < count_missing(connection, products) == count(connection, products)
 
 

@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from sqlalchemy import Connection, exists, select
 
-from domain.catalog.resources import Kind, Origin
+from domain.catalog.resources import Kind
+from domain.catalog.shops import shop_of
 from domain.settings import SweepSettings
-from trueup.ledger.shop.deletions import Named
+from domain.shop.interface import Shop
+from trueup.ledger.shop.deletions import Named, is_of
 from trueup.ledger.shop.tables import shop_handles
 from trueup.ledger.translation.tables import resources, translation_status, translations
 from trueup.ledger.upsert import upsert
@@ -15,7 +17,7 @@ WITH_AN_ADDRESS = (Kind.PRODUCT, Kind.CATEGORY, Kind.PAGE, Kind.ARTICLE)
 
 
 def lacking(
-    connection: Connection, origin: Origin, settings: SweepSettings, after_id: int, most: int
+    connection: Connection, shop: Shop, settings: SweepSettings, after_id: int, most: int
 ) -> Sequence[Named]:
     """Return the id, kind, key and language of each live title that has had no handle."""
     its, text, status = resources.c, translations.c, translation_status.c
@@ -23,7 +25,7 @@ def lacking(
     titles = (
         select(its.id, its.kind, its.key, text.language)
         .select_from(resources.join(translations).join(translation_status))
-        .where(its.origin == origin, its.kind.in_(WITH_AN_ADDRESS), its.id > after_id, ~had)
+        .where(is_of(shop), its.kind.in_(WITH_AN_ADDRESS), its.id > after_id, ~had)
         .where(text.field == "title", text.published.is_not(None))
         .where(status.language == text.language, status.language.in_(settings.published))
         .where(status.status_group.in_(settings.status_groups), status.unpublished == 0)
@@ -31,9 +33,9 @@ def lacking(
     return connection.execute(titles.order_by(its.id).limit(most)).all()
 
 
-def is_taken(connection: Connection, kind: Kind, language: str, handle: str) -> bool:
-    same = select(shop_handles).filter_by(language=language, handle=handle, kind=kind)
-    return connection.execute(same.limit(1)).first() is not None
+def is_taken(connection: Connection, shop: Shop, kind: Kind, language: str, handle: str) -> bool:
+    same = select(shop_handles.c.key).filter_by(language=language, handle=handle, kind=kind)
+    return shop.name in map(shop_of, connection.scalars(same))
 
 
 def store(connection: Connection, kind: Kind, language: str, handles: Mapping[str, str]) -> None:

@@ -6,11 +6,11 @@ from datetime import datetime
 from sqlalchemy import Connection, exists, func, select
 
 from domain.catalog.resources import Origin
+from domain.catalog.shops import MAIN, in_shop
 from domain.shop.progress import Progress
 from trueup.ledger import cooldowns
 from trueup.ledger.shop import record
 from trueup.ledger.shop.tables import shop_resources
-from trueup.ledger.translation import sweep_record
 from trueup.ledger.translation.tables import resources, translation_status
 
 FAILURES_SHOWN = 10
@@ -42,22 +42,23 @@ class ShopStatus:
     failures: list[FailingWrite]  # the first few of those
 
 
-def status(connection: Connection) -> ShopStatus:
+def status(connection: Connection, name: str = MAIN) -> ShopStatus:
     """Describe the shop as the last sync found it."""
-    progress = record.progress(connection)
-    cooldown = cooldowns.latest(connection, progress.origin) if progress.origin else None
-    problem = sweep_record.read(connection).source_problem
+    progress = record.progress(connection, name)
+    cooldown = progress.origin and cooldowns.latest(connection, in_shop(name, progress.origin))
+    problem = record.problem(connection, progress)
     waits = exists().where(
         translation_status.c.resource_id == resources.c.id, translation_status.c.unpublished > 0
     )
     failing = (
         select(resources.c.kind, resources.c.key, shop_resources.c.error, shop_resources.c.retry_at)
         .join(shop_resources)
-        .where(shop_resources.c.retry_at.is_not(None), waits)
+        .where(shop_resources.c.retry_at.is_not(None), waits, resources.c.shop == name)
     )
     first = failing.order_by(shop_resources.c.retry_at).limit(FAILURES_SHOWN)
     failing_count = select(func.count()).select_from(failing.subquery())
-    missing = select(func.count()).where(shop_resources.c.missing_since.is_not(None))
+    missing = select(func.count()).select_from(resources.join(shop_resources))
+    missing = missing.where(shop_resources.c.missing_since.is_not(None), resources.c.shop == name)
     return ShopStatus(
         configured=bool(progress.scope),
         origin=progress.origin,

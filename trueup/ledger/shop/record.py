@@ -4,45 +4,67 @@ from collections.abc import Sequence
 from datetime import datetime
 
 import msgspec
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, func, select
 
+from domain.catalog.shops import MAIN, shop_of
 from domain.clock import is_waiting
 from domain.shop.interface import ShopList
 from domain.shop.progress import Progress
 from trueup.ledger import claims
 from trueup.ledger.shop.tables import shop, shop_changes, shop_checksums, shop_resources
-from trueup.ledger.translation.tables import translation_status
+from trueup.ledger.translation import sweep_record
+from trueup.ledger.translation.tables import resources, translation_status
 from trueup.ledger.upsert import upsert
 
-ROW = (1,)
 # Built once, since every tick runs them.
-READ = select(shop)
-UPDATE = shop.update()
+READ = select(shop).where(shop.c.name == bindparam("shop"))
+UPDATE = shop.update().where(shop.c.name == bindparam("shop"))
 
 
-def progress(connection: Connection) -> Progress:
-    stored = connection.execute(READ).one().progress
-    return msgspec.json.decode(stored, type=Progress)
+def progress(connection: Connection, name: str = MAIN) -> Progress:
+    row = connection.execute(READ, {"shop": name}).first()
+    return msgspec.json.decode(row.progress, type=Progress) if row else Progress(shop=name)
 
 
 def save(connection: Connection, progress: Progress) -> None:
-    connection.execute(UPDATE, {"progress": msgspec.json.encode(progress).decode()})
+    values = {"shop": progress.shop, "progress": msgspec.json.encode(progress).decode()}
+    if not connection.execute(UPDATE, values).rowcount:
+        id_ = select(func.max(shop.c.id) + 1).scalar_subquery()
+        row = {"id": id_, "name": progress.shop, "progress": values["progress"]}
+        connection.execute(shop.insert().values(row))
 
 
-def is_free(connection: Connection, now: datetime) -> bool:
-    row = connection.execute(READ).one()
-    return row.token is None or not is_waiting(row.send_at, now, claims.LEASE)
+def problem(connection: Connection, progress: Progress) -> str | None:
+    """Say why the shop cannot take translations, if it cannot."""
+    of_main: str | None = sweep_record.read(connection).source_problem
+    return of_main if progress.shop == MAIN else progress.problem
 
 
-def claim(connection: Connection, token: str, now: datetime) -> bool:
-    """Take the lease if it is free or has run out. Call it under the write lock."""
-    if free := is_free(connection, now):
-        connection.execute(UPDATE, {"token": token, "send_at": now + claims.LEASE})
-    return free
+def note_problem(connection: Connection, progress: Progress, problem: str | None) -> None:
+    if progress.shop == MAIN:
+        sweep_record.update(connection, source_problem=problem)
+    progress.problem = problem
+    save(connection, progress)
 
 
-def release(connection: Connection) -> None:
-    connection.execute(UPDATE, claims.finished())
+def is_free(connection: Connection, name: str, now: datetime) -> bool:
+    row = connection.execute(READ, {"shop": name}).first()
+    return not (row and row.token and is_waiting(row.send_at, now, claims.LEASE))
+
+
+def claim(connection: Connection, name: str, token: str, now: datetime) -> int | None:
+    """Take the lease if it is free or has run out, and return its row. Call it under the lock."""
+    if not is_free(connection, name, now):
+        return None
+    lease = {"shop": name, "token": token, "send_at": now + claims.LEASE}
+    if not connection.execute(UPDATE, lease).rowcount:
+        save(connection, Progress(shop=name))
+        connection.execute(UPDATE, lease)
+    return int(connection.execute(READ, {"shop": name}).one().id)
+
+
+def release(connection: Connection, name: str) -> None:
+    connection.execute(UPDATE, {"shop": name, **claims.finished()})
 
 
 def queue(connection: Connection, shop_list: ShopList, finder: str, keys: Sequence[str]) -> None:
@@ -77,14 +99,17 @@ def save_checksums(connection: Connection, shop_list: ShopList, sums: str) -> No
     upsert(connection, shop_checksums, [{"list": shop_list.name, "sums": sums}])
 
 
-def hold_until_read(connection: Connection) -> None:
+def hold_until_read(connection: Connection, name: str) -> None:
     """Let no resource with work to do be translated before it has been read again."""
     status = translation_status.c
-    due = select(status.resource_id).where(status.due_since.is_not(None))
+    due = select(status.resource_id).join(resources).filter_by(shop=name)
+    due = due.where(status.due_since.is_not(None))
     held = shop_resources.update().where(shop_resources.c.resource_id.in_(due))
     connection.execute(held.values(languages="", digest=None))
 
 
-def clear(connection: Connection) -> None:
-    connection.execute(shop_changes.delete())
-    connection.execute(shop_checksums.delete())
+def clear(connection: Connection, name: str) -> None:
+    for table in (shop_changes, shop_checksums):
+        lists = connection.scalars(select(table.c.list).distinct())
+        its = [each for each in lists if shop_of(each) == name]
+        connection.execute(table.delete().where(table.c.list.in_(its)))

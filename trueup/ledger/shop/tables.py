@@ -5,11 +5,12 @@ from sqlalchemy import JSON, Column, ForeignKey, Index, Integer, Table, Text
 from trueup.ledger.tables import Id, Moment, metadata, partial_index
 from trueup.ledger.translation import tables
 
-# Whoever holds the claim on its one row is the only one to read or write the shop.
+# Whoever holds the claim on a shop's row is the only one to read or write that shop.
 shop = Table(
     "shop",
     metadata,
     Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("name", Text, nullable=False, server_default="main"),
     Column("progress", Text, nullable=False),
     Column("token", Text),
     Column("send_at", Moment),  # the end of the lease, by the name that `ledger.claims` knows

@@ -7,11 +7,11 @@ from typing import Any
 from sqlalchemy import Connection, Row, literal_column, select
 
 from domain.catalog.item import Item
-from domain.catalog.resources import Origin
 from domain.settings import SweepSettings
 from domain.shop.finders import RESOURCE_RETRY
-from domain.shop.interface import Write, Written
+from domain.shop.interface import Shop, Write, Written
 from domain.shop.texts import LanguageField, Unconfirmed, after_write, unconfirmed
+from trueup.ledger.shop.deletions import is_of
 from trueup.ledger.shop.tables import shop_resources
 from trueup.ledger.tables import is_waiting
 from trueup.ledger.translation.editing import editing
@@ -23,7 +23,7 @@ Waiting = Row[*tuple[Any, ...]]  # id, kind, key, failures, error
 
 def waiting(
     connection: Connection,
-    origin: Origin,
+    shop: Shop,
     settings: SweepSettings,
     most: int | None,
     due_at: datetime | None = None,
@@ -40,7 +40,7 @@ def waiting(
             translation_status.c.language.in_(settings.published),
             translation_status.c.status_group.in_(settings.status_groups),
         )
-        .where(resources.c.origin == origin, its.missing_since.is_(None))
+        .where(is_of(shop), its.missing_since.is_(None))
         .order_by(translation_status.c.resource_id)
         .limit(most and most * len(settings.targets))
     )
@@ -51,7 +51,7 @@ def waiting(
 
 
 def with_our_text(
-    connection: Connection, origin: Origin, languages: Collection[str]
+    connection: Connection, shop: Shop, languages: Collection[str]
 ) -> Sequence[Waiting]:
     """List the resources that the shop holds text of in these languages, beside its own."""
     its = translations.c
@@ -59,7 +59,7 @@ def with_our_text(
         its.language.in_(languages), its.published.is_not(None), its.whole.is_(None)
     )
     named = select(resources.c.id, resources.c.kind, resources.c.key).order_by(resources.c.id)
-    named = named.where(resources.c.origin == origin, resources.c.id.in_(live))
+    named = named.where(is_of(shop), resources.c.id.in_(live))
     return connection.execute(named).all()
 
 

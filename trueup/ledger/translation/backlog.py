@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from heapq import merge
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 
 from sqlalchemy import ColumnElement, Connection, Table, bindparam, exists, func, select
 
 from domain.catalog.item import Item
+from domain.catalog.shops import shop_of
 from domain.clock import SKEW
 from domain.settings import SweepSettings
 from domain.sweep.tick import ITEM_BACKOFF, Candidate
@@ -61,10 +62,14 @@ def candidates(
     now: datetime,
     most: int,
 ) -> list[Candidate]:
-    """Return up to `most` candidates: in the order of kinds, the longest waiting first."""
+    """Return up to `most` candidates: in the order of kinds, the longest waiting first.
+
+    Shops take turns, from the least behind, so that a large one holds up no other.
+    """
     counts = translation_counts.c
-    behind = connection.execute(select(counts.language, counts.status_group).where(counts.due > 0))
-    queues = [row._asdict() for row in behind if row.language in languages]
+    behind = select(counts.language, counts.status_group).where(counts.due > 0).order_by(counts.due)
+    queues = [row._asdict() for row in connection.execute(behind) if row.language in languages]
+    shops = dict.fromkeys(shop_of(each["status_group"]) for each in queues)
     # A back-off past its longest was set by a clock that ran ahead.
     times = {"now": now, "latest": now + ITEM_BACKOFF.longest + SKEW}
 
@@ -74,8 +79,12 @@ def candidates(
         )
         yield from merge(*(connection.execute(OLDEST, each).all() for each in wanted))
 
-    waiting = chain.from_iterable(map(oldest, settings.sweep_order))
-    ids = list(islice(dict.fromkeys(id_ for _, id_ in waiting), most))
+    def in_order(shop: str) -> Iterable[int]:
+        waiting = chain.from_iterable(map(oldest, settings.of(shop).sweep_order))
+        return dict.fromkeys(id_ for _, id_ in waiting)
+
+    turns = zip_longest(*(in_order(shop) for shop in shops if shop in settings.shops))
+    ids = list(islice(filter(None, chain.from_iterable(turns)), most))
     if not ids:
         return []
     due = defaultdict(list)

@@ -11,6 +11,7 @@ from sqlalchemy import Connection, bindparam, func, select
 
 from domain.catalog.item import Item
 from domain.catalog.resources import Kind, Origin, Resource
+from domain.catalog.shops import shop_of
 from domain.field.states import Translation
 from domain.field.wordings import Change, Via
 from trueup.ledger.chunks import chunks
@@ -120,14 +121,18 @@ def load_by_key(
     return {(item.kind, item.key): item for item in found}
 
 
-def all_ids(connection: Connection, origins: Collection[Origin] = tuple(Origin)) -> Sequence[int]:
+def all_ids(
+    connection: Connection, origins: Collection[Origin] = tuple(Origin), shop: str | None = None
+) -> Sequence[int]:
     """List the ids: categories first, then in the order they were first read."""
     ordered = select(resources.c.id).order_by(resources.c.kind != Kind.CATEGORY, resources.c.id)
+    ordered = ordered.filter_by(shop=shop) if shop else ordered
     return connection.scalars(ordered.where(resources.c.origin.in_(origins))).all()
 
 
-def counts_by_origin(connection: Connection) -> dict[Origin, int]:
+def counts_by_origin(connection: Connection, shop: str | None = None) -> dict[Origin, int]:
     counted = select(resources.c.origin, func.count()).group_by(resources.c.origin)
+    counted = counted.filter_by(shop=shop) if shop else counted
     return {Origin(origin): count for origin, count in connection.execute(counted)}
 
 
@@ -178,7 +183,7 @@ def _ids_and_digests(
 
 
 def _row(item: Item, its_digest: str) -> dict[str, object]:
-    row = {name: getattr(item, name) for name in _COLUMNS}
+    row = {name: getattr(item, name) for name in _COLUMNS} | {"shop": shop_of(item.key)}
     return row | {"search": f"{item.key} {item.title}".casefold(), "digest": its_digest}
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, select
 
 from domain.catalog.kinds import Kind, describe, kind_and_status
+from domain.catalog.shops import MAIN, shop_of
 from domain.settings import SweepSettings
 from domain.shop.progress import Progress
 from trueup.ledger.shop import record
@@ -60,16 +61,20 @@ def read(connection: Connection, settings: SweepSettings) -> Coverage:
             kind, _ = kind_and_status(row.status_group)
             its = kinds.setdefault(kind, dict.fromkeys(targets, Counts()))
             its[row.language] += Counts(**{name: getattr(row, name) for name in COUNTED})
-        else:
+        elif shop_of(row.status_group) in settings.shops:
             unswept[row.status_group] = row.resources
     unswept_kinds = {kind_and_status(group)[0] for group in unswept}
     left_out = [describe(group, count) for group, count in sorted(unswept.items())]
+    for name in settings.shops:
+        named = {kind_and_status(group)[0] for group in unswept if shop_of(group) == name}
+        lacks = _not_counted(record.progress(connection, name), settings.of(name), named)
+        left_out += lacks if name == MAIN else (f"{each} (in {name})" for each in lacks)
     totals = {code: sum((its[code] for its in kinds.values()), Counts()) for code in targets}
     markings = owed.read(connection)
     return Coverage(
         {code: _with_doubt(counts, code, markings) for code, counts in totals.items()},
         {kind: kinds[kind] for kind in Kind if kind in kinds},
-        left_out + list(_not_counted(record.progress(connection), settings, unswept_kinds)),
+        left_out,
         Kind.PRODUCT in settings.content and Kind.PRODUCT in unswept_kinds - kinds.keys(),
     )
 

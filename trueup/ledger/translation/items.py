@@ -11,6 +11,7 @@ from sqlalchemy import Connection, bindparam, select
 
 from domain.catalog.item import Item
 from domain.catalog.resources import Format, Kind, Origin, SourceText
+from domain.catalog.shops import shop_of
 from domain.field.fields import Fields
 from domain.field.states import NO_HOLDS, By, Hold, Line, State, Translation
 from trueup.ledger.chunks import chunks
@@ -28,10 +29,11 @@ _STATE_AT, _HOLDS_AT, _WHOLE_AT, _LINES_AT, _FINDINGS_AT = map(
 )
 # Several times quicker than calling the enums.
 _state, _format, _kind, _origin = cache(State), cache(Format), cache(Kind), cache(Origin)
+_shops = cache(msgspec.json.Decoder(dict[str, tuple[list[str], list[str]]]).decode)
 
 _RESOURCES = select(
     *resources.c["id", "kind", "key", "origin", "status", "title", "category", "picture"],
-    select(sweep.c.skip_fields).scalar_subquery(),
+    *(select(each).scalar_subquery() for each in sweep.c["skip_fields", "shops"]),
 ).where(resources.c.id.in_(bindparam("ids")))
 _SOURCES = (
     select(
@@ -52,9 +54,11 @@ def load(
     """Load the items that still exist, in the order of `ids`. Give it one chunk at a time."""
     found = {}
     rows: Sequence[Any] = connection.execute(_RESOURCES, {"ids": ids}).all()
-    for id_, kind, key, origin, status, title, category, picture, skipped in rows:
+    for id_, kind, key, origin, status, title, category, picture, skipped, shops in rows:
         found[id_] = item = Item(id_, _kind(kind), key, _origin(origin), status, title)
         item.category, item.picture, item.skip_fields = category, picture, skipped.splitlines()
+        if own := _shops(shops).get(shop_of(key)):
+            item.other_languages, item.skip_fields = own
     theirs: dict[str, object] = {"ids": list(found)}
     rows = connection.execute(_SOURCES, theirs).all()
     for id_, name, fingerprint, text, format_, context, reference in rows:

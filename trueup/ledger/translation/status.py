@@ -44,8 +44,10 @@ def refresh(
     for item in items:
         for language in tracked:
             old = before.get((item.id, language))
-            status = _status_of(item, language, old or {}, now)
-            if status != old:
+            if language in item.other_languages:
+                if old:
+                    remove(connection, [item.id], translation_status.c.language == language)
+            elif (status := _status_of(item, language, old or {}, now)) != old:
                 new.append(status)
                 gone += [old] if old else []
     upsert(connection, translation_status, new)

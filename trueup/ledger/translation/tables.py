@@ -27,6 +27,7 @@ from sqlalchemy import (
 )
 
 from domain.catalog.kinds import CATEGORY_GROUP, Kind
+from domain.catalog.shops import MAIN, MARK
 from trueup.ledger.tables import Id, Moment, claim_columns, metadata, partial_index
 
 # Fields counted by state; then those that a live shop lacks, and those it shows with old figures.
@@ -50,6 +51,8 @@ sweep = Table(
     Column("glossary_version", Integer, nullable=False, server_default="0"),
     Column("source_language", Text),  # that the machine's text was made from
     Column("skip_fields", Text, nullable=False, server_default=""),  # the setting, one to a line
+    # JSON: the languages to leave out and the fields to skip, of each shop that differs.
+    Column("shops", Text, nullable=False, server_default="{}"),
     Column("source_problem", Text),  # why the live shop cannot take translations
     # The languages whose failed checks are to be redone, since their engine works again.
     Column("recheck", JSON, nullable=False, server_default="[]"),
@@ -71,13 +74,14 @@ resources = Table(
     # Of what was last read. A release that stores the same reading otherwise must clear it.
     Column("digest", Text),
     Column("changed_at", Moment, index=True),  # when its source text was last found to be new
+    Column("shop", Text, nullable=False, server_default=MAIN),  # as its key says
     UniqueConstraint("key", "kind"),
     Index("resources_kind_idx", "kind", "id"),
     sqlite_autoincrement=True,
 )
 
-# `domain.catalog.kinds.status_group`, in SQL.
-STATUS_GROUP = case(
+# `Item.status_group`, in SQL.
+STATUS_GROUP = case({MAIN: ""}, value=resources.c.shop, else_=resources.c.shop + MARK) + case(
     {Kind.CATEGORY: CATEGORY_GROUP, Kind.PRODUCT: resources.c.status},
     value=resources.c.kind,
     else_=resources.c.kind + ":" + resources.c.status,
@@ -176,6 +180,7 @@ wordings = Table(
     *(Column(name, Text, nullable=False) for name in ("language", "said", "fingerprint", "source")),
     *(Column(name, Text) for name in ("resource_kind", "resource_key", "field", "context", "hold")),
     *(Column(name, Text) for name in ("seen", "submission", "replaced_author", "replaced", "text")),
+    Column("shop", Text, nullable=False, server_default=""),
     Index("wordings_sentence_idx", "language", "key"),
     Index("wordings_place_idx", "resource_key", "language"),
     Index("wordings_recent_idx", "language", "said", "everywhere", "id"),

@@ -244,17 +244,17 @@ class AlikeOptions(InOneLanguage):
         """Return the resources whose note must change, with the new note."""
         c = translations.c
         values = (
-            select(resources.c.id, sources.c.text, c.text, c.findings)
+            select(resources.c.id, resources.c.shop, sources.c.text, c.text, c.findings)
             .select_from(resources.join(sources).join(translations))
-            .where(resources.c.kind == Kind.PRODUCT, resources.c.key.startswith(LOOSE_VALUE))
+            .where(resources.c.kind == Kind.PRODUCT, resources.c.key.contains(LOOSE_VALUE))
             .where(resources.c.origin == Origin.SHOPIFY_TRANSLATIONS, sources.c.field == "name")
             .where(c.language == self.language, c.field == "name", c.text != "")
         )
         alike: dict[str, dict[int, str]] = defaultdict(dict)
         doubted, changed = set(), {}
-        for id_, source, text, findings in connection.execute(values):
-            alike[folded(text)][id_] = folded(source)
-            doubted.update([folded(text)] if findings else [])
+        for id_, shop, source, text, findings in connection.execute(values):
+            alike[same := f"{shop} {folded(text)}"][id_] = folded(source)
+            doubted.update([same] if findings else [])
         for text, group in alike.items():
             if text in doubted or len(set(group.values())) > 1:
                 found = items.stream(connection, group, [self.language])

@@ -1,5 +1,6 @@
 """Notices a change of languages, fields or engine, and owes the marking that follows."""
 
+import json
 from collections.abc import Mapping
 from datetime import datetime
 
@@ -16,7 +17,7 @@ def is_behind(connection: Connection, settings: SweepSettings, models: Mapping[s
     tracked = set(record.languages), record.source_language, record.skip_fields
     wanted = set(settings.targets), settings.source_language, "\n".join(settings.skip_fields)
     has_models = models.items() <= record.engines.items()
-    return tracked != wanted or not has_models
+    return tracked != wanted or record.shops != _differences(settings) or not has_models
 
 
 def track_settings(connection: Connection, settings: SweepSettings, now: datetime) -> None:
@@ -29,10 +30,22 @@ def track_settings(connection: Connection, settings: SweepSettings, now: datetim
         )
         if changed := set(record.languages) ^ set(languages):
             editing.owe(connection, Recount(sorted(changed)), now)
-    if record.skip_fields != (skipped := "\n".join(settings.skip_fields)):
-        sweep_record.update(connection, skip_fields=skipped)
+    skipped, shops = "\n".join(settings.skip_fields), _differences(settings)
+    if (record.skip_fields, record.shops) != (skipped, shops):
+        sweep_record.update(connection, skip_fields=skipped, shops=shops)
         editing.owe(connection, Recount(), now)
     track_source(connection, settings.source_language, now)
+
+
+def _differences(settings: SweepSettings) -> str:
+    found, targets = {}, settings.targets
+    for name in settings.shops:
+        its = settings.of(name)
+        if (
+            others := sorted({*targets} - {*its.targets})
+        ) or its.skip_fields != settings.skip_fields:
+            found[name] = others, its.skip_fields
+    return json.dumps(found)
 
 
 def track_source(connection: Connection, language: str, now: datetime) -> None:

@@ -25,7 +25,7 @@ _ANY = select(c.id).where(_IN_LANGUAGE).limit(1)
 _SHARED = _ALL.where(_IN_LANGUAGE, c.key.in_(bindparam("values")), c.everywhere)
 _MADE_IN = _ALL.where(_IN_LANGUAGE, c.resource_key.in_(bindparam("values")))
 _COUNTS = changes.c.undone_by.is_(None)
-_BY_PEOPLE = (c.everywhere == True, c.said != Said.FOUND, _COUNTS)  # noqa: E712, for the index
+_BY_PEOPLE = (c.everywhere == True, c.said != Said.FOUND, _COUNTS, c.shop == "")  # noqa: E712
 _LISTED = c.said != Said.KEPT
 
 

@@ -8,6 +8,7 @@ from typing import Self
 
 from domain.catalog.item import FieldFilter
 from domain.catalog.resources import MAX_KEY_CHARACTERS, Kind, Origin, Resource
+from domain.catalog.shops import MAIN
 from domain.errors import InputError
 from trueup.providers.files import review_sheet, shopify_translations
 from trueup.providers.files.bigcommerce import BigCommerceReader
@@ -52,6 +53,10 @@ class CatalogFile:
     fitting_choices: tuple[ColumnChoice, ...] = ()  # the earlier ones, which `choice` supersedes
     left_out: tuple[str, ...] = ()  # the headings of columns that hold prose and were not read
     stated_language: str = ""  # of its text, if the user has said
+    shop: str = MAIN
+
+    def of_shop(self, shop: str) -> Self:
+        return replace(self, resources=_Resources([self.resources], shop=shop), shop=shop)
 
     def replacing(self) -> Self:
         """Return the file as the whole of each product: a stored field that it lacks is gone."""
@@ -67,9 +72,12 @@ class CatalogFile:
 class _Resources:
     parts: list[Iterable[Resource]]
     replacing: bool = False
+    shop: str = MAIN
 
     def __iter__(self) -> Iterator[Resource]:
-        found = chain(*self.parts)
+        found: Iterator[Resource] = chain(*self.parts)
+        if self.shop != MAIN:
+            found = (each.of_shop(self.shop) for each in found)
         return (replace(each, replaces=("",)) for each in found) if self.replacing else found
 
 

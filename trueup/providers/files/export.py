@@ -14,6 +14,7 @@ from typing import TextIO
 
 import msgspec
 
+from domain.catalog.shops import bare, shop_of
 from domain.errors import InputError
 from domain.field.states import Entry, State
 from trueup.providers.files import review_sheet, shopify_translations, tmx, wpml, xliff
@@ -80,6 +81,7 @@ def _write_jsonl(entries: Iterable[Entry], file: TextIO) -> int:
     count = 0
     for entry in entries:
         record = {name: getattr(entry, name) for name in _KEYS}
+        record |= {"key": bare(entry.key), "shop": shop_of(entry.key)}
         if entry.state is State.REVIEW:
             record["note"] = entry.note
         if entry.suggestion:

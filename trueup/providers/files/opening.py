@@ -24,6 +24,7 @@ class ReadOptions:
     sheet: str = ""
     columns: ColumnChoice | None = None  # None takes an earlier choice that fits the file
     remembered: tuple[ColumnChoice, ...] = ()  # earlier choices, the latest first
+    shop: str = ""  # that the catalog is of
 
 
 @dataclass

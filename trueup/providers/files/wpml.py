@@ -10,6 +10,7 @@ from itertools import groupby
 from typing import TextIO
 
 from domain.catalog.resources import Kind
+from domain.catalog.shops import bare
 from domain.errors import InputError
 from domain.field.states import Entry, State
 from trueup.providers.files.formulas import escaped
@@ -61,7 +62,7 @@ def _translated_products(entries: Iterable[Entry]) -> Iterator[tuple[Entry, dict
 
 
 def _group(title: Entry) -> str:
-    return f"trueup:{title.key}"
+    return f"trueup:{bare(title.key)}"
 
 
 def _cell(text: str) -> str:

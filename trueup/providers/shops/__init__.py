@@ -1,9 +1,11 @@
 """The kinds of live shop. To add one, write a `Shop` and declare it in `SHOPS`."""
 
+from domain.catalog.shops import MAIN, variable_prefix
 from domain.errors import InputError
 from domain.shop.interface import Shop
 from trueup.config import Environment
 from trueup.providers.registry import Provider, by_name
+from trueup.providers.shops.named import NamedShop
 
 SQL = Provider[Shop](
     name="a shop's own database",
@@ -33,21 +35,31 @@ WOOCOMMERCE = Provider[Shop](
 SHOPS = by_name(SQL, SHOPIFY, WOOCOMMERCE)
 
 
-def configured(environment: Environment, prefix: str = "") -> list[Provider[Shop]]:
+def configured(environment: Environment, name: str = MAIN) -> list[Provider[Shop]]:
     """Return the kinds of shop with any variable set, apart from those that have a default."""
+    prefix = variable_prefix(name)
     return [
         shop
         for shop in SHOPS.values()
         if any(
-            prefix + name in environment.variables and not shop.takes.get(name)
-            for name in shop.variable_names
+            prefix + each in environment.variables and not shop.takes.get(each)
+            for each in shop.variable_names
         )
     ]
 
 
-def shop_from(environment: Environment, prefix: str = "") -> Shop | None:
-    """Return the shop that the environment names, if any, without calling it."""
-    if len(shops := configured(environment, prefix)) > 1:
+def live_names(environment: Environment) -> list[str]:
+    return [name for name in environment.shops if configured(environment, name)]
+
+
+def shop_from(environment: Environment, name: str = MAIN) -> Shop | None:
+    """Return the live shop of this name, if there is one, without calling it."""
+    shops, prefix = configured(environment, name), variable_prefix(name)
+    if len(shops) > 1:
         either = " or ".join(f"{each.name} ({prefix}{each.needs[0]})" for each in shops)
-        raise InputError(f"two shops are configured: set the variables of either {either}")
-    return shops[0].connect(environment, prefix=prefix) if shops else None
+        raise InputError(
+            f"two shops are configured: set the variables of either {either}, "
+            "or give each a name in TRUEUP_SHOPS"
+        )
+    shop = shops[0].connect(environment, prefix=prefix) if shops else None
+    return NamedShop(name, shop) if shop and name != MAIN else shop

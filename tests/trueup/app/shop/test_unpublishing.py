@@ -41,11 +41,12 @@ def test_our_text_goes_and_peoples_stays_and_ours_can_return_unpaid(world, owner
 
 def test_a_dropped_language_is_offered_and_the_others_go_on_being_published(world, owner):
     world.settle()
+    earlier = world.settings
     world.set(languages=["fr"])
     world.settle()
-    assert left_behind(world.services, ["de", "fr", "it"]) == ["de"]
+    assert list(left_behind(world.services, earlier)) == [("main", "de")]
     assert (unpublish(world).removed, world.settings.publish) == (4, True)
-    assert (owner.shown(1), left_behind(world.services, ["de"])) == (None, [])
+    assert (owner.shown(1), list(left_behind(world.services, earlier))) == (None, [])
 
 
 @on_shopify

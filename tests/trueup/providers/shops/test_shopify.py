@@ -12,7 +12,7 @@ from trueup.providers.shops import shop_from
 def connected(*values, prefix=""):
     names = ("STORE_URL", "ACCESS_TOKEN", "CLIENT_ID", "CLIENT_SECRET")
     variables = {f"{prefix}SHOPIFY_{name}": it for name, it in zip(names, values, strict=False)}
-    return shop_from(Environment(**variables), prefix)
+    return shop_from(Environment(**variables), prefix.lower()[:-1] or "main")
 
 
 @pytest.fixture

@@ -151,13 +151,13 @@ class ShopifyClient(OAuthClient):
         raise Throttled("Shopify is throttling requests")
 
     def _charge(self, points: float, bucket: _Bucket) -> None:
-        shop, now = self._shop, time.time()
-        start = min(max(shop.paid_until, now - SAVED_SECONDS), now)
-        shop.points += points
-        shop.paid_until = start + points / (max(bucket.restore_rate, 1) * SHARE)
+        used, now = self._shop.allowance, time.time()
+        start = min(max(used.paid_until, now - SAVED_SECONDS), now)
+        used.points += points
+        used.paid_until = start + points / (max(bucket.restore_rate, 1) * SHARE)
 
     def _wait_for(self, points: float) -> None:
-        time.sleep(min(max(self._shop.paid_until - time.time(), 0), LONGEST_WAIT_SECONDS))
+        time.sleep(min(max(self._shop.allowance.paid_until - time.time(), 0), LONGEST_WAIT_SECONDS))
         if self._last:
             bucket, at = self._last
             ready = at + (points - bucket.currently_available) / max(bucket.restore_rate, 1)
