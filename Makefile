@@ -3,7 +3,7 @@ BIN := .venv/bin
 # The tests start hundreds of processes, and each would compile the project again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: example install test quick lint faults benchmarks screenshots pins
+.PHONY: example install test quick lint model faults benchmarks screenshots pins
 
 example: install
 	$(BIN)/trueup translate trueup/examples/catalog.csv --to de,fr --out translated.csv
@@ -22,6 +22,9 @@ lint: .venv/requirements-dev.txt
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+model: .venv/requirements-dev.txt
+	$(BIN)/python -m tests.model
 
 faults: .venv/requirements-dev.txt
 	$(BIN)/python -m tests.faults
