@@ -63,7 +63,9 @@ def sweep() -> Response:
 @blueprint.post("/stop")
 def stop() -> Response:
     cancelled = selection.stop(services(), user().name)
-    off = "The automatic sweep is off" + ", and so are writes to the shop" * services().has_shop
+    off = "The automatic sweep is off" + ", and so are writes to the shop" * bool(
+        services().live_shops
+    )
     return _back(f"Cancelled {count(cancelled, 'unfinished job')}. {off}.")
 
 
