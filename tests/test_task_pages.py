@@ -67,7 +67,7 @@ class Reader:
 
     def follows(self, page, section=""):
         """Return what the commands printed. Each must exit with 0."""
-        assert set(re.findall(r"(\w+)=", "".join(blocks(page, "ini")))) <= OUR_VARIABLES
+        assert set(re.findall(r"(?m)^(\w+)=", "".join(blocks(page, "ini")))) <= OUR_VARIABLES
         script = "".join(blocks(page, "sh", section))
         script = script.replace("2026-12-31", str(MONTH.last))
         script = script.replace("2026-12", f"{MONTH.first:%Y-%m}")
