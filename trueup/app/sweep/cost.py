@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import ceil
 
+from msgspec import structs
+
 from domain.catalog.item import Item
 from domain.catalog.resources import Resource
 from domain.catalog.shops import shop_of
@@ -32,10 +34,15 @@ class Cost:
 def of_backlog(services: Services, settings: SweepSettings, *, quick: bool) -> Cost:
     groups = settings.status_groups
     with services.database.read() as connection:
-        jobs = sum(each.due for each in overview.counts(connection, settings).values())
+        due = {code: its.due for code, its in overview.counts(connection, settings).items()}
+        jobs = sum(due.values())
         every = max(ceil(jobs / QUICK_SAMPLE), 1) if quick else 1
         ids = browsing.due_ids(connection, groups, every, 2 * QUICK_SAMPLE if quick else None)
         ids = ids or browsing.due_ids(connection, groups, most=QUICK_SAMPLE)
+        if every > 1:  # loading is half the work. A language's siblings affect its prompt.
+            roots = {code.partition("-")[0] for code in due if due[code]}
+            behind = tuple(code for code in due if code.partition("-")[0] in roots)
+            settings = structs.replace(settings, languages=behind)
         counted = estimate(services, settings, items.stream(connection, ids, settings.targets))
     if every == 1 or not counted.jobs:
         return Cost(counted)
