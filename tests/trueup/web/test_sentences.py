@@ -125,3 +125,12 @@ def test_sentences_that_failed_a_check_are_listed_apart_the_most_shared_first(ei
     first, second = either_site.sentences("/review/sentences?held=1")
     either_site.act(first, "save", "Nicht waschen.")
     assert either_site.sentences("/review/sentences?held=1") == [second]
+
+
+def test_a_search_finds_the_source_too_and_a_replacement_only_the_translation(shop):
+    shop.act(shop.sentences("/review/sentences")[0], "save", "Kalt waschen.")
+    page = shop.get("/review/sentences?q=wash+it")
+    assert len(Form(page).sentences) == 1
+    assert "<mark>Wash it</mark>" in page
+    assert "Kalt waschen." in page
+    assert searching.preview(shop.services, "de", "wash it", "x")[0] == []

@@ -73,12 +73,13 @@ def search(
     *,
     most: int = browsing.PAGE_ROWS,
     seconds: float = SECONDS_FOR_A_PAGE,
+    in_sources: bool = True,
 ) -> Matches:
-    """Find the translations that hold these words, in the resources after this one."""
+    """Find the sentences with these words on either side, in the resources after this one."""
     deadline, found = monotonic() + seconds, dict[str, Row]()
     with services.database.read() as connection:
         last = browsing.last_id(connection)
-        for done, rows in _holding(connection, language, words, after, last):
+        for done, rows in _holding(connection, language, words, after, last, in_sources=in_sources):
             for row in rows:
                 found.setdefault(key_of(row), row)
             if done < last and (len(found) >= most or monotonic() > deadline):
@@ -99,7 +100,9 @@ def preview(
     services: Services, language: str, words: str, by: str, after: int = 0
 ) -> tuple[list[Replacement], int]:
     """Show what replacing would do to the first sentences found. Also return where they end."""
-    found = search(services, language, words, after, most=MOST_REPLACED, seconds=float("inf"))
+    found = search(
+        services, language, words, after, most=MOST_REPLACED, seconds=float("inf"), in_sources=False
+    )
     return [_replacement(row, words, by) for row in found.rows], found.after
 
 
@@ -131,15 +134,19 @@ def _replacement(row: Row, words: str, by: str) -> Replacement:
 
 
 def _holding(
-    connection: Connection, language: str, words: str, after: int, last: int
+    connection: Connection, language: str, words: str, after: int, last: int, *, in_sources: bool
 ) -> Iterator[tuple[int, list[Row]]]:
     """Yield the id up to which all has been read, with the rows found on the way."""
     pattern = pattern_for(words)
+
+    def matches(row: Row) -> bool:
+        return holds(row.text, pattern) or (in_sources and holds(row.source, pattern))
+
     seen = set[tuple[int, str, str | None, object]]()
     for start in range(after, last if words.strip() else 0, RESOURCES_AT_ONCE):
         end, names = start + RESOURCES_AT_ONCE, dict[int, list[str]]()
         found = items.mentioning(connection, language, words, start, end)
-        for id_, name, context, text, lines in found:
+        for id_, name, context, source, text, lines in found:
             # A sentence that thousands of fields share is cut out of only the first.
             keys = {
                 (
@@ -151,12 +158,13 @@ def _holding(
                 for line in lines
             }
             is_new = any(holds(xml, pattern) for _, _, xml, _ in keys - seen)
-            if is_new if lines else may_hold(text, words):
+            in_source = in_sources and (keys - seen or not lines) and may_hold(source, words)
+            if in_source or (is_new if lines else may_hold(text, words)):
                 names.setdefault(id_, []).append(name)
                 seen |= keys
         for id_, its in sorted(names.items()):
             for fields, item in items.stream_fields(connection, [id_], [language]):
                 wanted = (name for name, _ in item.fields(language) if name in its)
                 shown = (FieldRows(item, fields.get(item, language, name)) for name in wanted)
-                yield id_, [row for it in shown for row in it.rows if holds(row.text, pattern)]
+                yield id_, [row for it in shown for row in it.rows if matches(row)]
         yield end, []

@@ -115,21 +115,24 @@ def save(
 
 def mentioning(
     connection: Connection, language: str, words: str, after: int, last: int
-) -> Iterator[tuple[int, str, str, str, tuple[Line, ...]]]:
-    """Yield the resource, name, context, text and lines of each field that may hold the words.
+) -> Iterator[tuple[int, str, str, str, str, tuple[Line, ...]]]:
+    """Yield the resource, name, context, source, text and lines of fields that may hold the words.
 
     It looks for their longest run of ASCII letters, which entities and SQLite's cases spare.
     A field that is not by the sentence comes with no lines.
     """
     c, run = translations.c, max(re.split(r"[^A-Za-z0-9]", words), key=len)
-    found = select(c.resource_id, c.field, c.context, c.text, c.whole, c.lines).where(
+    texts = (sources.c.text, c.text)
+    found = select(c.resource_id, c.field, c.context, *texts, c.whole, c.lines).where(
+        sources.c.resource_id == c.resource_id,
+        sources.c.field == c.field,
         c.language == language,
         c.resource_id.between(after + 1, last),
         c.fingerprint != "",
-        c.text.icontains(run),
+        c.text.icontains(run) | sources.c.text.icontains(run),
     )
-    for id_, name, context, text, whole, lines in connection.execute(found).all():
-        yield id_, name, context, text, _LINES.decode("[]" if whole else lines)
+    for id_, name, context, source, text, whole, lines in connection.execute(found).all():
+        yield id_, name, context, source, text, _LINES.decode("[]" if whole else lines)
 
 
 def _columns(rows: Sequence[tuple[Any, ...]]) -> dict[str, Sequence[Any]]:
