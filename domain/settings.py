@@ -16,7 +16,7 @@ from domain.catalog.kinds import READ_BY_VISITORS, Kind, swept_groups
 from domain.catalog.shops import MAIN, in_shop
 from domain.check_names import Check
 from domain.errors import InputError
-from domain.languages import typed_language
+from domain.languages import is_written_alike, typed_language
 from domain.spend.rates import NO_CURRENCY, typed_currency, typed_rate
 from domain.sweep.engine import Target
 
@@ -52,6 +52,8 @@ class SweepSettings(msgspec.Struct, frozen=True, kw_only=True):
     handles: bool = False
     formality: dict[str, Formality] = {}
     tone: dict[str, Annotated[str, Meta(max_length=500)]] = {}
+    engines: dict[str, Literal["local", "deepl", "openai"]] = {}
+    inherit: dict[str, Annotated[str, Meta(max_length=20)]] = {}
 
     @property
     def interval(self) -> timedelta:
@@ -100,7 +102,11 @@ class SweepSettings(msgspec.Struct, frozen=True, kw_only=True):
 
     def target(self, language: str) -> Target:
         formality, tone = self.formality.get(language, ""), self.tone.get(language, "")
-        roots = [code.partition("-")[0] for code in self.targets if code != language]
+        roots = [
+            code.partition("-")[0]
+            for code in self.targets
+            if code != language and code not in self.inherit
+        ]
         has_sibling = language.partition("-")[0] in roots
         skip = frozenset(self.skip_checks)
         return Target(self.source_language, language, formality, tone, has_sibling, skip)
@@ -261,6 +267,15 @@ def _country(typed: str) -> str:
     return codes.get(typed, typed)
 
 
+def _parents(by_heir: dict[str, str]) -> dict[str, str]:
+    for heir, parent in by_heir.items():
+        if parent in by_heir:
+            raise InputError(f"{heir} cannot inherit from {parent}, which inherits too")
+        if not is_written_alike(heir, parent):
+            raise InputError(f"{heir} and {parent} are not one language in one script")
+    return by_heir
+
+
 def _spelled(key: str, value: Any) -> Any:
     match key:
         case "source_language":
@@ -274,7 +289,9 @@ def _spelled(key: str, value: Any) -> Any:
                 return _spelled("languages", value) or False
             except InputError as error:
                 raise InputError(f"use true or false, or a list of languages ({error})") from None
-        case "formality" | "tone" | "review" if isinstance(value, dict):
+        case "inherit":
+            return _parents({typed_language(it): typed_language(of) for it, of in value.items()})
+        case "formality" | "tone" | "review" | "engines" if isinstance(value, dict):
             return {typed_language(code): text for code, text in value.items()}
         case "statuses" | "skip_fields":
             return tuple(dict.fromkeys(name.lower() for name in value if name))

@@ -7,6 +7,7 @@ from domain.catalog.resources import ShopText, SourceText
 from domain.field.approving import Approval, approved
 from domain.field.cut_field import cut_field
 from domain.field.machine import Answered, after_answer, redone
+from domain.field.retranslating import reconsidered, retranslated
 from domain.field.shop_text import after_seeing, holding, with_live_text, without_shops_text
 from domain.field.snapshots import Recovered, recovered
 from domain.field.states import DIGEST_CHARACTERS, IN_DOUBT, Hold, digest
@@ -30,6 +31,18 @@ class SourceChanged(Struct, frozen=True):
 
 class Redo(Struct, frozen=True):
     afresh: bool = False
+
+
+class Retranslated(Struct, frozen=True):
+    """Like `Redo`, as part of a change that can be undone."""
+
+    drafts: bool  # today's engine does
+
+
+class Reconsidered(Struct, frozen=True):
+    """This change was undone, or counts again."""
+
+    change: int
 
 
 class Published(Struct, frozen=True):
@@ -61,6 +74,8 @@ Event = (
     | Refreshed
     | Answered
     | Redo
+    | Retranslated
+    | Reconsidered
     | SentenceEdit
     | FieldEdit
     | Approval
@@ -109,6 +124,10 @@ def _after(field: Field, event: Event) -> Field:
             return worked_out(field)
         case Redo(afresh):
             return redone(field, afresh=afresh)
+        case Retranslated(drafts):
+            return retranslated(field, drafts=drafts)
+        case Reconsidered(change):
+            return reconsidered(field, change)
         case SentenceEdit():
             return with_sentence(field, event)
         case FieldEdit():

@@ -13,6 +13,7 @@ from domain.field.states import UNREAD, Hold, Line, State, Translation
 from domain.field.whole_text import of_field, of_sentence
 from domain.field.wordings import Said, Wording
 from domain.field.working_out import Field, lines_now, shops_wording, slots, worked_out
+from domain.languages import respelled
 from domain.sweep.rendering import Rendering
 
 SHORTEST_PROSE = 4  # words
@@ -54,6 +55,25 @@ def to_ask(field: Field) -> list[Unit]:
         it for it in slots(field) if not it.wording or (it.waits and it.suggestion == it.machine)
     )
     return [slot.unit for slot in wanted if not shops_wording(field, slot.unit)]
+
+
+def copied(field: Field, parent: Translation, *, review: bool) -> Answered | None:
+    """Answer with the machine's sentences in a parent language, if it has all that are wanted."""
+    cut, policy = field.cut, Hold.POLICY if review else None
+    theirs, lines = {line.key: line for line in parent.lines}, []
+    for unit in cut.units:
+        line = theirs.get(unit.spot.key)
+        if line and line.machine and line.glossary == unit.glossary:
+            (text,) = respelled((line.machine,), cut.glossary.pair.target)
+            hold = policy if line.hold in (None, Hold.POLICY) else line.hold
+            lines.append(Line(line.key, text, line.glossary, hold, line.failure))
+        else:
+            lines.append(Line(unit.spot.key))
+    lacking = {line.key for line in lines if line.machine is None}
+    if parent.fingerprint != cut.fingerprint or any(it.spot.key in lacking for it in to_ask(field)):
+        return None
+    text = cut.write([line.machine for line in lines])
+    return Answered(cut.fingerprint, text, tuple(lines), parent.engine, parent.draft, policy)
 
 
 def after_answer(field: Field, answer: Answered) -> Field:

@@ -12,10 +12,12 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from domain.catalog.resources import Kind
 from domain.catalog.shops import shop_of
 from domain.field.states import By, Hold, Spot
+from domain.languages import respelled
 
 BETWEEN_SENTENCES = "\x1f"  # in a wording that is `Said.READ`
 
@@ -30,6 +32,7 @@ class Via(StrEnum):
     XLIFF = "xliff"
     TMX = "tmx"
     SHOP = "shop"
+    RETRANSLATE = "retranslate"
     UNDO = "undo"
     EARLIER = "earlier"  # release 0.2.0 and before did not record it
 
@@ -66,6 +69,7 @@ class Said(StrEnum):
     APPROVED = "approved"  # a person made the machine's words theirs
     READ = "read"  # a person let the machine's words be published, and they stay the machine's
     KEPT = "kept"  # carried over from a whole text, or from an earlier release
+    REDONE = "redone"  # the machine's part was asked for again. `text` is how it was, as JSON
     FOUND = "found"  # the shop had it. For every field, it only stands in for an engine
 
 
@@ -112,7 +116,8 @@ class Wordings:
         """With `after`, they count as they did just after that change."""
         self.rows, self.place = rows, place
         shops = ("", place and shop_of(place.key))
-        self.counting = [each for each in rows if _counts(each, after) and each.shop in shops]
+        words = (each for each in rows if each.said is not Said.REDONE)
+        self.counting = [each for each in words if _counts(each, after) and each.shop in shops]
         self.read: set[tuple[str, str]] = set()  # a sentence, and the machine's text for it
         self._here: dict[object, list[Wording]] = defaultdict(list)
         self._everywhere: dict[tuple[int, bool], list[Wording]] = defaultdict(list)
@@ -200,6 +205,19 @@ def _in_one_shop(rows: Sequence[Wording]) -> Sequence[Wording]:
     return [
         it for it in rows if it.id < kept.id or (it.place and shop_of(it.place.key) == kept.shop)
     ]
+
+
+def inherited(parents: Iterable[Wording], language: str) -> Iterator[Wording]:
+    """Yield a parent language's wordings for one that inherits. They come before all of its own.
+
+    What only concerns the parent's place in a shop or a file stays behind.
+    """
+    for each in parents:
+        is_shops_own = each.said is Said.FOUND and not each.everywhere
+        if not (is_shops_own or each.hold is Hold.DISPUTED or each.said is Said.REDONE):
+            text = each.text and respelled((each.text,), language)[0]
+            id_ = each.id - sys.maxsize
+            yield replace(each, id=id_, text=text, from_shop=False, seen=None, submission=None)
 
 
 def _counts(wording: Wording, after: int | None) -> bool:

@@ -8,7 +8,7 @@ from domain.catalog.resources import SourceText
 from domain.glossary.inflection import uses
 from domain.glossary.term_finder import Found, TermFinder
 from domain.glossary.term_finder import Term as Term
-from domain.languages import Pair
+from domain.languages import Pair, serves
 from domain.sweep.engine import Pairs
 from domain.text.documents import document
 from domain.text.passages import UNPRINTABLE
@@ -29,7 +29,7 @@ class Glossary:
         ours = [
             term
             for term in sorted(terms, key=_precedence)
-            if term.language.lower() in ("", language.lower())
+            if (not term.language or serves(term.language, language))
             # A vendor of "-" or "1" would otherwise match every hyphen or digit.
             and any(map(str.isalpha, term.term))
             and not UNPRINTABLE.search(term.term)
@@ -77,6 +77,12 @@ def terms_for(finder: TermFinder, xml: str) -> Pairs:
     return tuple(sorted((term.term, term.translation) for term in terms if term.translation))
 
 
-def _precedence(term: Term) -> tuple[bool, bool, bool, str, str]:
+def _precedence(term: Term) -> tuple[bool, int, bool, str, str]:
     """Rank a person's term before a vendor's, then a language's own before a general one."""
-    return term.vendor, not term.language, bool(term.translation), term.term, term.translation or ""
+    return (
+        term.vendor,
+        -len(term.language),
+        bool(term.translation),
+        term.term,
+        term.translation or "",
+    )

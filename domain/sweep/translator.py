@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from domain.catalog.item import Item
 from domain.field.cut_field import cut_field
 from domain.field.fields import Fields
-from domain.field.machine import Answered, to_ask
+from domain.field.machine import Answered, copied, to_ask
 from domain.field.states import Hold
 from domain.glossary.terms import Glossary
 from domain.sweep.engine import Engine, Target
 from domain.sweep.rendering import Ask, Rendering, ToRender, Unfinished, render
+
+Due = tuple[Item, str]  # a field, by its name
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,7 @@ class Translator:
     glossary: Glossary
     judge: Ask | None = None
 
-    def wanted(self, fields: Fields, due: Sequence[tuple[Item, str]]) -> list[ToRender]:
+    def wanted(self, fields: Fields, due: Sequence[Due]) -> list[ToRender]:
         """Describe these fields, with the sentences that only an engine can give them."""
         about = {id_: item.about for id_, item in {id(item): item for item, _ in due}.items()}
         found = ((item, fields.get(item, self.target.language, name)) for item, name in due)
@@ -28,6 +30,20 @@ class Translator:
             ToRender(field.source, about[id(item)], tuple([unit.asked for unit in to_ask(field)]))
             for item, field in found
         ]
+
+    def inherited(
+        self, fields: Fields, due: Sequence[Due], parent: str, *, always_review: bool = False
+    ) -> tuple[list[tuple[Due, Answered]], list[Due]]:
+        """Answer what the parent language has text for. Return that, and what is still due."""
+        taken, left, language = [], [], self.target.language
+        for item, name in due:
+            theirs = item.translations.get((parent, name)) if parent != language else None
+            field = theirs and fields.get(item, language, name)
+            if theirs and field and (answer := copied(field, theirs, review=always_review)):
+                taken.append(((item, name), answer))
+            else:
+                left.append((item, name))
+        return taken, left
 
     def render(self, fields: Sequence[ToRender], ask: Ask) -> list[Rendering | Unfinished]:
         tags, pair, skip = self.engine.keeps_tags, self.target.pair, self.target.skip_checks

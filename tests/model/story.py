@@ -12,6 +12,8 @@ from string import ascii_lowercase
 from unittest.mock import patch
 
 from domain.field.states import UNTRANSLATED, sentence_id
+from domain.field.wordings import Change, Via
+from domain.people.launch import EVERYTHING
 from tests.conftest import Clock
 from tests.model.model import Model, must
 from tests.shop_world import ShopWorld, SqlOwner
@@ -24,6 +26,7 @@ from trueup.app.files.reading import read_file
 from trueup.app.progress import unwatched
 from trueup.app.review import changes, selection
 from trueup.app.status import status
+from trueup.app.sweep.retranslating import Retranslation
 from trueup.ledger.translation import editing
 from trueup.web import create_app
 
@@ -296,6 +299,11 @@ class Story:
         world = self.world
         selection.translate_again(world.services, world.settings, [self.item(self.pick()[0]).id])
 
+    def retranslate(self):
+        work = Retranslation(self.world.services, self.world.settings, EVERYTHING)
+        if work.start(change := Change(Via.RETRANSLATE)):
+            self.changes.append(change.id)
+
     def settle(self):
         self.world.set(publish=True)
         self.world.settle()
@@ -430,5 +438,5 @@ ACTIONS = [
     *(Story.leave_and_return, Story.correct, Story.correct, Story.correct, Story.undo),
     *(Story.import_an_old_file, Story.edit_in_the_shop, Story.settle_a_sentence, Story.approve),
     *(Story.change_glossary, Story.change_settings, Story.translate, Story.translate),
-    *(Story.translate_again, Story.settle, Story.settle, Story.read_everything),
+    *(Story.translate_again, Story.retranslate, Story.settle, Story.settle, Story.read_everything),
 ]

@@ -9,6 +9,7 @@ from domain.settings import SweepSettings, as_typed
 from trueup.app import settings as operations
 from trueup.app.services import Services
 from trueup.app.sweep.cost import Cost, of_catalog, of_shop
+from trueup.app.sweep.engine import require
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def of_change(services: Services, typed: Mapping[str, str], shop: str | None = N
     if not (new.targets and (widens or new.daily_characters > old.daily_characters)):
         return None
     try:
-        if not (services.engine.paid or services.judge):
+        if not any(each.paid for each in require(services, new).callees):
             return None
         is_live = not set(old.shops).isdisjoint(services.live_shops)
         if is_live and (not old.targets or set(new.content) - set(old.content)):
@@ -64,6 +65,7 @@ def of_change(services: Services, typed: Mapping[str, str], shop: str | None = N
 def _widens(old: SweepSettings, new: SweepSettings) -> bool:
     return bool(
         new.source_language != old.source_language
+        or (new.engines, new.inherit) != (old.engines, old.inherit)
         or set(new.targets) - set(old.targets)
         or set(new.status_groups) - set(old.status_groups)
         or set(old.skip_fields) - set(new.skip_fields)

@@ -5,12 +5,13 @@ import socket
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime, timedelta
+from operator import itemgetter
 
 from domain.clock import is_recent
 from domain.errors import ProviderError
 from domain.settings import SweepSettings
 from trueup.app.services import Services
-from trueup.app.sweep.engine import resolve
+from trueup.app.sweep.engine import Resolved, resolve
 from trueup.ledger import heartbeats
 from trueup.ledger import settings as settings_table
 from trueup.ledger.database import Topic
@@ -27,7 +28,7 @@ class Heartbeat:
         self._report: EngineReport | None = None
         self._preparing: set[str] = set()
         self._downloading: tuple[str, ...] = ()
-        self._shutdown: date | None = None
+        self._shutdown: tuple[str, date] | None = None
         self._asked_at: datetime | None = None
 
     def beat(self, services: Services) -> None:
@@ -51,9 +52,8 @@ class Heartbeat:
     def inspect_engine(self, services: Services) -> None:
         with services.database.read() as connection:
             settings, _ = settings_table.read_for_display(connection, SweepSettings)
-        resolved, shutdown = resolve(services, settings), None
-        if resolved.memories and (last_day := self._shutdown_date(services)):
-            shutdown = (next(iter(resolved.models.values())), last_day)
+        resolved = resolve(services, settings)
+        shutdown = self._first_shutdown(resolved, services.now()) if resolved.assigned else None
         name = resolved.engine.name if resolved.engine else ""
         report = EngineReport(name, resolved.problem, dict(resolved.unsupported), (), shutdown)
         if report != self._report:
@@ -64,12 +64,13 @@ class Heartbeat:
         with services.database.write(Topic.SERVICE) as connection:
             heartbeats.leave(connection, self._name)
 
-    def _shutdown_date(self, services: Services) -> date | None:
-        now = services.now()
+    def _first_shutdown(self, resolved: Resolved, now: datetime) -> tuple[str, date] | None:
         if not (self._asked_at and is_recent(self._asked_at, now, ASK_FOR_SHUTDOWN_EVERY)):
             self._asked_at = now
             with suppress(ProviderError):  # the calls that translate will say what is wrong
-                self._shutdown = services.engine.shutdown_date()
+                engines = {it.memory.model: it.engine for it in resolved.assigned.values()}
+                days = [(name, day) for name, it in engines.items() if (day := it.shutdown_date())]
+                self._shutdown = min(days, key=itemgetter(1), default=None)
         return self._shutdown
 
 

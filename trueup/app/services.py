@@ -64,6 +64,7 @@ class Services:
         )
         self.being_prepared: list[str] = []  # models, once for each thread that waits for one
         self.ad_sources: dict[str, AdSource] = {}  # those that are connected, by network
+        self._other_engines: dict[str | None, Engine] = {}
         self.fetch_rates: Callable[[date], PublishedRates] = self._ecb_rates
 
     @cached_property
@@ -86,6 +87,13 @@ class Services:
     def engine(self) -> Engine:
         """Raises InputError when the environment names none that can be used."""
         return engine_from(self.environment)
+
+    def engine_named(self, name: str | None) -> Engine:
+        if name in (None, self.environment.trueup_engine.lower()):
+            return self.engine
+        if name not in self._other_engines:
+            self._other_engines[name] = engine_from(self.environment, name or "")
+        return self._other_engines[name]
 
     @cached_property
     def judge(self) -> Engine | None:

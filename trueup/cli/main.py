@@ -21,6 +21,7 @@ COMMANDS = {
     "approve": "Mark text that waits in review as fit to publish.",
     "changes": "List what people have changed, whichever way it came.",
     "undo": "Take a change back.",
+    "retranslate": "Redo the machine's text with today's engine.",
     "judge": "Have the judge read the text that was there before it.",
     "glossary": "Show or change the terms to keep or translate one way.",
     "shop": "Describe your own database to trueup, or look after a live shop.",

@@ -24,6 +24,7 @@ from trueup.web import (
     overview,
     probes,
     publish,
+    retranslate,
     review,
     selection,
     sentences,
@@ -53,6 +54,7 @@ PAGES = (
     users,
     work,
     launch,
+    retranslate,
 )
 CONCERN_FINANCE = ("spend_", Trouble.NO_WORKER, Trouble.NO_SCHEDULER)
 

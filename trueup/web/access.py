@@ -37,6 +37,8 @@ RULES: dict[str, frozenset[Role] | None] = {
     "POST overview.resume": ADMIN,
     "POST overview.try_again": ADMIN,
     "GET overview.backlog_cost": SEES_ALL,
+    "GET retranslate.show": SEES_ALL,
+    "POST retranslate.act": ADMIN,
     "GET overview.judge": SEES_ALL,
     "POST overview.decide_on_judge": ADMIN,
     "GET overview.shop_cost": SEES_ALL,

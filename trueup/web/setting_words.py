@@ -14,6 +14,11 @@ SECTIONS = {
         "skip_fields": ("Fields to leave alone", "Such as image_alt, seo_title or section.blog.*"),
         "formality": ("Formality", "For each language, such as de:formal; fr:informal."),
         "tone": ("Tone", "For DeepL or openai, such as de:warm and plain; fr:playful."),
+        "inherit": (
+            "Regional languages",
+            "Such as de-CH:de. It starts from the other’s text and corrections, at no cost.",
+        ),
+        "engines": ("Other engines", "For some languages, such as ja:openai; en-GB:openai."),
     },
     "Review and cost": {
         "review": (

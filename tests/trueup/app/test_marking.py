@@ -115,7 +115,7 @@ def test_a_new_engine_is_marked_in_short_steps(large):
     large.tick(automatic=False)
     large.work()
     with large.write() as connection:
-        tracking.track_models(connection, {"de": "better"}, large.clock(), drafts=False)
+        tracking.track_models(connection, {"de": "better"}, large.clock(), drafted=())
     assert marking.step(large.services)
     assert counts(large) == {"stale": 2 * AT_ONCE}
     marking.finish(large.services)

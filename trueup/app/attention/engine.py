@@ -43,8 +43,10 @@ def entries(facts: Facts) -> Iterator[Alert]:
         yield from _reported(facts, facts.engine)
     elif facts.sweep.backlog and not paused:
         yield from _last_tick(facts)
-    cooldown = cooldowns.latest(facts.connection, facts.engine_name)
-    if cooldown and _matters(facts, cooldown, facts.sweep.backlog) and facts.is_lasting(cooldown):
+    names = dict.fromkeys([facts.engine_name, *facts.settings.engines.values()])
+    for cooldown in cooldowns.among(facts.connection, list(names)):
+        if not (_matters(facts, cooldown, facts.sweep.backlog) and facts.is_lasting(cooldown)):
+            continue
         code, remedy = TROUBLES.get(cooldown.cause, OUTAGE)
         yield Alert(
             code,
@@ -52,6 +54,7 @@ def entries(facts: Facts) -> Iterator[Alert]:
             remedy,
             None if cooldown.cause is Cause.THROTTLED else Button.RETRY,
             command="trueup retry" if cooldown.cause is Cause.QUOTA else "",
+            subject="" if cooldown.provider == facts.engine_name else cooldown.provider,
             explains=EFFECTS,
         )
     judge = cooldowns.latest(facts.connection, JUDGE)

@@ -137,11 +137,12 @@ def _stored_settings(connection: Connection) -> Finding:
 
 
 def _engine(install: Install) -> Finding:
-    engine = engine_from(install.environment)
-    detail = f"{engine.name}: {engine.check()}"
     settings = install.settings(SweepSettings)
-    for language in settings.targets:
-        engine.model_for(settings.target(language))
+    names = ("", *settings.engines.values())
+    engines = {name: engine_from(install.environment, name) for name in names}
+    detail = "; ".join(f"{each.name}: {each.check()}" for each in engines.values())
+    for language in (settings.inherit.get(code, code) for code in settings.targets):
+        engines[settings.engines.get(language, "")].model_for(settings.target(language))
     if not JUDGE_MODEL.unset(install.environment):
         detail += f"; the judge: {JUDGE_MODEL.connect(install.environment).check()}"
     return Finding(Health.OK, detail)

@@ -9,7 +9,7 @@ from domain.review.rows import Row
 from trueup.app import marking
 from trueup.app.services import Services
 from trueup.ledger.database import Topic
-from trueup.ledger.translation import catalog, items, wordings
+from trueup.ledger.translation import catalog, items, sweep_record, wordings
 from trueup.ledger.translation.editing import owe
 from trueup.ledger.translation.tasks import Reworded
 
@@ -80,6 +80,8 @@ def undo(services: Services, id_: int, by: str = "") -> Change:
             wordings.set_undone(connection, change.id, undone_by := None if undone_by else new.id)
         for language in change.language.split(","):
             owe(connection, Reworded(language, change=change.id), now)
+        for heir, parent in sweep_record.read(connection).inherit.items():
+            owe(connection, Reworded(heir, change=change.id, parent=parent), now)
     marking.settle(services)
     return new
 

@@ -11,7 +11,6 @@ from domain.people.users import COMMAND_LINE
 from domain.review.selection import Action, Selection
 from domain.settings import SweepSettings
 from domain.sweep.tick import Candidate, Outcome
-from domain.sweep.translator import Translator
 from trueup.app import marking
 from trueup.app.services import Services
 from trueup.app.sweep import dispatch, tick
@@ -93,14 +92,14 @@ def translate_again(services: Services, settings: SweepSettings, ids: Sequence[i
     """Ask the engine afresh for the machine's text. A person's is left alone."""
     if refusal := tick.refusal(services, settings):
         return refusal
-    memories = require(services, settings).memories
+    assigned = require(services, settings).assigned
     with (
         services.database.write(Topic.TRANSLATION) as connection,
         editing(connection, ids, services.now(), settings.targets) as fields,
     ):
         fields.apply_to_all(Redo(afresh=True), fields.items)
-        for language, memory in memories.items():
-            translator = Translator(services.engine, memory.target, fields.glossaries[language])
+        for language, its in assigned.items():
+            memory, translator = its.memory, its.translator(fields.glossaries[language])
             due = [(item, name) for item in fields.items for name in item.due(language)]
             asked = DryRun(connection, memory, translator).segments(fields, due)
             memory.forget(connection, [*asked, *(replace(each, alone=True) for each in asked)])

@@ -76,12 +76,17 @@ def of_catalog(
 
 
 def of_resources(
-    services: Services, settings: SweepSettings, ids: Sequence[int], *, quick: bool
+    services: Services,
+    settings: SweepSettings,
+    ids: Sequence[int],
+    *,
+    quick: bool,
+    after: Sequence[Task] = (),
 ) -> Cost:
     every = max(ceil(len(ids) * len(settings.targets) / QUICK_SAMPLE), 1) if quick else 1
     with services.database.read() as connection:
         sample = items.stream(connection, ids[::every], settings.targets)
-        counted = estimate(services, settings, sample)
+        counted = estimate(services, settings, sample, after=after)
     return Cost(counted) if every == 1 else Cost(_scaled(counted, every), counted.jobs)
 
 

@@ -57,7 +57,8 @@ class Drain:
         self._pool = ThreadPoolExecutor(THREADS)
         self._running: set[Future[None]] = set()
         self._left_out: dict[str, str] = {}  # why, by language
-        self._callees = [each.name for each in (services.engine, services.judge) if each]
+        self._resolved = require(services, settings)
+        self._callees = [each.name for each in self._resolved.callees]
         self._try_afresh()
         self._jobs = self._queue_due()
         self._prepare({code for each in self._waiting for code in each.languages})
@@ -101,7 +102,8 @@ class Drain:
         """Download models here, where they have the terminal and Ctrl-C ends them."""
         for code in languages:
             try:
-                self._services.engine.prepare(self._settings.target(code))
+                assigned = self._resolved.assigned[code]
+                assigned.engine.prepare(assigned.memory.target)
             except (InputError, ProviderError) as error:
                 self._leave_out(code, str(error))
                 if languages <= self._left_out.keys():
@@ -115,13 +117,13 @@ class Drain:
     def _queue_due(self) -> int:
         """Queue what is due and has not failed in this run, and count its jobs."""
         services, settings = self._services, self._settings
-        resolved = require(services, settings)
+        resolved = self._resolved = require(services, settings)
         self._left_out |= resolved.unsupported
         models, languages = resolved.models, [c for c in resolved.models if c not in self._left_out]
-        recheck.run(services, resolved.memories)
+        recheck.run(services, resolved.assigned)
         with services.database.write(Topic.TRANSLATION) as connection:
-            tracking.track_source(connection, settings.source_language, services.now())
-            tracking.track_models(connection, models, services.now(), drafts=services.engine.drafts)
+            tracking.track_source(connection, settings, services.now())
+            tracking.track_models(connection, models, services.now(), drafted=resolved.drafted)
         marking.settle(services)
         with services.database.read() as connection:
             ids = backlog.maybe_due(connection, self._ids, languages)
@@ -143,8 +145,9 @@ class Drain:
                 overdue = jobs.due(connection, now)
                 cooldown = cooldowns.first_active(connection, self._callees, now)
                 pauses = cooldowns.of_languages(connection)
-            for language, pause in pauses.items():
-                self._leave_out(language, pause.detail)
+            for language, its in self._resolved.assigned.items():
+                if pause := pauses.get(its.memory.target.language):
+                    self._leave_out(language, pause.detail)
             ours = self._ours(unfinished)
             progress(max(self._jobs - self._unadmitted - len(ours), 0), self._jobs)
             if cooldown and (ours or self._waiting) and _lasts_too_long(cooldown):

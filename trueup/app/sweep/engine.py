@@ -1,45 +1,72 @@
-"""Works out which of the engine's models does each target language."""
+"""Works out which engine and model does each target language."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from domain.errors import InputError, ProviderError
+from domain.glossary.terms import Glossary
 from domain.settings import SweepSettings
-from domain.sweep.engine import Engine
+from domain.sweep.engine import Engine, Target
+from domain.sweep.translator import Translator
 from trueup.app.services import Services
 from trueup.ledger.translation.memory import Memory
 
 
 @dataclass(frozen=True)
-class Resolved:
-    """The engine with its memory for each language, or the problem that makes it unusable."""
+class Assignment:
+    """Who translates one language. One that inherits has its parent's engine and memory."""
 
-    engine: Engine | None = None
-    memories: Mapping[str, Memory] = field(default_factory=dict)
+    target: Target
+    engine: Engine
+    memory: Memory
+
+    def translator(self, glossary: Glossary) -> Translator:
+        return Translator(self.engine, self.target, glossary)
+
+
+@dataclass(frozen=True)
+class Resolved:
+    """Each language's assignment, or the problem that makes them all unusable."""
+
+    engine: Engine | None = None  # the usual one
+    assigned: Mapping[str, Assignment] = field(default_factory=dict)
     unsupported: Mapping[str, str] = field(default_factory=dict)  # why, by language
     problem: str | None = None
     judge: Engine | None = None
 
     @property
     def models(self) -> dict[str, str]:
-        return {language: memory.model for language, memory in self.memories.items()}
+        return {language: each.memory.model for language, each in self.assigned.items()}
+
+    @property
+    def drafted(self) -> list[str]:
+        return [language for language, each in self.assigned.items() if each.engine.drafts]
+
+    @property
+    def engines(self) -> list[Engine]:
+        in_use = {each.engine.name: each.engine for each in self.assigned.values()}
+        return list(in_use.values() or filter(None, [self.engine]))
+
+    @property
+    def callees(self) -> list[Engine]:
+        return [*self.engines, self.judge] if self.judge else self.engines
 
 
 def require(services: Services, settings: SweepSettings) -> Resolved:
-    """Resolve the engine, or raise if it can do no target language at all.
+    """Resolve the engines, or raise if they can do no target language at all.
 
     Hold no lock: the local engine may ask the model hub.
     """
-    engine, memories, errors = services.engine, {}, {}
+    engine, assigned, errors = services.engine, {}, {}
     for language in settings.targets:
         try:
-            memories[language] = memory_for(services, settings, language)
+            assigned[language] = assignment(services, settings, language)
         except (InputError, ProviderError) as error:
             errors[language] = error
-    if errors and not memories:
+    if errors and not assigned:
         raise next(iter(errors.values()))
     unsupported = {language: str(why) for language, why in errors.items()}
-    return Resolved(engine, memories, unsupported, judge=services.judge)
+    return Resolved(engine, assigned, unsupported, judge=services.judge)
 
 
 def resolve(services: Services, settings: SweepSettings) -> Resolved:
@@ -50,8 +77,9 @@ def resolve(services: Services, settings: SweepSettings) -> Resolved:
         return Resolved(problem=str(error))
 
 
-def memory_for(services: Services, settings: SweepSettings, language: str) -> Memory:
-    engine, target = services.engine, settings.target(language)
-    model = engine.model_for(target)
+def assignment(services: Services, settings: SweepSettings, language: str) -> Assignment:
+    asked = settings.target(settings.inherit.get(language, language))
+    engine = services.engine_named(settings.engines.get(asked.language))
+    model = engine.model_for(asked)
     name = model if model == engine.name else f"{engine.name} ({model})"
-    return Memory(target, name, engine.style(target))
+    return Assignment(settings.target(language), engine, Memory(asked, name, engine.style(asked)))

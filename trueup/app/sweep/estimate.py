@@ -34,7 +34,7 @@ class Estimate:
     characters_left_today: int | None  # of `daily_characters`; none if nothing counts against it
     jobs: int = 0
     fields: int = 0
-    characters: int = 0
+    characters: int = 0  # beside a paid engine, a free one's are left out
     remembered_characters: int = 0
     judge_characters: int = (
         0  # of both texts; a new translation is taken to be as long as its source
@@ -108,18 +108,19 @@ def estimate(
     after: Sequence[Task] = (),
 ) -> Estimate:
     """With `afresh`, count what "translate again" would send: all machine text, memory or not."""
-    engine, judge = services.engine, services.judge
-    memories = require(services, settings).memories
+    resolved = require(services, settings)
+    judge, paid = resolved.judge, any(each.paid for each in resolved.engines)
+    names = " and ".join(each.name for each in resolved.engines if each.paid == paid)
     with services.database.read() as connection:
         left = max(settings.daily_characters - budget.used(connection, services.now()), 0)
-        total = Estimate(engine.name, engine.paid, left if engine.paid or judge else None)
+        total = Estimate(names, paid, left if paid or judge else None)
         glossaries = terms.glossaries(connection)
         new_vendors = glossary.unknown_vendors(connection, set(vendors))
         if new_vendors or glossaries.source != settings.source_language:
             glossaries = terms.Glossaries(glossaries.terms + new_vendors, settings.source_language)
         dry_runs = {
-            code: DryRun(connection, memory, Translator(engine, memory.target, glossaries[code]))
-            for code, memory in memories.items()
+            code: DryRun(connection, its.memory, its.translator(glossaries[code]))
+            for code, its in resolved.assigned.items()
         }
         for each in dry_runs.values():
             each.verdicts = verdict_memory(judge, each.memory.target) if judge else None
@@ -131,22 +132,24 @@ def estimate(
             if afresh:
                 fields.apply_to_all(Redo(afresh=True), chunk)
             for language, dry_run in dry_runs.items():
+                engine, asked_in = dry_run.translator.engine, dry_run.memory.target.language
                 for item in chunk:
                     fields.redo_for(item, language, dry_run.memory.model, drafts=engine.drafts)
                 due = [(item, name) for item in chunk for name in item.due(language)]
                 total.jobs += len({id(item) for item, _ in due})
                 total.fields += len(due)
+                _, due = dry_run.translator.inherited(fields, due, asked_in)
                 segments = dry_run.segments(fields, due)
                 for segment, remembered in segments.items():
-                    mark = hash((language, *_WHAT_IS_PAID_FOR(segment)))
+                    mark = hash((asked_in, *_WHAT_IS_PAID_FOR(segment)))
                     if mark in counted or (remembered and not afresh):
                         total.remembered_characters += len(segment.text)
                     else:
-                        total.characters += len(segment.text)
+                        total.characters += len(segment.text) if engine.paid == paid else 0
                         total.judge_characters += 2 * len(segment.text) + 1 if judge else 0
                         counted.add(mark)
                 for question in () if afresh else dry_run.unread:
-                    mark = hash((language, *_WHAT_IS_PAID_FOR(question)))
+                    mark = hash((asked_in, *_WHAT_IS_PAID_FOR(question)))
                     total.judge_characters += len(question.text) * (mark not in counted)
                     counted.add(mark)
     return total

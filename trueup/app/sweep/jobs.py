@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from time import monotonic
 
 import structlog
@@ -19,8 +19,8 @@ from domain.sweep.translator import Translator
 from trueup.app.leases import Lease
 from trueup.app.services import Services
 from trueup.app.sweep.asking import Asking
-from trueup.app.sweep.calls import Calls
-from trueup.app.sweep.engine import memory_for
+from trueup.app.sweep.calls import Calls, Interrupted
+from trueup.app.sweep.engine import assignment
 from trueup.app.sweep.judging import Judging
 from trueup.app.sweep.tick import read_settings
 from trueup.ledger import claims, counters
@@ -34,6 +34,8 @@ log = structlog.get_logger()
 
 # Resources in one message. Fewer are fresh edits, which should not wait for a cheaper tier.
 SMALLEST_BACKLOG = 5
+# Jobs that would wait longer for their engine give their slots to another engine's.
+LONGEST_SHARED_WAIT = timedelta(seconds=30)
 
 
 @dataclass(frozen=True)
@@ -78,24 +80,29 @@ def _claim(lease: Lease) -> list[Job]:
 def _translate(lease: Lease, claimed: Sequence[Job], wanted: FieldFilter | None) -> Work:
     services = lease.services
     language, settings = claimed[0].language, read_settings(services)
-    memory = memory_for(services, settings, language)
+    assigned = assignment(services, settings, language)
+    memory, always_review = assigned.memory, settings.always_reviews(language)
+    parent = memory.target.language
     with services.database.read() as connection:
-        found = items.load(connection, [job.resource_id for job in claimed], [language])
+        found = items.load(connection, [job.resource_id for job in claimed], {language, parent})
         fields = items.fields_of(connection, found)
         glossary, examples = fields.glossaries[language], wordings.examples(connection, language)
         patient = len(claimed) >= SMALLEST_BACKLOG
         target = replace(memory.target, terms=glossary.pairs, examples=examples, patient=patient)
-        translator = Translator(services.engine, target, glossary)
+        translator = assigned.translator(glossary)
         due = [(item, name) for item in found for name in item.narrowed(wanted).due(language)]
+        taken, due = translator.inherited(fields, due, parent, always_review=always_review)
         asked = translator.wanted(fields, due)
-    asking = Asking(Calls(services, services.engine, replace(memory, target=target), lease))
+    asking = Asking(Calls(services, assigned.engine, replace(memory, target=target), lease))
     judging = Judging.beside(asking, services.judge) if services.judge else None
     translator = replace(translator, judge=judging.verdicts if judging else None)
-    always_review = settings.always_reviews(language)
     translated = translator.translate(asked, asking.ask, memory.model, always_review=always_review)
     asking.interrupted = asking.interrupted or (judging.interrupted if judging else None)
+    until = asking.interrupted and asking.interrupted.until
+    if until and settings.engines and until - services.now() > LONGEST_SHARED_WAIT:
+        asking.interrupted = Interrupted()
     results = defaultdict(list)
-    for (item, name), result in zip(due, translated, strict=True):
+    for (item, name), result in [*taken, *zip(due, translated, strict=True)]:
         results[item.id].append((name, result))
     return Work(translator, asking, results)
 

@@ -10,9 +10,8 @@ from domain.field.events import Redo
 from domain.field.states import Hold
 from domain.settings import SweepSettings
 from domain.sweep.engine import Segment
-from domain.sweep.translator import Translator
 from trueup.app.services import Services
-from trueup.app.sweep.engine import resolve
+from trueup.app.sweep.engine import Assignment, resolve
 from trueup.ledger import settings as settings_table
 from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Topic
@@ -30,24 +29,26 @@ def watch(services: Services) -> None:
             return
         settings, problems = settings_table.read_for_display(connection, SweepSettings)
     if settings.translations_enabled and not problems:
-        run(services, resolve(services, settings).memories)
+        run(services, resolve(services, settings).assigned)
 
 
-def run(services: Services, memories: Mapping[str, Memory]) -> None:
+def run(services: Services, assigned: Mapping[str, Assignment]) -> None:
     """Recheck those of these languages that are owed it. A draft engine redoes no better one."""
     with services.database.read() as connection:
-        owed = [code for code in sweep_record.read(connection).recheck if code in memories]
-    for language in owed if owed and not services.engine.drafts else ():
-        with services.database.read() as connection:
-            ids = browsing.with_failed_checks(connection, language)
-        for chunk in chunks(ids, RESOURCES_A_TRANSACTION):
-            _recheck(services, memories[language], chunk)
+        owed = [code for code in sweep_record.read(connection).recheck if code in assigned]
+    for language in (code for code in owed if not assigned[code].engine.drafts):
+        asked_in_it = (it for it in assigned.values() if it.memory.target.language == language)
+        for each in asked_in_it:
+            with services.database.read() as connection:
+                ids = browsing.with_failed_checks(connection, each.target.language)
+            for chunk in chunks(ids, RESOURCES_A_TRANSACTION):
+                _recheck(services, each, chunk)
         with services.database.write(Topic.TRANSLATION) as connection:
             sweep_record.set_recheck(connection, language, wanted=False)
 
 
-def _recheck(services: Services, memory: Memory, ids: Sequence[int]) -> None:
-    language = memory.target.language
+def _recheck(services: Services, assigned: Assignment, ids: Sequence[int]) -> None:
+    language, memory = assigned.target.language, assigned.memory
     with (
         services.database.write(Topic.TRANSLATION) as connection,
         editing(connection, ids, services.now(), [language]) as fields,
@@ -58,7 +59,7 @@ def _recheck(services: Services, memory: Memory, ids: Sequence[int]) -> None:
             for name, text in item.fields(language)
             if Hold.FAILED_CHECK in text.holds and not text.draft
         ]
-        translator = Translator(services.engine, memory.target, fields.glossaries[language])
+        translator = assigned.translator(fields.glossaries[language])
         translator.render(translator.wanted(fields, failed), partial(_forget, connection, memory))
         for item, name in failed:
             fields.apply(item, language, name, Redo())

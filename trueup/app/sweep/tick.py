@@ -85,7 +85,7 @@ def admit(
         if chosen is None:
             tracking.track_settings(connection, settings, now)
         else:
-            tracking.track_source(connection, settings.source_language, now)
+            tracking.track_source(connection, settings, now)
         if resolved.engine and not resolved.judge and cooldowns.latest(connection, JUDGE):
             cooldowns.end(connection, JUDGE)  # it was taken away, so nothing waits for it
         settings = settings.of(shop) if shop else settings
@@ -93,9 +93,7 @@ def admit(
         outcome = gate(settings, found, automatic=automatic)
         if outcome is None:
             if chosen is None:
-                tracking.track_models(
-                    connection, resolved.models, now, drafts=services.engine.drafts
-                )
+                tracking.track_models(connection, resolved.models, now, drafted=resolved.drafted)
                 languages = found.languages(settings)
                 candidates = backlog.candidates(
                     connection, settings, languages, now, settings.batch
@@ -138,22 +136,27 @@ def read_settings(services: Services) -> SweepSettings:
 def _conditions(
     connection: Connection, settings: SweepSettings, resolved: Resolved, now: datetime
 ) -> Conditions:
-    engine, pauses = resolved.engine, cooldowns.of_languages(connection)
-    is_alone = settings.shops == (MAIN,)
-    paused = {
-        code: pauses[code].detail
-        for code in resolved.memories
-        if code in pauses and pauses[code].active(now)
+    active = {
+        name: it for name, it in cooldowns.latest_of_all(connection).items() if it.active(now)
     }
-    callees = [each for each in (engine, resolved.judge) if each]
+    cooling = [active[each.name] for each in resolved.engines if each.name in active]
+    # While another engine works, one that is cooling down holds up only its own languages.
+    all_cooling = cooling if len(cooling) == len(resolved.engines) else []
+    paused = {
+        code: active[name].detail
+        for code, each in resolved.assigned.items()
+        for name in (each.engine.name, cooldowns.of_language(each.memory.target.language))
+        if name in active
+    }
+    is_alone = settings.shops == (MAIN,)
     return Conditions(
         in_flight=jobs.in_flight(connection),
         # Of several shops, one that is unusable stops no other.
         source_problem=sweep_record.read(connection).source_problem if is_alone else None,
         engine_problem=resolved.problem,
-        cooldown=cooldowns.first_active(connection, [each.name for each in callees], now),
+        cooldown=next(iter(all_cooling), active.get(JUDGE) if resolved.judge else None),
         left_out={**resolved.unsupported, **paused},
-        budget_spent=any(each.paid for each in callees)
+        budget_spent=any(each.paid for each in resolved.callees)
         and budget.is_spent(connection, settings.daily_characters, now),
     )
 

@@ -11,7 +11,7 @@ from domain.field import options
 from domain.field.fields import Fields
 from domain.field.states import UNTRANSLATED
 from domain.field.wordings import Change, Said
-from trueup.ledger.translation import browsing, items, wordings
+from trueup.ledger.translation import browsing, items, sweep_record, wordings
 from trueup.ledger.translation.tables import markings, translations
 from trueup.ledger.translation.tasks import AlikeOptions, AnyTask, Reworded, Window
 
@@ -40,6 +40,9 @@ def editing(
     ]
     for language in sorted({each.language for each in shared}):
         owe(connection, Reworded(language, shared[0].id, shared[-1].id), now)
+    for heir, parent in sweep_record.read(connection).inherit.items() if fields.said else ():
+        if ids := [each.id for each in fields.said if each.language == parent]:
+            owe(connection, Reworded(heir, ids[0], ids[-1], parent=parent), now)
     for language in {
         language
         for (id_, language, name), old in fields.originals.items()

@@ -56,6 +56,7 @@ sweep = Table(
     Column("source_problem", Text),  # why the live shop cannot take translations
     # The languages whose failed checks are to be redone, since their engine works again.
     Column("recheck", JSON, nullable=False, server_default="[]"),
+    Column("inherit", JSON, nullable=False, server_default="{}"),  # language -> its parent
     Column("unjudged", Boolean, nullable=False, server_default="0"),  # text that no judge has read
 )
 

@@ -7,10 +7,10 @@ from operator import itemgetter
 from typing import ClassVar, NamedTuple, Self
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, CompoundSelect, Connection, exists, func, select
+from sqlalchemy import ColumnElement, CompoundSelect, Connection, exists, func, literal, select
 
 from domain.catalog.resources import Format, Kind, Origin
-from domain.field.events import Compared, Redo, Refreshed
+from domain.field.events import Compared, Reconsidered, Redo, Refreshed
 from domain.field.fields import Fields
 from domain.field.options import LOOSE_VALUE, folded, notes_on_alike
 from domain.field.states import Hold, State
@@ -98,6 +98,10 @@ class NewSourceLanguage(Task):
     pass
 
 
+class NewParent(InOneLanguage):
+    """The language has begun or ceased to inherit."""
+
+
 class NewModel(InOneLanguage):
     model: str
     drafts: bool
@@ -130,7 +134,7 @@ class NewTerms(Task):
 
     def only_in(self) -> Sequence[str] | None:
         languages = {term.language for term in self.added + self.removed}
-        return None if "" in languages else sorted(languages)
+        return sorted(languages) if all("-" in each for each in languages) else None  # or regions
 
     def loads(self) -> None:
         return None  # the index of sentences is for all languages
@@ -166,23 +170,28 @@ class Reworded(InOneLanguage):
     first: int = 0
     last: int = 0
     change: int | None = None
+    parent: str | None = None  # the wordings' language, if this one inherits them
 
     def together_with(self, earlier: Task) -> Self | None:
         assert isinstance(earlier, Reworded)
-        if self.change or earlier.change or self.language != earlier.language:
+        if (
+            self.change
+            or earlier.change
+            or (self.language, self.parent) != (earlier.language, earlier.parent)
+        ):
             return None
-        return type(self)(self.language, earlier.first, self.last)
+        return type(self)(self.language, earlier.first, self.last, parent=self.parent)
 
     def most_fields(self, connection: Connection) -> int:
         held = select(func.sum(sentences.c.reach)).where(sentences.c.id.in_(self._sentences()))
-        places = select(func.count()).where(*self._ours(), wordings.c.change == (self.change or 0))
+        places = select(func.count()).where(*self._ours(), literal(self._has_places))
         return int(connection.scalar(held) or 0) + (connection.scalar(places) or 0)
 
     def find(self, connection: Connection, window: Window) -> Iterable[int]:
         uses, c = sentence_uses.c, wordings.c
         holders = select(uses.resource_id).where(uses.sentence_id.in_(self._sentences()))
         ids = set(connection.scalars(holders.where(window.holds(uses.resource_id))))
-        if self.change:
+        if self._has_places:
             there = (c.resource_key == resources.c.key) & (c.resource_kind == resources.c.kind)
             made_in = select(resources.c.id).join(wordings, there).where(*self._ours())
             ids.update(connection.scalars(made_in.where(window.holds(resources.c.id))))
@@ -191,16 +200,23 @@ class Reworded(InOneLanguage):
     def mark(self, connection: Connection, fields: Fields) -> None:
         said = select(wordings.c.key).where(*self._ours(), wordings.c.everywhere)
         keys = set(connection.scalars(said.distinct().limit(MOST_SENTENCES)))
-        is_all = self.change or len(keys) == MOST_SENTENCES
+        is_all = self._has_places or len(keys) == MOST_SENTENCES
         for item in fields.items:
             for (language, name), old in list(item.translations.items()):
-                if is_all or not old.lines or any(it.key in keys or it.was for it in old.lines):
+                if self.change and not self.parent:
+                    fields.apply(item, language, name, Reconsidered(self.change))
+                elif is_all or not old.lines or any(it.key in keys or it.was for it in old.lines):
                     fields.apply(item, language, name, Refreshed())
+
+    @property
+    def _has_places(self) -> bool:
+        """Whether the fields that the wordings were made in have yet to follow them."""
+        return bool(self.change or self.parent)
 
     def _ours(self) -> list[ColumnElement[bool]]:
         c = wordings.c
         among = c.change == self.change if self.change else c.id.between(self.first, self.last)
-        return [among, c.language + "" == self.language]  # which keeps the language's index out
+        return [among, c.language + "" == (self.parent or self.language)]  # keeps its index out
 
     def _sentences(self) -> CompoundSelect[int]:
         keys = select(wordings.c.key).where(*self._ours(), wordings.c.everywhere)
@@ -270,6 +286,7 @@ AnyTask = (
     AlikeOptions
     | Imported
     | NewModel
+    | NewParent
     | NewSourceLanguage
     | NewTerms
     | Recount

@@ -1,7 +1,7 @@
 """Notices a change of languages, fields or engine, and owes the marking that follows."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime
 
 from sqlalchemy import Connection
@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from domain.settings import SweepSettings
 from trueup.ledger.translation import editing, sweep_record
 from trueup.ledger.translation.tables import jobs
-from trueup.ledger.translation.tasks import NewModel, NewSourceLanguage, Recount
+from trueup.ledger.translation.tasks import NewModel, NewParent, NewSourceLanguage, Recount
 
 
 def is_behind(connection: Connection, settings: SweepSettings, models: Mapping[str, str]) -> bool:
@@ -17,7 +17,8 @@ def is_behind(connection: Connection, settings: SweepSettings, models: Mapping[s
     tracked = set(record.languages), record.source_language, record.skip_fields
     wanted = set(settings.targets), settings.source_language, "\n".join(settings.skip_fields)
     has_models = models.items() <= record.engines.items()
-    return tracked != wanted or record.shops != _differences(settings) or not has_models
+    has_rest = (record.shops, record.inherit) == (_differences(settings), settings.inherit)
+    return tracked != wanted or not (has_rest and has_models)
 
 
 def track_settings(connection: Connection, settings: SweepSettings, now: datetime) -> None:
@@ -34,7 +35,7 @@ def track_settings(connection: Connection, settings: SweepSettings, now: datetim
     if (record.skip_fields, record.shops) != (skipped, shops):
         sweep_record.update(connection, skip_fields=skipped, shops=shops)
         editing.owe(connection, Recount(), now)
-    track_source(connection, settings.source_language, now)
+    track_source(connection, settings, now)
 
 
 def _differences(settings: SweepSettings) -> str:
@@ -48,19 +49,25 @@ def _differences(settings: SweepSettings) -> str:
     return json.dumps(found)
 
 
-def track_source(connection: Connection, language: str, now: datetime) -> None:
-    if (tracked := sweep_record.read(connection).source_language) != language:
-        sweep_record.update(connection, source_language=language)
-        if tracked:
+def track_source(connection: Connection, settings: SweepSettings, now: datetime) -> None:
+    """Follow a change of the source language, or of the one that a language inherits from."""
+    record = sweep_record.read(connection)
+    if record.source_language != settings.source_language:
+        sweep_record.update(connection, source_language=settings.source_language)
+        if record.source_language:
             editing.owe(connection, NewSourceLanguage(), now)
+    if record.inherit != settings.inherit:
+        sweep_record.update(connection, inherit=settings.inherit)
+        for heir in dict(record.inherit.items() ^ settings.inherit.items()):
+            editing.owe(connection, NewParent(heir), now)
 
 
 def track_models(
-    connection: Connection, models: Mapping[str, str], now: datetime, *, drafts: bool
+    connection: Connection, models: Mapping[str, str], now: datetime, *, drafted: Collection[str]
 ) -> None:
     """Make stale what a model that is new to a language has outgrown."""
     known = sweep_record.read(connection).engines
     for language, model in models.items() - known.items():
-        editing.owe(connection, NewModel(language, model, drafts), now)
+        editing.owe(connection, NewModel(language, model, language in drafted), now)
     if known | dict(models) != known:
         sweep_record.update(connection, engines=known | dict(models))

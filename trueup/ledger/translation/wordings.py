@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 from msgspec import structs
@@ -10,9 +11,10 @@ from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, select
 
 from domain.catalog.resources import Kind
 from domain.field.states import Hold
-from domain.field.wordings import BETWEEN_SENTENCES, Change, Place, Said, Via, Wording
+from domain.field.wordings import BETWEEN_SENTENCES, Change, Place, Said, Via, Wording, inherited
 from domain.sweep.engine import Pairs
 from trueup.ledger.chunks import chunks
+from trueup.ledger.translation import sweep_record
 from trueup.ledger.translation.tables import changes, sentences, wordings
 from trueup.ledger.upsert import upsert
 
@@ -39,8 +41,13 @@ class StoredWordings:
     def has_any(self, language: str) -> bool:
         if language not in self._has_any:
             first = self._connection.scalar(_ANY, {"language": language})
-            self._has_any[language] = bool(self._unsaved) or first is not None
+            inherits = language in self._parents
+            self._has_any[language] = inherits or bool(self._unsaved) or first is not None
         return self._has_any[language]
+
+    @cached_property
+    def _parents(self) -> dict[str, str]:
+        return dict(sweep_record.read(self._connection).inherit)
 
     def last_id(self) -> int:
         last = self._unsaved[-1].id if self._unsaved else 0
@@ -49,6 +56,8 @@ class StoredWordings:
     def find(
         self, language: str, sentences: Collection[int], keys: Collection[str]
     ) -> Iterator[Wording]:
+        if parent := self._parents.get(language):
+            yield from inherited(self.find(parent, sentences, keys), language)
         for query, wanted in ((_SHARED, sentences), (_MADE_IN, keys)):
             for chunk in chunks(wanted, 2_000):
                 rows = self._connection.execute(query, {"language": language, "values": chunk})

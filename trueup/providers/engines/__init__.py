@@ -27,10 +27,13 @@ JUDGE_MODEL: Provider[Engine] = Provider(
 )
 
 
-def engine_from(environment: Environment) -> Engine:
-    """The engine that TRUEUP_ENGINE names. No network; an InputError says what to mend."""
-    name = environment.trueup_engine.lower()
+def engine_from(environment: Environment, name: str = "") -> Engine:
+    """That engine, or TRUEUP_ENGINE's. No network; an InputError says what to mend."""
+    usual = environment.trueup_engine.lower()
+    name = name or usual
     if name not in ENGINES:
         # The value is not repeated: it may be a key pasted on the wrong line.
         raise InputError("TRUEUP_ENGINE names no engine: set it to local, deepl or openai")
+    if name not in (usual, "openai" if usual == "deepl" else usual):  # the model is another's
+        environment = Environment(**environment.variables | {"TRUEUP_MODEL": ""})
     return ENGINES[name].connect(environment)

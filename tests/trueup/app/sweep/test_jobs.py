@@ -11,7 +11,7 @@ from tests.corrected_shop import approve
 from tests.sweep_world import product
 from trueup.app.review import selection
 from trueup.app.sweep import jobs as translation_jobs
-from trueup.app.sweep.engine import memory_for
+from trueup.app.sweep.engine import assignment
 from trueup.app.sweep.estimate import estimate
 from trueup.ledger import claims, cooldowns
 from trueup.ledger.translation import budget, glossary, jobs
@@ -360,7 +360,7 @@ def test_a_segment_claimed_by_a_killed_process_is_free_once_its_lease_ends(germa
     ((killed, other),) = german.due_messages()
     with german.write() as connection:
         claims.claim(connection, jobs_table, [killed], "killed", german.clock())
-        memory = memory_for(german.services, german.settings, "de")
+        memory = assignment(german.services, german.settings, "de").memory
         memory.claim(connection, [Segment("Wool hat")], "killed")
     lease_ends = german.clock() + claims.LEASE
 

@@ -1,0 +1,134 @@
+"""Another engine for some languages, and redoing the catalog with it. Both are simulated."""
+
+import pytest
+
+from domain.errors import InputError
+from domain.field.wordings import Change, Via
+from domain.people.launch import EVERYTHING, CatalogSelection
+from tests.corrected_shop import Shop
+from tests.simulated.openai import SimulatedOpenAI
+from tests.sweep_world import beat, product
+from trueup.app.status import status
+from trueup.app.sweep.estimate import estimate
+from trueup.app.sweep.retranslating import Retranslation
+from trueup.config import Environment
+from trueup.providers.engines import engine_from
+from trueup.web import create_app
+
+OLD, NEW = "<p>DE: Wash it cold. DE: Dry it flat.</p>", "<p>NEU Wash it cold. NEU Dry it flat.</p>"
+
+
+@pytest.fixture
+def shop(database, clock, deepl):
+    with SimulatedOpenAI() as openai:
+        openai.answer = lambda text, *_: f"NEU {text}"
+        shop = Shop(database, clock, deepl)
+        shop.start(**openai.variables | deepl.variables)
+        shop.openai = openai
+        yield shop
+
+
+def retranslation(shop, selection=EVERYTHING):
+    shop.set(languages=["de"], engines={"de": "openai"})
+    return Retranslation(shop.services, shop.settings, selection)
+
+
+def test_each_language_goes_to_its_engine_as_the_estimate_says(shop):
+    shop.set(engines={"de": "openai"})
+    shop.store(product("a", description="<p>Wash it cold. Dry it flat.</p>"))
+    cost = estimate(shop.services, shop.settings, shop.items())
+    shop.sweep()
+    assert (shop.shown("a"), shop.entry("a", "fr").translation[:3]) == (("fresh", NEW), "FR:")
+    assert (cost.engine, cost.characters) == ("openai and deepl", 2 * shop.deepl.characters)
+
+
+def test_an_engine_that_refuses_its_key_holds_up_only_its_own_language(shop):
+    shop.set(engines={"de": "openai"})
+    shop.start(**shop.openai.variables | shop.deepl.variables | {"OPENAI_API_KEY": "wrong"})
+    shop.put("a")
+    shop.put("b")
+    assert (shop.entry("b").state, shop.entry("b", "fr").state) == ("missing", "fresh")
+    beat(shop.database, shop.clock())
+    assert "engine_key_refused" in [each.code for each in status(shop.services).attention]
+
+
+@pytest.mark.parametrize(("usual", "asked"), [("deepl", True), ("local", False)])
+def test_trueup_model_is_never_sent_to_an_engine_that_it_is_not_for(shop, usual, asked):
+    variables = shop.openai.variables | {"TRUEUP_ENGINE": usual, "TRUEUP_MODEL": "named"}
+    engine = engine_from(Environment(**variables | {"OPENAI_BASE_URL": ""}), "openai")
+    assert (engine.model_for(shop.settings.target("de")) == "named") == asked
+
+
+def test_a_retranslation_costs_what_it_said_keeps_peoples_words_and_can_be_undone(shop):
+    shop.put("ab")
+    shop.correct("b", 0, "Kalt waschen.", everywhere=False)
+    work, change = retranslation(shop), Change(Via.RETRANSLATE)
+    shop.sweep()
+    assert (shop.shown("a"), shop.openai.characters) == (("fresh", OLD), 0)
+    cost = work.cost(quick=False).estimate
+    assert work.start(change) == cost.fields == 4
+    assert shop.shown("a") == ("stale", OLD)
+    shop.sweep()
+    assert (shop.shown("a"), shop.openai.characters) == (("fresh", NEW), cost.characters)
+    assert shop.shown("b")[1] == "<p>Kalt waschen. NEU Dry it flat.</p>"
+    undoing = shop.undo(change.id)
+    shop.sweep()
+    assert shop.shown("a") == ("fresh", OLD)
+    assert shop.shown("b") == ("fresh", "<p>Kalt waschen. DE: Dry it flat.</p>")
+    shop.undo(undoing)
+    shop.sweep()
+    assert (shop.shown("a"), shop.openai.characters) == (("fresh", NEW), cost.characters)
+
+
+def test_undoing_brings_back_no_text_for_a_sentence_that_has_changed_and_costs_nothing(shop):
+    shop.put("ab")
+    retranslation(shop).start(change := Change(Via.RETRANSLATE))
+    shop.store(product("a", description="<p>Wash it hot. Dry it flat.</p>"))
+    shop.undo(change.id)
+    assert (shop.shown("a")[0], shop.shown("b")) == ("stale", ("fresh", OLD))
+    assert shop.openai.characters == 0
+
+
+def test_undoing_brings_back_the_hold_on_unread_text(shop):
+    shop.set(review="always")
+    shop.put("a")
+    shop.set(review="auto")
+    retranslation(shop).start(change := Change(Via.RETRANSLATE))
+    shop.sweep()
+    assert shop.shown("a") == ("fresh", NEW)
+    shop.undo(change.id)
+    assert shop.shown("a") == ("review", OLD)
+
+
+def test_a_sample_changes_no_field_and_is_not_paid_for_again(shop):
+    shop.put("a")
+    work = retranslation(shop)
+    assert (OLD, NEW) in [(each.old, each.new) for each in work.sample(5)]
+    assert (shop.shown("a"), work.cost(quick=False).estimate.characters) == (("fresh", OLD), 0)
+
+
+def test_a_sample_keeps_within_the_budget(shop):
+    shop.put("a")
+    shop.set(daily_characters=shop.deepl.characters + 3)
+    with pytest.raises(InputError, match="budget"):
+        retranslation(shop).sample(5)
+    assert shop.openai.characters == 0
+
+
+def test_only_the_selection_is_redone(shop):
+    shop.store(product("a", category="Hats"), product("b", category="Socks"))
+    shop.sweep()
+    retranslation(shop, CatalogSelection(categories=("hats",))).start(Change(Via.RETRANSLATE))
+    assert [shop.entry(key).state for key in "ab"] == ["stale", "fresh"]
+
+
+def test_the_page_shows_the_cost_and_a_sample_and_lists_the_change(shop):
+    shop.put("a", "<p>Wash it &lt;cold&gt;.</p>")
+    retranslation(shop)
+    page, address = create_app(shop.services, "127.0.0.1").test_client(), "/retranslate?language=de"
+    assert "to the openai engine" in page.get(address).text
+    sample = page.post(address, data={"sample": ""}).text
+    assert ("NEU" in sample, "<cold>" in sample, shop.shown("a")[0]) == (True, False, "fresh")
+    assert "will redo 2 fields" in page.post(address, follow_redirects=True).text
+    assert "before it was retranslated" in page.get("/review/changes?language=de").text
+    assert page.get("/retranslate?language=xx").status_code == 404

@@ -1,0 +1,128 @@
+"""Has today's engine redo the machine's text: the cost, a sample, and then one change."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from domain.errors import InputError
+from domain.field.events import Retranslated
+from domain.field.fields import Fields
+from domain.field.machine import Answered
+from domain.field.wordings import Change
+from domain.people.launch import CatalogSelection
+from domain.settings import SweepSettings
+from domain.sweep.engine import Segment
+from domain.sweep.probe import Answers
+from trueup.app.progress import Progress, unwatched
+from trueup.app.services import Services
+from trueup.app.sweep import cost
+from trueup.app.sweep.engine import Assignment, require
+from trueup.app.sweep.reasons import explain
+from trueup.app.sweep.tick import refusal
+from trueup.ledger.chunks import chunks
+from trueup.ledger.database import Topic
+from trueup.ledger.people import launches
+from trueup.ledger.translation import browsing, budget, items
+from trueup.ledger.translation.editing import editing
+from trueup.ledger.translation.tasks import Task
+
+MOST_SAMPLED = 50  # fields
+AT_ONCE = 100  # resources in one transaction
+
+
+class Comparison(NamedTuple):
+    language: str
+    source: str
+    old: str
+    new: str
+    note: str | None  # why the new text would wait in review
+
+
+class _Redoing(Task):
+    """It is never stored: an estimate tries it on copies."""
+
+    drafts: dict[str, bool]  # whether the engine does, by language
+
+    def mark(self, connection: Connection, fields: Fields) -> None:
+        for item in fields.items:
+            for language, drafts in self.drafts.items():
+                for name, _ in item.fields(language):
+                    fields.apply(item, language, name, Retranslated(drafts))
+
+
+@dataclass
+class Retranslation:
+    """Of the chosen resources that the sweep covers, in the languages of `settings`."""
+
+    services: Services
+    settings: SweepSettings
+    selection: CatalogSelection
+    _ids: Sequence[int] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._assigned = require(self.services, self.settings).assigned
+        self._task = _Redoing({code: its.engine.drafts for code, its in self._assigned.items()})
+        with self.services.database.read() as connection:
+            swept = set(browsing.ids_in(connection, self.settings.status_groups))
+            self._ids = [id_ for id_ in launches.ids(connection, self.selection) if id_ in swept]
+
+    def cost(self, *, quick: bool) -> cost.Cost:
+        services, settings = self.services, self.settings
+        return cost.of_resources(services, settings, self._ids, quick=quick, after=[self._task])
+
+    def sample(self, most: int) -> list[Comparison]:
+        """Translate fields from all over the selection. Only the budget and the memory change."""
+        if stopped := refusal(self.services, self.settings):
+            raise InputError(explain(stopped))
+        most = min(most, MOST_SAMPLED)
+        ids = self._ids[:: max(len(self._ids) // most, 1)]
+        with self.services.database.read() as connection:
+            fields = items.fields_of(connection, items.load(connection, ids, self._assigned))
+            self._task.mark(connection, fields)
+            places = list(fields.originals)
+            places = places[:: max(len(places) // most, 1)][:most]
+        by_id, found = {item.id: item for item in fields.items}, []
+        for language, its in self._assigned.items():
+            due = [(by_id[id_], name) for id_, code, name in places if code == language]
+            translator = its.translator(fields.glossaries[language])
+            wanted, ask = translator.wanted(fields, due), partial(self._ask, its)
+            answers = translator.translate(wanted, ask, its.memory.model, always_review=False)
+            for (item, name), answer in zip(due, answers, strict=True):
+                old = item.translations[language, name].text
+                if isinstance(answer, Answered) and fields.apply(item, language, name, answer):
+                    new, source = item.translations[language, name], item.sources[name].text
+                    found.append(Comparison(language, source, old, new.text, new.note))
+        return found
+
+    def start(self, change: Change, progress: Progress = unwatched) -> int:
+        """Put the fields in the backlog, and count them. A live shop goes on showing them."""
+        services, count = self.services, 0
+        for done, ids in enumerate(chunks(self._ids, AT_ONCE)):
+            with (
+                services.database.write(Topic.TRANSLATION) as connection,
+                editing(connection, ids, services.now(), self._assigned, change) as fields,
+            ):
+                self._task.mark(connection, fields)
+            count += len(fields.said)
+            progress(done * AT_ONCE + len(ids), len(self._ids))
+        return count
+
+    def _ask(self, its: Assignment, segments: Sequence[Segment]) -> Answers:
+        services, engine, memory = self.services, its.engine, its.memory
+        with services.database.read() as connection:
+            answers: dict[Segment, str | None] = {**memory.recall(connection, segments)}
+        for call in engine.calls([each for each in segments if each not in answers]):
+            with services.database.write(Topic.TRANSLATION) as connection:
+                limit, now = self.settings.daily_characters, services.now()
+                if engine.paid and len(budget.reserve(connection, call, limit, now)) < len(call):
+                    raise InputError("today's budget has too little left for a sample")
+            engine.prepare(memory.target)
+            new = dict(zip(call, engine.translate(call, memory.target), strict=True))
+            with services.database.write(Topic.TRANSLATION) as connection:
+                good = {each: text for each, text in new.items() if text and each.accepts(text)}
+                memory.remember(connection, good)
+            answers |= new
+        return answers
