@@ -178,7 +178,7 @@ class Story:
             self.note_change(taken[0], source, text, taken[1])
             shown = self.entry(number)
             keeps_its_own = self.model.wording(number, source) != text or self.is_whole(number)
-            if taken[0] or (shown.state == "fresh" and not keeps_its_own):
+            if way != self.in_xliff or (shown.state == "fresh" and not keeps_its_own):
                 must(text in shown.translation, ONE_WAY, way.__name__, shown)
         else:
             self.typed.remove(text)
@@ -215,9 +215,13 @@ class Story:
 
     def in_xliff(self, number, at, source, text):
         path = self.export("xlf")
-        unit = rf"(<source>{re.escape(source)}</source>)<target.*?</target>"
+        unit = rf"(<source>{re.escape(source)}</source>)<target[^>]*>(.*?)</target>"
+        exported = re.search(unit, path.read_text())
         path.write_text(re.sub(unit, rf"\1<target>{text}</target>", path.read_text()))
-        return self.take(path) and (None, True)
+        # The file shows the first product's text. If that was its own, they have revised it.
+        first = min(it for it in PRODUCTS if source in self.sources[it])
+        revised = exported and exported[2] == self.model.wording(first, source)
+        return self.take(path) and (first if revised and not self.is_whole(first) else None, True)
 
     def import_an_old_file(self):
         """A file that comes again, or an old memory, replaces nobody's newer words."""

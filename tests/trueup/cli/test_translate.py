@@ -241,3 +241,24 @@ def test_on_a_terminal_the_bar_counts_jobs_and_characters(shop):
             shown += more
     os.close(screen)
     assert re.search(rb"Translating.*2/2.*43 characters sent", shown)
+
+
+def test_a_retranslation_shows_a_sample_and_its_cost_and_is_undone_by_its_number(install):
+    with SimulatedDeepL() as deepl:
+        install.variables |= deepl.variables
+        (install.folder / "shop.csv").write_text("id,title\n1,Tall mug\n")
+
+        def translated():
+            install.run("translate", "shop.csv", "--to", "de", "--out", "out.csv")
+            return (install.folder / "out.csv").read_text()
+
+        install.run("settings", "languages=de")
+        assert "DE: Tall mug" in translated()
+        deepl.answer = lambda text, _: f"Sie: {text}"
+        install.run("settings", "formality=de:formal")
+        assert install.json("retranslate", "--dry-run")["characters"] == len("Tall mug")
+        assert "de, new: Sie: Tall mug" in install.run("retranslate", "--sample", "3").stdout
+        assert "trueup undo 1" in install.run("retranslate", "--yes").stderr
+        assert "Sie: Tall mug" in translated()
+        install.run("undo", "1")
+        assert "DE: Tall mug" in translated()
