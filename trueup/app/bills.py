@@ -46,7 +46,9 @@ def of_change(services: Services, typed: Mapping[str, str], shop: str | None = N
     if not (new.targets and (widens or new.daily_characters > old.daily_characters)):
         return None
     try:
-        if not any(each.paid for each in require(services, new).callees):
+        # Resolving the free engine would ask the model hub, which may be slow or out of reach.
+        may_cost = new.engines or services.judge or services.engine.paid
+        if not (may_cost and any(each.paid for each in require(services, new).callees)):
             return None
         is_live = not set(old.shops).isdisjoint(services.live_shops)
         if is_live and (not old.targets or set(new.content) - set(old.content)):

@@ -118,3 +118,10 @@ def test_a_higher_budget_asks_only_if_work_was_waiting_for_it(site):
     for change in ({"daily_characters": "200"}, {"languages": "de"}, {"daily_characters": "5"}):
         assert "Saved: " in site.post("/settings", change)
     assert "spreads that over 2 days" in site.post("/settings", {"daily_characters": "6"})
+
+
+def test_the_free_engine_shows_no_cost_and_asks_no_hub(site, monkeypatch):
+    site.stock("coat", "Wool coat")
+    monkeypatch.setattr(site.services.engine, "paid", False)
+    monkeypatch.setattr(site.services.engine, "model_for", lambda _: pytest.fail("it asked"))
+    assert "Saved: Translate into." in site.post("/settings", {"languages": "de"})
