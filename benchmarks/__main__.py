@@ -20,6 +20,7 @@ NAMES = [
     "sql_shop",
     "live_shop",
     "large_shopify",
+    "several_shops",
     "pages",
     "corrections",
     "spend_report",

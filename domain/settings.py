@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import timedelta
 from typing import Annotated, Any, Literal, get_args, get_origin
@@ -20,6 +20,7 @@ from domain.languages import is_written_alike, typed_language
 from domain.spend.rates import NO_CURRENCY, typed_currency, typed_rate
 from domain.sweep.engine import Target
 
+Languages = tuple[str, ...]
 Formality = Literal["formal", "informal"]
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 WEEKDAYS = get_args(Weekday)
@@ -92,8 +93,9 @@ class SweepSettings(msgspec.Struct, frozen=True, kw_only=True):
         """Return one shop's settings."""
         return self
 
-    def in_languages(self, languages: tuple[str, ...]) -> "SweepSettings":
-        return msgspec.structs.replace(self, languages=languages)
+    def in_languages(self, choose: Callable[[Languages], Languages]) -> "SweepSettings":
+        """Return them with other languages, chosen from each shop's."""
+        return msgspec.structs.replace(self, languages=choose(self.languages))
 
     def always_reviews(self, language: str) -> bool:
         """A language that a table of them leaves out is `auto`."""
@@ -127,9 +129,12 @@ class ShopsSettings(SweepSettings, frozen=True, kw_only=True):
     def of(self, shop: str) -> SweepSettings:
         return msgspec.structs.replace(self, own={shop: {}}, **self.own.get(shop, {}))
 
-    def in_languages(self, languages: tuple[str, ...]) -> SweepSettings:
-        own = {shop: its | {"languages": languages} for shop, its in self.own.items()}
-        return msgspec.structs.replace(self, languages=languages, own=own)
+    def in_languages(self, choose: Callable[[Languages], Languages]) -> SweepSettings:
+        own = {
+            shop: its | {"languages": choose(its["languages"])} if "languages" in its else its
+            for shop, its in self.own.items()
+        }
+        return msgspec.structs.replace(self, languages=choose(self.languages), own=own)
 
     @property
     def targets(self) -> tuple[str, ...]:

@@ -35,7 +35,7 @@ class CatalogSelection:
     def __str__(self) -> str:
         said = [f"{facet} {' or '.join(names)}" for facet, names in self.labels.items()]
         said += [f"changed since {self.changed_since.date()}"] if self.changed_since else []
-        words = ", ".join(said)
+        words = ", ".join([f"shop {self.shop}"] * bool(self.shop) + said)
         return words[:1].upper() + words[1:]
 
     @property

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from html import unescape
 from itertools import chain
 from itertools import product as combinations
@@ -25,6 +25,7 @@ from trueup.app.files.importing import import_file
 from trueup.app.files.reading import read_file
 from trueup.app.progress import unwatched
 from trueup.app.review import changes, selection
+from trueup.app.shop import watch
 from trueup.app.status import status
 from trueup.app.sweep.retranslating import Retranslation
 from trueup.ledger.translation import editing
@@ -62,13 +63,19 @@ def story(seed, folder):
     with SimulatedDeepL() as deepl, patch.object(editing, "ON_THE_SPOT", 250 * (1 - seed % 2)):
         owner = SqlOwner(f"sqlite:///{folder}/shop.db", folder)
         world = ShopWorld(owner, folder, Clock(), deepl)
+        second = SqlOwner(f"sqlite:///{folder}/eu.db", folder)
+        named = {f"EU_{name}": value for name, value in second.variables.items()}
+        world.start(**deepl.variables, **owner.variables, **named, TRUEUP_SHOPS="eu")
         with closing(world.database):
-            yield Story(world, Random(seed))
+            yield Story(world, second, Random(seed))
         owner.engine.dispose()
+        second.engine.dispose()
 
 
 class Story:
-    def __init__(self, world, random):
+    def __init__(self, world, second, random):
+        self.second = second
+        second.add(1, "Lamp")
         self.world, self.owner, self.random, self.model = world, world.owner, random, Model()
         watching = world.services.watching
         self.page = create_app(world.services, "127.0.0.1").test_client()
@@ -82,17 +89,42 @@ class Story:
         for number in PRODUCTS:
             self.describe(number, [self.sentence(it) for it in random.sample(list(THINGS)[:4], 3)])
         world.settle()
+        watch.watch(world.services, "eu")
 
     def run(self, steps, actions=None):
         actions = actions or ACTIONS
-        for _ in range(steps):
+        for step in range(steps):
             action = self.random.choice(actions)
             self.log.append(action.__name__)
             action(self)
+            if step % 7 == 6:
+                self.mirror(is_down=step % 2)
             self.check()
         self.settle()
         self.check()
         self.check_history()
+        self.check_second()
+
+    # The second shop, whose one product follows the first of `main`
+
+    def mirror(self, is_down):
+        """It takes the source and syncs, or fails to, since its table is gone."""
+        self.second.describe(1, f"<p>{' '.join(self.sources[1])}</p>")
+        with self.second.vanished() if is_down else nullcontext():
+            watch.watch(self.world.services, "eu")
+
+    def check_second(self):
+        self.second.describe(1, f"<p>{' '.join(self.sources[1])}</p>")
+        for _ in range(3):
+            self.world.settle()
+            watch.watch(self.world.services, "eu")
+        entry = self.world.entry("eu›1", field="description")
+        if entry and entry.state == "fresh":
+            live = self.second.shown(1, field="description")
+            must(live == entry.translation, PUBLISHED, live, entry)
+            shared = (self.model.wording(None, source) for source in self.sources[1])
+            must(all(words in live for words in shared if words), KEPT, entry)
+        must(not entry or entry.state in ("fresh", "review"), PUBLISHED, entry)
 
     # The source
 
@@ -193,8 +225,10 @@ class Story:
             return None
         outcome = self.press(row, "save" if everywhere else "save_here", text)["outcome"]
         if everywhere:
-            holders = sum(text in (self.entry(it).translation or "") for it in self.stocked())
-            if all(self.entry(it).state == "fresh" for it in self.stocked()):
+            second = self.world.entry("eu›1", field="description")
+            entries = [*map(self.entry, self.stocked()), *filter(None, [second])]
+            holders = sum(text in (it.translation or "") for it in entries)
+            if all(it.state == "fresh" for it in entries):
                 must((numbers(outcome) or ["1"]) == [str(holders)], COUNTED, outcome, holders)
         return number, everywhere
 
@@ -332,12 +366,13 @@ class Story:
 
     def check(self):
         items = self.world.items()
-        self.wholes = {int(it.key): it.translations.get(PLACE, UNTRANSLATED).whole for it in items}
+        own = [it for it in items if it.key.isdecimal()]
+        self.wholes = {int(it.key): it.translations.get(PLACE, UNTRANSLATED).whole for it in own}
         entries = [entry for item in items for entry in item.entries("de")]
         counts, recount = self.world.status()["languages"]["de"], Counter(e.state for e in entries)
         must(all(counts[state] == recount[state] for state in recount), COUNTED, counts, recount)
         for entry in entries:
-            if entry.field == "description":
+            if entry.field == "description" and entry.key.isdecimal():
                 self.check_field(int(entry.key), entry)
 
     def check_field(self, number, entry):

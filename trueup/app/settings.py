@@ -101,7 +101,7 @@ def for_run(services: Services, languages: str | None) -> SweepSettings:
 
 def with_languages(stored: SweepSettings, typed: str) -> SweepSettings:
     """Return the settings for one run in these languages, of which one must be a target."""
-    settings = stored.in_languages(from_typed("languages", typed))
+    settings = stored.in_languages(lambda _: from_typed("languages", typed))
     if not settings.targets:
         raise InputError(
             f"name a language other than the source ({settings.source_language}): --to de,fr"

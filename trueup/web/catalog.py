@@ -21,7 +21,6 @@ def show() -> str:
         one_of("state", browsing.STATES),
         CATEGORY_GROUP if status == CATEGORIES else status,
         request.args.get("q", "").strip(),
-        one_of("shop", settings.shops),
         catalog_selection(),
     )
     return render_template(

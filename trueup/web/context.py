@@ -7,7 +7,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from flask import current_app, g, request, url_for
-from msgspec.structs import replace
 
 from domain.catalog.resources import with_line_feeds
 from domain.errors import InputError
@@ -20,7 +19,7 @@ from trueup.app.files import using_temporary_folder
 from trueup.app.services import Services
 
 LARGEST_NUMBER = 2**62  # both databases hold it
-SELECTING = ("category", "tag", "since")
+SELECTING = ("category", "tag", "since", "shop")
 UPLOAD_MEGABYTES = 100
 UPLOAD_BYTES = UPLOAD_MEGABYTES * 2**20
 
@@ -39,7 +38,7 @@ def user() -> User:
 def shown_settings() -> SweepSettings:
     """With only the languages that the user works in."""
     stored = settings.for_display(services())
-    return replace(stored, languages=tuple(filter(user().works_in, stored.languages)))
+    return stored.in_languages(lambda codes: tuple(filter(user().works_in, codes)))
 
 
 def new_change(via: Via = Via.PAGE, about: str = "") -> Change:
@@ -48,8 +47,8 @@ def new_change(via: Via = Via.PAGE, about: str = "") -> Change:
 
 
 def catalog_selection() -> CatalogSelection:
-    category, tag, since = (request.args.get(name, "") for name in SELECTING)
-    return typed_selection([category], [tag], since)
+    category, tag, since, shop = (request.args.get(name, "") for name in SELECTING)
+    return typed_selection([category], [tag], since, shop)
 
 
 def number(name: str) -> int:

@@ -3,7 +3,6 @@
 import re
 
 from flask import Blueprint, abort, render_template, request, url_for
-from msgspec.structs import replace
 from werkzeug import Response
 
 from domain.plurals import count
@@ -56,7 +55,7 @@ def _asked() -> Selection:
     settings = read_settings(services())
     if "everywhere" not in request.form:
         language = one_of("language", settings.targets) or abort(400, "Choose a target language.")
-        settings = replace(settings, languages=(language,))
+        settings = settings.in_languages(lambda codes: (language,))
     return Selection(Action(action), settings, marks)
 
 

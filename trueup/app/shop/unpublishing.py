@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 from domain.batches import halving
@@ -147,7 +147,7 @@ def withdrawal(
     languages = settings.with_languages(current, to).targets
     with services.database.read() as connection:
         resources = writes.with_our_text(connection, shop, languages)
-        if selection:
+        if selection and replace(selection, shop=""):
             chosen = set(launches.ids(connection, selection))
             resources = [each for each in resources if each.id in chosen]
     is_published = not set(languages).isdisjoint(current.published)

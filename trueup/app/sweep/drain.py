@@ -11,8 +11,6 @@ from datetime import timedelta
 from itertools import islice
 from typing import Self
 
-from msgspec.structs import replace
-
 from domain.backoff import Cause, Cooldown
 from domain.catalog.item import FieldFilter
 from domain.errors import InputError, ProviderError
@@ -183,7 +181,7 @@ class Drain:
             stored = tick.read_settings(self._services)
         except InvalidSetting as problem:
             return Outcome(Reason.INVALID_SETTINGS, str(problem)), []
-        self._settings = replace(stored, languages=self._settings.languages)
+        self._settings = stored.in_languages(lambda _: self._settings.targets)
         window = list(islice(self._waiting, self._settings.batch))
         outcome, admitted = tick.admit(self._services, self._settings, window, sending=True)
         for _ in outcome.selected:

@@ -38,7 +38,6 @@ class Filter:
     state: str = ""  # one of STATES: at least one field is in it, in `language`
     status_group: str | None = None
     search: str = ""
-    shop: str = ""
     selection: CatalogSelection = EVERYTHING
 
 
@@ -200,8 +199,6 @@ def _matching(wanted: Filter) -> Select[int]:
     described = [resources.c.search.contains(word, autoescape=True) for word in words]
     if wanted.status_group is not None:
         described.append(STATUS_GROUP.in_([wanted.status_group]))
-    if wanted.shop:
-        described.append(resources.c.shop == wanted.shop)
     if not wanted.state:
         return select(resources.c.id).where(*described)
     if wanted.state == FAILING:

@@ -226,3 +226,9 @@ def test_one_service_serves_four_shops(install, stocked, deepl):
     ]
     assert 'trueup_shops_fields{language="de",shop="eu",state="fresh"} 4' in pages[0]
     assert ("us›PRODUCT/1" in pages[1], "eu›PRODUCT" in pages[1]) == (True, False)
+
+
+def test_a_translator_sees_no_other_language_of_any_shop(world):
+    settings.save(world.services, {"languages": "fr,it"}, shop="eu")
+    theirs = world.settings.in_languages(lambda codes: tuple(it for it in codes if it == "fr"))
+    assert (world.settings.targets, theirs.targets) == (("de", "fr", "it"), ("fr",))

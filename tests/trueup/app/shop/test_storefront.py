@@ -13,6 +13,7 @@ from liquid import render
 from domain.catalog.kinds import READ_BY_VISITORS, Kind
 from tests.shop_world import owning
 from tests.simulated.storefront import SECTION, stock
+from tests.sweep_world import beat
 from trueup.app.status import status
 from trueup.ledger.shop import record
 from trueup.providers.shops.shopify import client, queries
@@ -87,6 +88,7 @@ def test_only_chosen_kinds_are_read_and_more_can_be_chosen(world, shopify):
     assert {item.kind for item in world.items()} == {"product", "category"}
     assert {"menus", "pages", "policies"} < set(status(world.services).sweep.left_out)
     world.set(content=list(Kind))
+    beat(world.database, world.clock())
     assert "menus" in world.attention()["shop_first_reading"]
     settle(world)
     assert untranslated(shopify) + untranslated(shopify, "mailed") == []

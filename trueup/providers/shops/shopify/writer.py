@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 
+from domain.catalog.resources import Kind
 from domain.shop.interface import CHANGED_MEANWHILE, Write, Written
 from trueup.providers.shops.shopify import queries
 from trueup.providers.shops.shopify.client import ShopifyClient
@@ -19,8 +20,8 @@ THEME_IS_FULL = (
 
 
 def write(client: ShopifyClient, writes: Sequence[Write]) -> Iterator[Written]:
-    yield from (_remove(client, each) for each in writes if not each.new)
-    waiting = deque(_by_resource([each for each in writes if each.new]))
+    yield from (_remove(client, each) for each in writes if _needs_no_text(each))
+    waiting = deque(_by_resource([each for each in writes if not _needs_no_text(each)]))
     while waiting:
         calls = [waiting.popleft() for _ in range(min(len(waiting), queries.MUTATIONS_AT_ONCE))]
         variables: dict[str, object] = {}
@@ -64,6 +65,15 @@ def _outcomes(
     return outcomes
 
 
+def _needs_no_text(write: Write) -> bool:
+    """A theme has room for only so many translations, so none is spent on a copy of its source."""
+    return not write.new or (write.kind is Kind.THEME and _is_copy(write))
+
+
+def _is_copy(write: Write) -> bool:
+    return write.new.strip() == write.source.text.strip()
+
+
 def _remove(client: ShopifyClient, write: Write) -> Written:
     if not write.old:
         return Written(write, write.new)
@@ -76,7 +86,7 @@ def _remove(client: ShopifyClient, write: Write) -> Written:
 def _failed(client: ShopifyClient, write: Write, error: UserError) -> Written:
     if error.code == INVALID_DIGEST:
         return Written(write, error=CHANGED_MEANWHILE)
-    if write.new.strip() == write.source.text.strip():  # with no translation, the source shows
+    if _is_copy(write):  # with no translation, the source shows
         return _remove(client, write)
     return _refused(client, write, error)
 
