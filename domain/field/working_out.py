@@ -273,6 +273,8 @@ def _text(field: Field, sentences: Sequence[Slot]) -> str:
 
 def _holds(field: Field, sentences: Sequence[Slot], text: str, findings: Holds) -> Holds:
     holds = {slot.waits: "" for slot in sentences if slot.waits}
+    if any(_disputes_an_old_figure(field, slot) for slot in sentences):
+        holds[Hold.FIGURES_CHANGED] = ""
     machines = [slot for slot in sentences if not slot.wording]
     if sentences and not machines:  # the checks judge no person
         return holds or NO_HOLDS
@@ -284,6 +286,13 @@ def _holds(field: Field, sentences: Sequence[Slot], text: str, findings: Holds) 
     if problem := length_problem(field.origin, field.place, field.source, text):
         holds[Hold.UNFIT] = problem
     return {**holds, **findings} or NO_HOLDS
+
+
+def _disputes_an_old_figure(field: Field, slot: Slot) -> bool:
+    wording, pair = slot.wording, field.cut.glossary.pair
+    if not (wording and slot.waits is Hold.DISPUTED and wording.source != slot.unit.text):
+        return False
+    return not sentence_fits(slot.unit, wording.text or "", pair)
 
 
 def _stand_in(field: Field, sentences: Sequence[Slot], holds: Holds) -> str | None:

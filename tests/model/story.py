@@ -351,6 +351,9 @@ class Story:
             live = self.owner.shown(number, field="description") or ""
             must(entry.state in ("fresh", "review"), PUBLISHED, entry)
             must(entry.state != "fresh" or live == entry.translation, PUBLISHED, live, entry)
+            for source in self.sources[number]:  # a person who saw it may keep any figure
+                for text in self.model.texts_for(source):
+                    live = live.replace(text, "")
             is_outdated = set(numbers(live)) - set(numbers(entry.source))
             must(is_told or not is_outdated, PUBLISHED, "outdated in silence", live, entry)
 

@@ -16,6 +16,7 @@ from flask import request
 
 from tests.install import PROGRAMS
 from tests.servers import eventually, free_port
+from tests.simulated.deepl import SimulatedDeepL
 from tests.simulated.hub import SimulatedHub, write_marian
 
 EXAMPLE = files("trueup") / "examples" / "catalog.csv"

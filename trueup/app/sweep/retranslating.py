@@ -1,6 +1,6 @@
 """Has today's engine redo the machine's text: the cost, a sample, and then one change."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from domain.people.launch import CatalogSelection
 from domain.settings import SweepSettings
 from domain.sweep.engine import Segment
 from domain.sweep.probe import Answers
+from domain.sweep.translator import Due
 from trueup.app.progress import Progress, unwatched
 from trueup.app.services import Services
 from trueup.app.sweep import cost
@@ -82,20 +83,14 @@ class Retranslation:
         with self.services.database.read() as connection:
             fields = items.fields_of(connection, items.load(connection, ids, self._assigned))
             self._task.mark(connection, fields)
-            places = list(fields.originals)
+            by_id, places = {item.id: item for item in fields.items}, list(fields.originals)
             places = places[:: max(len(places) // most, 1)][:most]
-        by_id, found = {item.id: item for item in fields.items}, []
-        for language, its in self._assigned.items():
-            due = [(by_id[id_], name) for id_, code, name in places if code == language]
-            translator = its.translator(fields.glossaries[language])
-            wanted, ask = translator.wanted(fields, due), partial(self._ask, its)
-            answers = translator.translate(wanted, ask, its.memory.model, always_review=False)
-            for (item, name), answer in zip(due, answers, strict=True):
-                old = item.translations[language, name].text
-                if isinstance(answer, Answered) and fields.apply(item, language, name, answer):
-                    new, source = item.translations[language, name], item.sources[name].text
-                    found.append(Comparison(language, source, old, new.text, new.note))
-        return found
+            return [
+                each
+                for language in self._assigned
+                for due in [[(by_id[id_], name) for id_, code, name in places if code == language]]
+                for each in self._compared(fields, language, due)
+            ]
 
     def start(self, change: Change, progress: Progress = unwatched) -> int:
         """Put the fields in the backlog, and count them. A live shop goes on showing them."""
@@ -109,6 +104,17 @@ class Retranslation:
             count += len(fields.said)
             progress(done * AT_ONCE + len(ids), len(self._ids))
         return count
+
+    def _compared(self, fields: Fields, language: str, due: list[Due]) -> Iterator[Comparison]:
+        its = self._assigned[language]
+        translator = its.translator(fields.glossaries[language])
+        wanted, ask = translator.wanted(fields, due), partial(self._ask, its)
+        answers = translator.translate(wanted, ask, its.memory.model, always_review=False)
+        for (item, name), answer in zip(due, answers, strict=True):
+            old = item.translations[language, name].text
+            if isinstance(answer, Answered) and fields.apply(item, language, name, answer):
+                new, source = item.translations[language, name], item.sources[name].text
+                yield Comparison(language, source, old, new.text, new.note)
 
     def _ask(self, its: Assignment, segments: Sequence[Segment]) -> Answers:
         services, engine, memory = self.services, its.engine, its.memory

@@ -483,6 +483,7 @@ def test_only_someone_who_saw_both_texts_ends_a_dispute(live, then):
         replace_all(live, "Seite", "Blatt")
     else:
         live.describe(1, A, NEW_B, C)
+        approve(live.services, [live.item("1").id], Approval.READ)
     live.settle()
     assert (live.shown("1")[0], "Laden" in live.live(1)) == ("review", True)
     live.correct("1", 1, "Beide.")
