@@ -1,7 +1,6 @@
 """Redoing the machine's text in one language, for the catalog or the selection in the address."""
 
 from flask import Blueprint, abort, render_template, request, url_for
-from msgspec.structs import replace
 from werkzeug import Response
 
 from domain.errors import InputError, ProviderError
@@ -40,7 +39,7 @@ def _asked() -> Retranslation:
     settings, language = read_settings(services()), request.args.get("language")
     if language not in settings.targets:
         abort(404)
-    narrowed = replace(settings, languages=(language,))
+    narrowed = settings.in_languages(lambda _: (language,))
     return Retranslation(services(), narrowed, catalog_selection())
 
 

@@ -5,8 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import ceil
 
-from msgspec import structs
-
 from domain.catalog.item import Item
 from domain.catalog.resources import Resource
 from domain.catalog.shops import shop_of
@@ -42,7 +40,7 @@ def of_backlog(services: Services, settings: SweepSettings, *, quick: bool) -> C
         if every > 1:  # loading is half the work. A language's siblings affect its prompt.
             roots = {code.partition("-")[0] for code in due if due[code]}
             behind = tuple(code for code in due if code.partition("-")[0] in roots)
-            settings = structs.replace(settings, languages=behind)
+            settings = settings.in_languages(lambda _: behind)
         counted = estimate(services, settings, items.stream(connection, ids, settings.targets))
     if every == 1 or not counted.jobs:
         return Cost(counted)

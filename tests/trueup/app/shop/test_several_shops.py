@@ -232,3 +232,14 @@ def test_a_translator_sees_no_other_language_of_any_shop(world):
     settings.save(world.services, {"languages": "fr,it"}, shop="eu")
     theirs = world.settings.in_languages(lambda codes: tuple(it for it in codes if it == "fr"))
     assert (world.settings.targets, theirs.targets) == (("de", "fr", "it"), ("fr",))
+
+
+def test_a_shops_regional_language_inherits_from_one_that_only_others_have(world, owners, deepl):
+    owners["eu"].shopify.locales.append("de-CH")
+    settle(world)
+    correct(world, "1", "Großer Mantel")
+    settings.save(world.services, {"languages": "de-CH"}, shop="eu")
+    settings.save(world.services, {"inherit": "de-CH:de"})
+    settle(world)
+    swiss = [owners["eu"].shown(number, "de-CH") for number in (1, 2)]
+    assert (swiss, len(deepl.texts)) == (["Grosser Mantel", "DE: Oak stool"], 4)
