@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, select
 
 from domain.catalog.kinds import Kind, describe, kind_and_status
-from domain.catalog.shops import MAIN, shop_of
+from domain.catalog.shops import shop_of
 from domain.settings import SweepSettings
 from domain.shop.progress import Progress
 from trueup.ledger.shop import record
@@ -65,10 +65,13 @@ def read(connection: Connection, settings: SweepSettings) -> Coverage:
             unswept[row.status_group] = row.resources
     unswept_kinds = {kind_and_status(group)[0] for group in unswept}
     left_out = [describe(group, count) for group, count in sorted(unswept.items())]
+    lacking: dict[str, list[str]] = {}
     for name in settings.shops:
         named = {kind_and_status(group)[0] for group in unswept if shop_of(group) == name}
-        lacks = _not_counted(record.progress(connection, name), settings.of(name), named)
-        left_out += lacks if name == MAIN else (f"{each} (in {name})" for each in lacks)
+        for what in _not_counted(record.progress(connection, name), settings.of(name), named):
+            lacking.setdefault(what, []).append(name)
+    for what, names in lacking.items():
+        left_out.append(what + f" (in {' and '.join(names)})" * (len(settings.shops) > 1))
     totals = {code: sum((its[code] for its in kinds.values()), Counts()) for code in targets}
     markings = owed.read(connection)
     return Coverage(

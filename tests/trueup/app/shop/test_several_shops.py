@@ -23,6 +23,8 @@ from trueup.app.review.submitting import submit_one
 from trueup.app.shop import watch
 from trueup.app.shop.unpublishing import withdrawal
 from trueup.app.status import status
+from trueup.app.sweep import cost
+from trueup.web import create_app
 
 TITLES = ["Wool coat", "Oak stool", "Tin cup", "Felt hat"]
 
@@ -243,3 +245,12 @@ def test_a_shops_regional_language_inherits_from_one_that_only_others_have(world
     settle(world)
     swiss = [owners["eu"].shown(number, "de-CH") for number in (1, 2)]
     assert (swiss, len(deepl.texts)) == (["Grosser Mantel", "DE: Oak stool"], 4)
+
+
+def test_the_overview_has_each_shop_and_the_cost_counts_a_sentence_once(world):
+    world.tick(automatic=False)
+    page = create_app(world.services, "127.0.0.1").test_client().get("/").text
+    assert all(each in page for each in ("Shop eu", "Shop us", "menus (in eu and us)"))
+    found = cost.of_all_work(world.services, None)
+    assert (found.fields, found.characters) == (12, len("".join(TITLES)))
+    assert cost.of_all_work(world.services, None, "eu").fields == 4
