@@ -3,25 +3,44 @@
 import csv
 import os
 import re
+import subprocess
 import sys
 from collections import Counter
 from html import escape
-from itertools import cycle
+from itertools import cycle, islice
 
-from benchmarks.measure import cost, scratch_install, verdict
+from benchmarks.measure import scratch_install, verdict
 from benchmarks.planted import LANGUAGES, planted, sources, translations
 from domain.catalog.resources import SourceText
-from domain.check_names import Check
 from domain.glossary.terms import Glossary
 from domain.languages import Pair
-from domain.sweep.rendering import Field, Rendering, render
+from domain.sweep.rendering import Rendering, ToRender, render
 from domain.text.passages import PADDING, WORD
 from domain.text.protected import mask
 from domain.text.wording import failed_check
 from tests.simulated.deepl import SimulatedDeepL
 
 TRANSLATORS = ("Online-B", "Online-W", "people")
-PRODUCTS, RUNS = 1_000, 2
+# Runs `trueup`, and prints the CPU time within the checks and outside them. Two runs, with and
+# without them, differ by more than that on a shared machine.
+TIMED = """
+import time
+from domain.sweep import rendering
+from trueup.cli.main import main
+
+def timed(*arguments, check=rendering.check_wording):
+    started = time.thread_time()
+    try:
+        check(*arguments)
+    finally:
+        taken.append(time.thread_time() - started)
+
+taken, rendering.check_wording = [], timed
+try:
+    main()
+finally:
+    print(sum(taken), time.process_time() - sum(taken))
+"""
 
 
 def holds(source, answer, language):
@@ -52,7 +71,7 @@ def passing_answers():
         for source, answer in zip(sources(), translations(language), strict=True):
             sent, came = escape(source, False), escape(answer, False)
             (result,) = render(
-                [Field(SourceText("title", source))],
+                [ToRender(SourceText("title", source))],
                 Glossary((), language),
                 lambda asked, sent=sent, came=came: {s: came for s in asked if s.text == sent},
                 keeps_tags=True,
@@ -63,35 +82,29 @@ def passing_answers():
     return {escape(source, False): each for source, each in answers.items() if len(each) == 5}
 
 
-def speed(new):
+def speed(products, new):
     """Of each product's six sentences, `new` are its own, by the number in front of them."""
-    answers, seconds = passing_answers(), {"": [], ",".join(Check): []}
+    answers = passing_answers()
 
     def answer(text, language):
         number, source = re.fullmatch(r"(\d+ )(.*)", text).groups()
         return number + answers[source][language[:2].lower()]
 
-    for skip in [*seconds] * RUNS:
-        with SimulatedDeepL() as deepl, scratch_install() as install:
-            deepl.answer = answer
-            install.variables |= deepl.variables
-            texts = (
-                f"{number if number % 6 < new else 7} {text}"
-                for number, text in enumerate(cycle(answers), 100)
-            )
-            with (install.folder / "in.csv").open("w", newline="") as file:
-                rows = (
-                    [key, key, "".join(f"<p>{next(texts)}</p>" for _ in range(6))]
-                    for key in range(PRODUCTS)
-                )
-                csv.writer(file).writerows([["id", "title", "description"], *rows])
-            install.run("settings", "daily_characters=1000000000", f"skip_checks={skip}")
-            to = ",".join(LANGUAGES)
-            used = cost(install, "translate", "in.csv", "--to", to, "--out", "out.csv")
-            seconds[skip].append(used.cpu_seconds)
-    on, off = map(min, seconds.values())
-    text = f"{new} of 6 sentences new: {on:.1f} s of CPU, {off:.1f} s without, {on / off - 1:+.1%}"
-    verdict(text, "under 10%", on < 1.1 * off)
+    texts = (
+        f"<p>{n if n % 6 < new else 7} {text}</p>" for n, text in enumerate(cycle(answers), 99)
+    )
+    rows = ([key, key, "".join(islice(texts, 6))] for key in range(products))
+    with SimulatedDeepL() as deepl, scratch_install() as install:
+        deepl.answer, install.skips_language_check = answer, False
+        install.variables |= deepl.variables
+        with (install.folder / "in.csv").open("w", newline="") as file:
+            csv.writer(file).writerows([["id", "title", "description"], *rows])
+        install.run("settings", "daily_characters=1000000000")
+        arguments = ["translate", "in.csv", "--to", ",".join(LANGUAGES), "--out", "out.csv"]
+        said = subprocess.check_output([sys.executable, "-c", TIMED, *arguments], **install.where())
+    checks, rest = map(float, said.split()[-2:])
+    text = f"{products:,} products, {new} of 6 sentences new: {checks:.1f} s of CPU on {rest:.1f}"
+    verdict(f"{text}, {checks / rest:+.1%}", "under 10%", checks < rest / 10)
 
 
 if __name__ == "__main__":
@@ -100,5 +113,6 @@ if __name__ == "__main__":
         sys.exit()
     for each in LANGUAGES:
         accuracy(each)
-    speed(new=2)
-    speed(new=6)
+    speed(5_000, new=2)
+    speed(1_000, new=2)
+    speed(1_000, new=6)
