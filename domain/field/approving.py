@@ -94,8 +94,9 @@ def why_left(translation: Translation) -> str:
     if any(hold in translation.holds for hold in FAULTS):
         return "with a failed check, or an old link or number: mend them on the page"
     if translation.must_be_read:
-        drafter = translation.engine if Hold.ROUGH_DRAFT in translation.holds else "a machine"
-        return f"drafted by {drafter}: read them, then approve them by key or on the page"
+        is_rough = Hold.ROUGH_DRAFT in translation.holds
+        why = f"drafted by {translation.engine}" if is_rough else "edited in a sheet, in part"
+        return f"{why}: read them, then approve them by key or on the page"
     return "whose source changed under a person's text: approve them by key or on the page"
 
 

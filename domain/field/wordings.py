@@ -37,6 +37,11 @@ class Via(StrEnum):
     EARLIER = "earlier"  # release 0.2.0 and before did not record it
 
     @property
+    def counts(self) -> str:
+        """What the size of such a change is given in."""
+        return "field" if self is Via.RETRANSLATE else "sentence"
+
+    @property
     def is_file(self) -> bool:
         return self in (Via.SHEET, Via.XLIFF, Via.TMX)
 

@@ -25,6 +25,10 @@ class Model:
     def texts_for(self, source):
         return [text for text, sources in self.made_for.items() if text and source in sources]
 
+    def own_texts(self, product, source):
+        said = (it for it in self.said if it.change not in self.undone and not it.everywhere)
+        return [it.text for it in said if (it.product, it.source) == (product, source)]
+
     def wording(self, product, source):
         """A product's own last word on the sentence, or else the last word for every product."""
         said = [it for it in self.said if it.source == source and it.change not in self.undone]

@@ -254,7 +254,7 @@ class Story:
         path.write_text(re.sub(unit, rf"\1<target>{text}</target>", path.read_text()))
         # The file shows the first product's text. If that was its own, they have revised it.
         first = min(it for it in PRODUCTS if source in self.sources[it])
-        revised = exported and exported[2] == self.model.wording(first, source)
+        revised = exported and exported[2] in self.model.own_texts(first, source)
         return self.take(path) and (first if revised and not self.is_whole(first) else None, True)
 
     def import_an_old_file(self):

@@ -120,6 +120,10 @@ def _move_fields(
                 fields.apply(item, language, name, _recovered(snapshot))
                 if snapshot.lines is None and snapshot.author == "machine" and name in item.sources:
                     _audit(connection, fields, item, name, target, style)
+                if "-" in language and name in item.sources:  # de's terms now serve de-CH
+                    found_terms = fields.glossaries[language].terms_in(item.sources[name])
+                    if {term.language for term in found_terms} - {"", language}:
+                        fields.apply(item, language, name, Redo())
 
 
 def _move_deleted(

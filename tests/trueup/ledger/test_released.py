@@ -343,3 +343,15 @@ def test_only_the_edit_in_an_outstanding_xliff_is_imported(upgraded, sample):
         ("product", "2", "description", "fr"): "<p>FR: Three legs. Huilé à la main.</p>",
         ("product", "15", "description", "fr"): "<p>Huilé à la main.</p>",
     }
+
+
+@stored("file-*")
+@pytest.mark.before_upgrading(
+    "UPDATE translations SET language = 'fr-CA' WHERE language = 'fr'",
+    """UPDATE settings SET value = '["de", "fr-CA"]' WHERE key = 'languages'""",
+)
+def test_a_regions_text_is_redone_where_its_languages_term_now_serves_it(upgraded, clock, deepl):
+    with closing(Database(upgraded.environment.database_url)) as ledger:
+        world = World(ledger, clock, deepl)
+        world.set(languages=["fr-CA"])
+        assert [world.entry(key, "fr-CA").state == "stale" for key in "12"] == [False, True]

@@ -18,7 +18,7 @@ from trueup.cli.wiring import services
     "--all",
     "unread",
     is_flag=True,
-    help="Approve unread, but for t5-small's drafts. A better engine may redo the text.",
+    help="Approve unread, but for a T5 model's drafts. A better engine may redo the text.",
 )
 @click.option("--to", help="Only these languages.")
 @selection_options

@@ -33,7 +33,7 @@ def undo(id_: int, as_json: bool) -> None:
     if as_json:
         print_json(_record(change))
     else:
-        size = count(change.sentences, "sentence")
+        size = count(change.sentences, change.via.counts)
         click.echo(f"Undid change {id_} ({size}). To bring it back: trueup undo {change.id}")
 
 

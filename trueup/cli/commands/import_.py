@@ -16,7 +16,7 @@ from trueup.cli.wiring import services
 @click.option(
     "--prune",
     is_flag=True,
-    help="Remove products that this file does not have, with their translations.",
+    help="Remove products that this file does not have. Their translations return with them.",
 )
 @click.option("--dry-run", is_flag=True, help="Say what it would change, and store nothing.")
 @json_option

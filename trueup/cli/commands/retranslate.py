@@ -15,7 +15,7 @@ from trueup.cli.wiring import services
 
 @click.command()
 @selection_options
-@click.option("--language", metavar="CODES", help="Only these languages, with commas between.")
+@click.option("--to", help="Only these languages, such as de,fr.")
 @click.option("--dry-run", is_flag=True, help="Show the cost, and stop.")
 @click.option(
     "--sample",
@@ -26,14 +26,14 @@ from trueup.cli.wiring import services
 @json_option
 def command(
     selection: CatalogSelection,
-    language: str | None,
+    to: str | None,
     dry_run: bool,
     sample: int | None,
     yes: bool,
     as_json: bool,
 ) -> None:
     """It shows the cost first, and asks. People's text stays, and `trueup undo` takes it back."""
-    work = Retranslation(services(), settings.for_run(services(), language), selection)
+    work = Retranslation(services(), settings.for_run(services(), to), selection)
     if sample and not dry_run:
         compared = work.sample(sample)
         if as_json:

@@ -178,7 +178,7 @@ class _Sheet:
             line=row.number,
             place=Place(Kind(kind.lower()), key, field),
             source=mark.source,
-            approves=row[self._state].lower() in _APPROVALS and mark.state is not State.FRESH,
+            approves=row[self._state].lower() in {*_APPROVALS} - {mark.state},
             of_draft=mark.must_be_read,
         )
 
