@@ -36,7 +36,7 @@ def test_an_outage_costs_no_budget_and_no_attempts(install, deepl):
 
 def test_a_proxys_400_is_not_put_down_to_the_texts(install, deepl):
     deepl.misbehave = "proxy_400"
-    result = install.translate(install.catalog(SOCKS), "--json", **clock(speed=SPEED))
+    result = install.translate(install.catalog(SOCKS), "--json")
     assert len(deepl.requests) <= 10
     assert (result.returncode, install.sweep_status()["failing"]) == (1, 0)
 

@@ -1,16 +1,19 @@
-from datetime import timedelta
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
 from tests.shop_world import ShopWorld, owning
 from tests.simulated.deepl import SimulatedDeepL
-from trueup.app.shop import watch
+from trueup.app.shop import finding, sync
 
 
 @pytest.fixture(autouse=True)
 def unhurried(monkeypatch):
-    """One sync does all that is due, however slow the machine."""
-    monkeypatch.setattr(watch, "TIME_SLICE", timedelta(minutes=1))
+    """Each step takes a moment, so a slow machine ends no time slice and lengthens no pause."""
+    stopwatch = SimpleNamespace(monotonic=count(step=1e-5).__next__)
+    for module in (finding, sync):
+        monkeypatch.setattr(module, "time", stopwatch)
 
 
 @pytest.fixture

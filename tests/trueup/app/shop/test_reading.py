@@ -8,7 +8,7 @@ from tests.shop_world import ShopWorld, owning
 from tests.sweep_world import beat
 from trueup.app.files.importing import import_file
 from trueup.app.leases import LeaseLost
-from trueup.app.shop import finding, watch
+from trueup.app.shop import watch
 from trueup.app.shop.sync import Sync
 from trueup.app.status import status
 from trueup.ledger.shop import overview
@@ -394,10 +394,7 @@ def test_a_first_reading_is_listed_from_its_claim_to_its_end(world, owner, monke
 
 
 @on_shopify
-def test_coverage_says_since_when_a_slow_comparison_may_have_missed_changes(
-    world, owner, monkeypatch
-):
-    monkeypatch.setattr(finding, "QUICK", timedelta(hours=1))  # the manual tick compares it all
+def test_coverage_says_since_when_a_slow_comparison_may_have_missed_changes(world, owner):
     world.services.shop.hurry_after = world.services.shop.scan_after = timedelta(hours=24)
 
     def unseen():
