@@ -25,6 +25,7 @@ sys.stdin.readline()
 def sweep(database, database_url, deepl, redis_server, install):
     urls = {"TRUEUP_REDIS_URL": redis_server.url, "TRUEUP_DATABASE_URL": database_url}
     install.variables |= urls | deepl.variables
+    install.skips_language_check = False  # World does, and `trueup settings` would start the chain
     return World(database, utc_now, deepl, **urls)
 
 
