@@ -13,6 +13,7 @@ from tests.servers import eventually, free_port
 FOLDER = ROOT / "grafana" / "dashboards"
 BOARDS = {path.stem: json.loads(path.read_text()) for path in FOLDER.glob("*.json")}
 PANELS = [panel for board in BOARDS.values() for panel in board["panels"] if "targets" in panel]
+OF_EACH_SHOP = {"Unfinished fields in each shop": 5, "Seconds since each shop was read": 60}
 
 
 def queries(instance, title=None):
@@ -60,8 +61,9 @@ def test_every_query_returns_data_from_a_prometheus_that_scrapes_the_demo(instal
     with prometheus(tmp_path, port) as query:
         eventually(lambda: query("count_over_time(trueup_sweep_last_reason[1m]) > 2"))
         eventually(lambda: query("trueup_sweep_last_reason == 1"))
-        # Yesterday has no cost until the demo has healed it.
-        for expression in queries(f"127.0.0.1:{port}") - queries(f"127.0.0.1:{port}", "Yesterday"):
+        # Yesterday has no cost until the demo has healed it, and the demo has only one shop.
+        empty = (queries(f"127.0.0.1:{port}", title) for title in ("Yesterday", *OF_EACH_SHOP))
+        for expression in queries(f"127.0.0.1:{port}").difference(*empty):
             values = [float(series["value"][1]) for series in query(expression)]
             assert values, expression
             assert all(map(math.isfinite, values)), expression
@@ -103,13 +105,29 @@ HEAL = {
     ],
 )
 def test_the_overview_works_out_when_a_backlog_will_be_done(tmp_path, title, series, answers):
+    check_panel(tmp_path, title, series, [{"labels": "{}", "value": each} for each in answers])
+
+
+@pytest.mark.parametrize(("title", "answer"), OF_EACH_SHOP.items())
+def test_each_of_several_shops_has_its_line(tmp_path, title, answer):
+    series = {
+        'shops_fields{shop="eu",language="de",state="fresh"}': 90,
+        'shops_fields{shop="eu",language="de",state="missing"}': 2,
+        'shops_fields{shop="eu",language="fr",state="stale"}': 3,
+        'shops_last_read_timestamp_seconds{shop="eu"}': 540,
+        'shops_last_read_timestamp_seconds{shop="never_read"}': 0,
+    }
+    labels = '{shop="eu"}' if "fields" in title else '{instance="page",shop="eu"}'
+    check_panel(tmp_path, title, series, [{"labels": labels, "value": answer}])
+
+
+def check_panel(tmp_path, title, series, samples):
     inputs = []
     for name, value in series.items():
         bare, _, labels = name.partition("{")
         selector = f'trueup_{bare}{{instance="page",{labels or "}"}'
         inputs.append({"series": selector, "values": f"{value}x10"})
     (expression,) = queries("page", title)
-    samples = [{"labels": "{}", "value": answer} for answer in answers]
     check = {"expr": expression, "eval_time": "10m", "exp_samples": samples}
     case = {"interval": "1m", "input_series": inputs, "promql_expr_test": [check]}
     (tmp_path / "panel.yml").write_text(yaml.dump({"tests": [case]}))
