@@ -289,6 +289,8 @@ class Story:
             must(text in self.entry(number).translation, ONE_WAY, "shop", self.entry(number))
         else:  # it counts for the sentence that it replaced there, and for no other
             self.model.made_for[text] |= self.model.made_for[old] | {self.source_of(old)}
+            for joined in [it for it in self.model.made_for if it and old in it]:
+                self.model.made_for[joined.replace(old, text)] |= self.model.made_for[joined]
             self.doubted.add(text)
             self.follow(number)
 
