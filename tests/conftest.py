@@ -12,7 +12,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import expect, sync_playwright
 
-from tests.databases import postgres_ledger, sqlite_ledger
+from tests.databases import postgres_ledger, share_compiled_statements, sqlite_ledger
 from tests.install import Install
 from tests.servers import MariaDbServer, PostgresServer, RedisServer, program
 from tests.simulated.deepl import SimulatedDeepL
@@ -34,6 +34,7 @@ if "TMPDIR" not in os.environ and MEMORY.is_dir() and shutil.disk_usage(MEMORY).
     tempfile.tempdir = os.environ["TMPDIR"] = str(MEMORY)
 # Each HTTP client would read the certificate bundle again, which takes longer than most tests.
 ssl.create_default_context = cache(ssl.create_default_context)
+share_compiled_statements()
 
 QUIET_BROWSER = [
     "--disable-gpu",
