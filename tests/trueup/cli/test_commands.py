@@ -173,7 +173,7 @@ def test_a_sheet_may_be_edited_and_imported_again_but_never_undoes_a_newer_edit(
     assert shop.json("import", old)["edits"] == 0
     shop.run("export", new)
     shop.run("import", typed_into(new, "Wollmütze"))
-    assert "someone has changed it" in shop.run("import", old).stdout
+    assert "has newer text for it, which stays" in shop.run("import", old).stdout
     assert exported(shop)["1"] == ("fresh", "Wollmütze")
 
 
