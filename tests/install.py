@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
+from tests.databases import sqlite_ledger
 from tests.warm import start_cold
 from trueup.app.services import VARIABLES
 from trueup.config import Environment
@@ -74,6 +75,14 @@ class Install:
         for process in self.processes:
             self.kill(process)
 
+    def copy_a_ledger(self):
+        """Save the first command its migrations, unless another version or database is tested."""
+        home = self.folder / self.variables["TRUEUP_HOME"]
+        is_ours = self.programs == Path(sys.executable).parent
+        if is_ours and "TRUEUP_DATABASE_URL" not in self.variables:
+            home.mkdir(parents=True, exist_ok=True)
+            sqlite_ledger(home)
+
     def where(self, variables=()):
         inherited = {name: value for name, value in os.environ.items() if name not in OUR_VARIABLES}
         env = inherited | self.variables | dict(variables)
@@ -86,6 +95,8 @@ class Install:
         ledger = env["TRUEUP_HOME"], env.get("TRUEUP_DATABASE_URL")
         if env.keys() & {"DEEPL_SERVER_URL", "OPENAI_BASE_URL"} and ledger not in self._prepared:
             self._prepared.add(ledger)
+            if not variables:
+                self.copy_a_ledger()
             self.run("settings", "skip_checks=language", status=None, **dict(variables))
 
 

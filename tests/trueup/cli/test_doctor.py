@@ -25,6 +25,7 @@ def found(install, check, **variables):
 
 
 def write(install, change, *arguments):
+    install.copy_a_ledger()
     with Database(install.environment.database_url).write(Topic.SERVICE) as connection:
         change(connection, *arguments)
 
@@ -98,6 +99,7 @@ def test_the_engine_is_checked_for_free_against_each_language(install, deepl):
 
 
 def test_a_server_that_never_answers_is_given_up_on(install, deepl, monkeypatch):
+    write(install, settings.write, {"languages": ["de"]})  # or it gives up on a slow migration
     monkeypatch.setattr(runner, "TIMEOUT_SECONDS", 0.5)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         url = f"http://127.0.0.1:{silent.getsockname()[1]}"
