@@ -135,7 +135,7 @@ def _edited(field: Field, edit: FieldEdit, text: str, *, is_unread: bool) -> Fie
         for each in rewritten
         if (wording := _rewording(paired, edit, sentences[each.position], before, each))
     ]
-    has_moved = any(each.text in before for each in rewritten)
+    has_moved = not {each.text for each in rewritten}.isdisjoint(before)
     if not is_by_sentence or (is_unread and (has_moved or field.whole)):
         hold = Hold.UNREAD_EDIT if is_unread else None
         is_behind = field.translation.due or Hold.FIGURES_CHANGED in field.translation.holds
