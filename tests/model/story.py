@@ -253,7 +253,8 @@ class Story:
         exported = re.search(unit, path.read_text())
         path.write_text(re.sub(unit, rf"\1<target>{text}</target>", path.read_text()))
         # The file shows the first product's text. If that was its own, they have revised it.
-        first = min(it for it in PRODUCTS if source in self.sources[it])
+        holders = (it for it in PRODUCTS if source in self.sources[it])
+        first = min(holders, key=lambda it: self.item(it).id)
         revised = exported and exported[2] in self.model.own_texts(first, source)
         return self.take(path) and (first if revised and not self.is_whole(first) else None, True)
 
