@@ -172,4 +172,5 @@ def test_translating_again_at_a_closed_gate_says_why_and_no_more(site):
     site.set(daily_characters="1")
     outcome = act(site, "again", site.rows())[1]()
     assert "Nothing was started" in outcome
-    assert "sooner, raise daily_characters.</p>" in outcome
+    assert "Raise daily_characters." in outcome
+    assert "goes on after midnight UTC.</p>" in outcome
