@@ -1,8 +1,11 @@
 """A field as people read it: a row for each sentence, beside its translation."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from domain.catalog.item import Item
 from domain.catalog.resources import fingerprint
@@ -32,8 +35,7 @@ class Whereabouts(NamedTuple):
     position: int
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(Struct, frozen=True):
     id: int
     at: Whereabouts
     source: str  # XML, as are `text`, `suggestion` and `earlier`
@@ -82,14 +84,24 @@ class Row:
 class FieldRows:
     def __init__(self, item: Item, field: Field) -> None:
         self.item, self.field, self.name = item, field, field.place.field
-        self.id, self.source = field_id(self.name), field.source
+        self.source = field.source
         self.translation = old = field.translation
         self.state, self.note, self.text = old.state, old.note, old.text
         self._paired = by_sentence(field)
         self.whole = self._paired is None
         self.suggestion = old.suggestion if self.whole else None
-        self.seen = digest(old.text)
-        self.version = f"{self.id}-{field.cut.fingerprint}-{self.seen}"
+
+    @property
+    def id(self) -> str:
+        return field_id(self.name)
+
+    @cached_property
+    def seen(self) -> str:
+        return digest(self.text)
+
+    @property
+    def version(self) -> str:
+        return f"{self.id}-{self.field.cut.fingerprint}-{self.seen}"
 
     @property
     def earlier_source(self) -> str | None:
@@ -116,15 +128,19 @@ class FieldRows:
             cut, by = own_sentences(self.field), self.translation.whole or By.MACHINE
             found = (self._row(cut, at, unit, unit.text, by) for at, unit in enumerate(cut.units))
             return [replace(row, by=By.ONLY_HERE, whole=True) for row in found]
-        has_read = any(slot.line.hold and not slot.hold for slot in self.slots)
-        return [self._of_slot(at, slot, has_read) for at, slot in enumerate(self.slots)]
+        return list(self.source_rows())
 
-    @property
-    def source_rows(self) -> list[Row]:
-        """A row for each sentence of the source. In a field that does not pair, it has no text."""
+    def source_rows(self, is_wanted: Callable[[int], bool] = lambda _: True) -> Iterator[Row]:
+        """Yield the source's sentences with wanted ids. If it does not pair, they have no text."""
         cut = self.field.cut
-        bare = (self._row(cut, at, unit, None, By.MACHINE) for at, unit in enumerate(cut.units))
-        return [replace(row, note=self.note) for row in bare] if self.whole else self.rows
+        has_read = any(slot.line.hold and not slot.hold for slot in self.slots)
+        for at, unit in enumerate(cut.units):
+            if not is_wanted(unit.id):
+                continue
+            if self.whole:
+                yield replace(self._row(cut, at, unit, None, By.MACHINE), note=self.note)
+            else:
+                yield self._of_slot(at, self.slots[at], has_read)
 
     def _row(self, cut: CutField, at: int, unit: Unit, text: str | None, by: By) -> Row:
         markup = cut.document.text

@@ -68,7 +68,8 @@ class Sentence(Struct, frozen=True, gc=False):
     @property
     def shape(self) -> object:
         """All that its translation and the checks depend on, as a key."""
-        return self.parts, self.keeps_order, *self.placeholders.values()
+        held = [(it.kind, it.shown, it.replaced, it.element) for it in self.placeholders.values()]
+        return self.parts, self.keeps_order, *held
 
     @property
     def has_terms(self) -> bool:

@@ -1,9 +1,11 @@
 """Listing and changing the glossary."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from domain.catalog.resources import MAX_KEY_CHARACTERS
 from domain.errors import InputError
@@ -109,7 +111,7 @@ def _peoples(fields: Fields) -> Iterator[tuple[str, Row]]:
                 theirs = [row for row in shown.rows if row.author == "person"]
                 if shown.whole:
                     whole = " ".join(row.text or "" for row in theirs)
-                    theirs = [replace(row, text=whole) for row in shown.source_rows]
+                    theirs = [replace(row, text=whole) for row in shown.source_rows()]
                 yield from ((language, row) for row in theirs)
 
 

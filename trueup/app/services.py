@@ -78,6 +78,11 @@ class Services:
             upgrading.finish(database, self.now(), self._style)
         return database
 
+    def close(self) -> None:
+        """Close the database if it was opened. SQLite then moves its log into its one file."""
+        if "database" in vars(self):
+            self.database.close()
+
     def _style(self, name: str, target: Target) -> str | None:
         with suppress(InputError):
             return self.engine.style(target) if self.engine.name == name else None

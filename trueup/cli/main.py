@@ -1,5 +1,6 @@
 """The `trueup` command: finds the subcommand, and turns failures into messages and exit codes."""
 
+import atexit
 import gc
 import sys
 from pkgutil import resolve_name
@@ -72,6 +73,7 @@ def trueup() -> None:
 def main() -> None:
     # Imports and batches make many objects and few cycles, so collecting every 700 only slows them.
     gc.set_threshold(200_000)
+    atexit.register(gc.freeze)  # or Python spends a tenth of a command's time on freeing them
     try:
         trueup()
     except InputError as error:

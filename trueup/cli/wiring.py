@@ -1,5 +1,6 @@
 """The services that a command works with."""
 
+import atexit
 import logging
 from functools import cache
 
@@ -33,5 +34,6 @@ def worker_services() -> Services:
 
 
 def _watched(found: Services) -> Services:
+    atexit.register(found.close)
     found.watching = found.watching and (lambda: progress("Updating the catalog"))
     return found

@@ -1,6 +1,8 @@
 """People's text in files: sentences go out as XLIFF or TMX, and those and sheets come back."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, repeat, zip_longest
 
 from sqlalchemy import Connection
 
@@ -11,8 +13,9 @@ from domain.field.wordings import Change, Via
 from domain.notices import Notices
 from trueup.app.progress import Progress, unwatched
 from trueup.app.review import sentences
-from trueup.app.review.submitting import Submitted, submit
+from trueup.app.review.submitting import AT_ONCE, Submitted, submit
 from trueup.app.services import Services
+from trueup.ledger.chunks import chunks
 from trueup.ledger.translation import wordings
 from trueup.providers.files import OutgoingUnit, ReviewSheet, SentenceFile
 
@@ -95,11 +98,18 @@ def take(
 
 
 def _units(services: Services, file: SentenceFile) -> Iterator[SentenceUnit]:
-    now = services.now()
+    now, by_language = services.now(), defaultdict(list)
     for group, offsets in sorted(file.groups.items()):
-        for unit in map(file.units.read, offsets):
+        # Regions stay together, so that one which inherits sees its parent's new text.
+        its = zip(repeat(group.language), offsets)
+        by_language[group.language.partition("-")[0]].append(its)
+    # The languages take turns, so that a field is cut into sentences only once.
+    turns = (chunks(chain(*each), AT_ONCE) for each in by_language.values())
+    for turn in filter(None, chain.from_iterable(zip_longest(*turns))):
+        for language, offset in turn:
+            unit = file.units.read(offset)
             yield SentenceUnit(
-                language=group.language,
+                language=language,
                 text=unit.text,
                 seen=unit.shown,
                 from_file=True,

@@ -1,8 +1,8 @@
 """What the editor shows of a resource, and approving it. Nothing is approved unseen."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from domain.catalog.item import Item

@@ -34,7 +34,7 @@ def distinct(
             units = cut_field(item.sources[name], fields.glossaries[language]).units
             if not any(is_wanted(unit.id) for unit in units):
                 continue
-            for row in FieldRows(item, fields.get(item, language, name)).source_rows:
-                if is_wanted(row.id) and (states is None or row.state in states):
+            for row in FieldRows(item, fields.get(item, language, name)).source_rows(is_wanted):
+                if states is None or row.state in states:
                     seen.add(row.id)
                     yield row

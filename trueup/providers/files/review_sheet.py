@@ -139,10 +139,11 @@ def read(table: FileTable) -> ReviewSheet:
 
 def _has_comment(row: FileRow) -> bool:
     """Whether a cell that the export left empty has text. Only a row in review has a note."""
-    mark = Mark.parse(row[HEADINGS.index("mark")])
-    in_review = mark and mark.state is State.REVIEW
-    notes = [] if in_review else [row[HEADINGS.index("note")]]
-    return any(map(str.strip, notes + row.cells[len(HEADINGS) :]))
+    if row[HEADINGS.index("note")]:
+        mark = Mark.parse(row[HEADINGS.index("mark")])
+        if not (mark and mark.state is State.REVIEW):
+            return True
+    return any(map(str.strip, row.cells[len(HEADINGS) :]))
 
 
 class _Sheet:
