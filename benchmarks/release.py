@@ -1,4 +1,4 @@
-"""The main job's CPU seconds on this code and on release 0.1.0, in one run.
+"""The main job's CPU seconds on this code and on release 0.2.0, in one run.
 
 python -m benchmarks.release [PRODUCTS]
 
@@ -14,8 +14,8 @@ from benchmarks.measure import cost, scratch_install, verdict
 from tests.install import PROGRAMS
 from tests.simulated.deepl import SimulatedDeepL
 
-RELEASE = "c96b401"
-SPEED_UPS = {"translate": 2, "translate again": 5, "export": 4}
+RELEASE = "ab06b1b"
+SPEED_UPS = {"translate": 2, "translate again": 2, "XLIFF out": 4, "TMX out": 4, "TMX back": 4}
 NEW_VENDORS = ["H&M", *(f"Atelier {number}" for number in range(60))]
 
 
@@ -44,6 +44,10 @@ def costs(programs, products):
             "translate": [*translate, "first.csv"],
             "translate again": [*translate, "again.csv"],
             "export": ["export", "export.csv"],
+            "sheet back": ["import", "export.csv"],
+            "XLIFF out": ["export", "export.xlf", "--to", LANGUAGES[0]],
+            "TMX out": ["export", "export.tmx"],
+            "TMX back": ["import", "export.tmx"],
             "import": ["import", catalog],
             "import with new vendors": ["import", renamed],
         }
@@ -54,7 +58,7 @@ def main(products=19_940):
     old, new = (costs(programs, products) for programs in (released_programs(), PROGRAMS))
     for name in new:
         times = old[name].cpu_seconds / new[name].cpu_seconds
-        text = f"{name}: {new[name]}; 0.1.0 {old[name]}; {times:.1f}x"
+        text = f"{name}: {new[name]}; 0.2.0 {old[name]}; {times:.1f}x"
         if name in SPEED_UPS:
             verdict(text, f"{SPEED_UPS[name]}x", times >= SPEED_UPS[name])
         else:

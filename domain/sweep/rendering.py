@@ -93,6 +93,8 @@ def render(
     _ask_and_read(again, ask, answers)
     _judge(again, judge)
     outcomes = {key: _outcome(*each, pair) for key, each in work.items()}
+    for attempt in attempts.values():
+        attempt.segments.clear()  # they point back at it, so only a collection would free it
     return [outcomes[key] for key in keys]
 
 
