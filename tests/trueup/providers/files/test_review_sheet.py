@@ -85,7 +85,7 @@ def test_no_cell_runs_as_a_formula_and_every_text_comes_back_exactly(exported, i
         assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in row.values())
         assert imported(row) == ReviewSheet([])
         (approval,) = imported(row | {"state": "approved"}).edits
-        assert (approval.key, approval.text) == (key, translation)
+        assert (approval.place.key, approval.text) == (key, translation)
 
     check()
 
