@@ -24,6 +24,7 @@ def test_jsonl_has_one_object_a_line(tmp_path):
         "source": "Warm\u2028hat",
         "translation": None,
         "state": "missing",
+        "shop": "main",
     }
     assert list(map(json.loads, (tmp_path / "out").read_text("utf-8").splitlines())) == [
         missing,
