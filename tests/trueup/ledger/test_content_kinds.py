@@ -8,7 +8,7 @@ from domain.catalog.resources import Kind
 from domain.settings import SweepSettings
 from trueup.ledger import settings
 from trueup.ledger.database import MIGRATIONS, Database
-from trueup.ledger.translation import catalog, coverage
+from trueup.ledger.translation import catalog, coverage, items
 from trueup.providers.files.shopify_values import kind_of
 from trueup.providers.shops.shopify.listings import LISTINGS
 
@@ -29,10 +29,9 @@ def test_each_row_gets_the_kind_that_reading_the_file_again_would_give_it(tmp_pa
             connection.exec_driver_sql(f"INSERT INTO standings VALUES ({row})")
     with Database(url).read() as connection:
         # By the kind that an old review sheet has for them.
-        found = catalog.load_by_key(connection, [(Kind.PRODUCT, f"{name}/1") for name in TYPES])
+        ids = catalog.ids_in_sheets(connection, [(Kind.PRODUCT, f"{name}/1") for name in TYPES])
+        found = items.load(connection, list(ids.values()))
         covered = coverage.read(connection, SweepSettings(languages=("de",)))
         assert settings.read(connection, SweepSettings).content == SweepSettings().content
-    assert {item.key: item.kind for item in found.values()} == {
-        f"{name}/1": kind_of(name) for name in TYPES
-    }
+    assert {item.key: item.kind for item in found} == {f"{name}/1": kind_of(name) for name in TYPES}
     assert (covered.kinds[Kind.MENU]["de"].fresh, covered.left_out) == (2, ["2 emails"])

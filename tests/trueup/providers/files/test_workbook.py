@@ -67,7 +67,7 @@ def test_a_review_sheet_may_be_saved_as_a_workbook(workbook, tmp_path):
     rows = list(csv.reader((tmp_path / "sheet.csv").read_text("utf-8-sig").splitlines()))
     rows[2][1], rows[2][5] = 2, "Mütze"
     [edit] = read_catalog(workbook(Review=rows)).edits
-    assert (edit.key, edit.text) == ("2", "Mütze")
+    assert (edit.place.key, edit.text) == ("2", "Mütze")
 
 
 def test_an_opendocument_spreadsheet_is_read(tmp_path):
