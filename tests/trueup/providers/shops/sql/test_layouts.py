@@ -321,15 +321,15 @@ def test_checksums_find_an_edit_to_the_source_and_not_our_own_writes(shop_on, la
     owner.add(2, "Oak stool")
     shop = opened(owner)
     products = shop.listings[-1]
-    seen = shop.changes(products, None)
+    seen = shop.changes(products, None, ())
     shop.write(planned(shop, key=owner.key(1), title="Mantel"))
     for _ in range(3):
-        seen = shop.changes(products, seen.since)
+        seen = shop.changes(products, seen.since, ())
         assert seen.keys == []
     owner.rename(2, "Oak Stool")
-    seen = shop.changes(products, seen.since)
+    seen = shop.changes(products, seen.since, ())
     assert seen.keys == [owner.key(2)]
-    assert shop.changes(products, seen.since).keys == []
+    assert shop.changes(products, seen.since, ()).keys == []
 
 
 @pytest.mark.parametrize("layout", list(layouts.LAYOUTS.values()))
@@ -351,14 +351,14 @@ def test_checksums_hand_over_a_large_change_in_parts_and_rest_when_nothing_is_wr
     owner = shop_on(layouts.Astrotomic)
     shop = opened(owner)
     products = shop.listings[-1]
-    seen, keys = shop.changes(products, None), []
+    seen, keys = shop.changes(products, None, ()), []
     owner.sql(f"INSERT INTO products (id) VALUES {', '.join(f'({n})' for n in range(2, 300))}")
-    while (seen := shop.changes(products, seen.since)).keys:
+    while (seen := shop.changes(products, seen.since, ())).keys:
         keys += seen.keys
         assert seen.behind == (len({*keys} - {"1"}) < 298)
     assert {*keys} - {"1"} == set(map(str, range(2, 300)))
-    resting = shop.changes(products, seen.since).since
-    assert shop.changes(products, resting).since is resting
+    resting = shop.changes(products, seen.since, ()).since
+    assert shop.changes(products, resting, ()).since is resting
 
 
 def test_mysql_lists_by_updated_at_from_any_place(shop_on):
