@@ -204,7 +204,7 @@ def _rekey_answers(
         if (then, earlier) != (today, segment) and not today.answers(connection, [segment]):
             answer = then.answers(connection, [earlier]).get(earlier)
             if answer and (text := unmask(answer)) and not missing_term(text, segment.terms):
-                today.remember(connection, {segment: text})
+                today.remember(connection, {segment: text}, earlier=True)
 
 
 def _audit(

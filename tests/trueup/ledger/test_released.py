@@ -105,7 +105,7 @@ def test_a_catalog_reads_as_it_did_and_is_not_paid_for_again(upgraded, expected,
     header, short_title, with_a_term, *_ = CATALOG.splitlines()
     (upgraded.folder / "copy.csv").write_text(f"{header}\nnew{short_title}\nnew{with_a_term}\n")
     upgraded.run("translate", "copy.csv", "--out", "out.jsonl")
-    assert set(deepl.texts) == {"Wool hat"}  # a short title that the catalog no longer had
+    assert deepl.requests == []
 
 
 @stored("file-*")

@@ -1,7 +1,7 @@
 """The translation memory: each answer that an engine gave and that passed its checks."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from hashlib import blake2b
@@ -9,6 +9,7 @@ from itertools import chain
 
 from sqlalchemy import Connection, bindparam, literal_column, select
 
+from domain.catalog.item import TITLE_CONTEXT
 from domain.sweep.engine import Segment, Target
 from trueup.ledger import claims
 from trueup.ledger.chunks import chunks
@@ -42,6 +43,7 @@ class Memory:
     def recall(self, connection: Connection, segments: Collection[Segment]) -> dict[Segment, str]:
         known = self.answers(connection, segments)
         if has_earlier_answers(connection):
+            known = self._earlier_titles(connection, segments) | known
             known |= Memory(self.target).answers(connection, segments)
         return known
 
@@ -74,16 +76,33 @@ class Memory:
                 memory.delete().where(memory.c.key.in_(keys), memory.c.token == token)
             )
 
-    def remember(self, connection: Connection, answers: Mapping[Segment, str]) -> None:
+    def remember(
+        self, connection: Connection, answers: Mapping[Segment, str], *, earlier: bool = False
+    ) -> None:
         rows = [
-            {"key": key, "answer": answers[segment], "token": None, "earlier": False}
+            {"key": key, "answer": answers[segment], "token": None, "earlier": earlier}
             for key, segment in self._keys(answers).items()
         ]
         upsert(connection, memory, rows)
 
     def forget(self, connection: Connection, segments: Iterable[Segment]) -> None:
-        for keys in chunks(self._keys(segments)):
+        own = self._keys(segments)
+        titles = self._earlier_titles(connection, own.values())
+        for keys in chunks([*own, *(self._key(replace(each, context="")) for each in titles)]):
             connection.execute(memory.delete().where(memory.c.key.in_(keys)))
+
+    def _earlier_titles(
+        self, connection: Connection, segments: Iterable[Segment]
+    ) -> dict[Segment, str]:
+        """Release 0.1.0 knew no categories, so its answer to a short title serves in each."""
+        titles = (each for each in segments if each.context.startswith(TITLE_CONTEXT))
+        keys = {each: self._key(replace(each, context="")) for each in titles}
+        found = {
+            key: text
+            for chunk in chunks(set(keys.values()))
+            for key, text in connection.execute(_ANSWERS.where(memory.c.earlier), {"keys": chunk})
+        }
+        return {each: found[key] for each, key in keys.items() if key in found}
 
     def _keys(self, segments: Iterable[Segment]) -> dict[str, Segment]:
         return {self._key(segment): segment for segment in segments}
