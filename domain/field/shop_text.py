@@ -149,7 +149,9 @@ def _rewordings(
             continue
         slot, hold = sentences[positions[at]], None
         saw_it = is_same(slot.line.text, before[at])
-        if at not in same or (slot.waits and saw_it):
+        earlier = (field.wordings.on(spot) for spot in slot.line.was)
+        was_waiting = any(each and is_same(each.text, before[at]) for each in earlier)
+        if at not in same or (slot.waits if saw_it else was_waiting):
             fits = sentence_fits(slot.unit, text, then.glossary.pair)
             is_vouched_for = at not in same and not found.outdated and fits
             hold = None if is_vouched_for else Hold.SOURCE_CHANGED

@@ -57,6 +57,12 @@ def numbers(text):
     return re.findall(r"\d+", text)
 
 
+def has_figures_of(earlier, sources):
+    """Whether that sentence is still there with its numbers, if in other words."""
+    today = " ".join(it for it in sources if thing_in(earlier) in it)
+    return set(numbers(earlier)) <= set(numbers(today))
+
+
 @contextmanager
 def story(seed, folder):
     """With an odd seed, every change reaches other fields in steps, as in a large catalog."""
@@ -253,8 +259,9 @@ class Story:
         exported = re.search(unit, path.read_text())
         path.write_text(re.sub(unit, rf"\1<target>{text}</target>", path.read_text()))
         # The file shows the first product's text. If that was its own, they have revised it.
-        holders = (it for it in PRODUCTS if source in self.sources[it])
-        first = min(holders, key=lambda it: self.item(it).id)
+        with self.world.database.read() as connection:
+            key = connection.exec_driver_sql(FIRST_HOLDER, (source,)).scalar()
+        first = int(key) if key.isdigit() else None  # or it is the second shop's
         revised = exported and exported[2] in self.model.own_texts(first, source)
         return self.take(path) and (first if revised and not self.is_whole(first) else None, True)
 
@@ -354,8 +361,8 @@ class Story:
             live = self.owner.shown(number, field="description") or ""
             must(entry.state in ("fresh", "review"), PUBLISHED, entry)
             must(entry.state != "fresh" or live == entry.translation, PUBLISHED, live, entry)
-            for source in self.sources[number]:  # a person who saw it may keep any figure
-                for text in self.model.texts_for(source):
+            for text, seen in self.model.made_for.items():  # a person may keep any figure
+                if text and any(has_figures_of(it, self.sources[number]) for it in seen):
                     live = live.replace(text, "")
             is_outdated = set(numbers(live)) - set(numbers(entry.source))
             must(is_told or not is_outdated, PUBLISHED, "outdated in silence", live, entry)
@@ -477,6 +484,9 @@ class Story:
 
 
 HISTORY = "SELECT text FROM wordings WHERE text IS NOT NULL"
+FIRST_HOLDER = """
+    SELECT key FROM resources JOIN sources ON id = resource_id WHERE instr(text, ?) ORDER BY id
+"""
 SAID = "SELECT said, key, text, everywhere FROM wordings WHERE change = ? ORDER BY id"
 ACTIONS = [
     *(Story.reword, Story.reword_everywhere, Story.rearrange, Story.put_back),

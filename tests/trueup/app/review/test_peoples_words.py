@@ -564,3 +564,14 @@ def test_a_first_edit_in_a_files_column_is_a_change_and_an_old_figure_there_wait
     old = ShopText("description", "de", described("Wischen.", f"DE: {B}"))
     shop.store(replace(product("b", description=described(C, NEW_B)), translations=(old,)))
     assert shop.shown("b")[0] == "review"
+
+
+def test_a_shop_edit_of_words_that_were_for_an_earlier_source_waits(live):
+    live.correct("1", 2, "Feucht abwischn.")
+    live.settle()
+    live.describe(1, A, NEW_B, C.replace("damp", "dry"))  # the new figure is published
+    live.set(publish=False)
+    live.correct("1", 2, None)
+    live.edit_there(1, "abwischn", "abwischen")
+    live.sweep()
+    assert (live.pairs("1")[2].text, live.pairs("1")[2].state) == ("Feucht abwischen.", "review")
