@@ -59,8 +59,8 @@ def numbers(text):
 
 def has_figures_of(earlier, sources):
     """Whether that sentence is still there with its numbers, if in other words."""
-    today = " ".join(it for it in sources if thing_in(earlier) in it)
-    return set(numbers(earlier)) <= set(numbers(today))
+    today = " ".join(it for it in sources for thing in THINGS if thing in it and thing in earlier)
+    return bool(today) and set(numbers(earlier)) <= set(numbers(today))
 
 
 @contextmanager
