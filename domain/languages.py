@@ -80,20 +80,14 @@ def direction(code: str) -> str:
 
 def is_written_alike(one: str, other: str) -> bool:
     """Whether both are one language in one script, as de-CH and de are, and zh-TW and zh not."""
-    return _language_and_script(one) == _language_and_script(other)
+    is_one_language = locale_of(one).language == locale_of(other).language
+    return is_one_language and script_of(one) == script_of(other)
 
 
 def serves(general: str, code: str) -> bool:
     """Whether what is said for one language holds for this one: the same, or a region of it."""
     is_region = code.lower().startswith(f"{general.lower()}-") and is_written_alike(general, code)
     return is_region or general.lower() == code.lower()
-
-
-def _language_and_script(code: str) -> tuple[str, str | None]:
-    language, region, script, *_ = parse_locale(code, sep="-")
-    likely = get_global("likely_subtags")
-    usual = likely.get(f"{language}_{region}") or likely.get(language, language)
-    return language, script or parse_locale(usual)[2]
 
 
 def respelled(texts: tuple[str, ...], code: str) -> tuple[str, ...]:
