@@ -35,9 +35,11 @@ class Translator:
         self, fields: Fields, due: Sequence[Due], parent: str, *, always_review: bool = False
     ) -> tuple[list[tuple[Due, Answered]], list[Due]]:
         """Answer what the parent language has text for. Return that, and what is still due."""
-        taken, left, language = [], [], self.target.language
+        if parent == (language := self.target.language):
+            return [], list(due)
+        taken, left = [], []
         for item, name in due:
-            theirs = item.translations.get((parent, name)) if parent != language else None
+            theirs = item.translations.get((parent, name))
             field = theirs and fields.get(item, language, name)
             if theirs and field and (answer := copied(field, theirs, review=always_review)):
                 taken.append(((item, name), answer))

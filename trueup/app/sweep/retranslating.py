@@ -17,7 +17,6 @@ from domain.settings import SweepSettings
 from domain.sweep.engine import Segment
 from domain.sweep.probe import Answers
 from domain.sweep.translator import Due
-from trueup.app.progress import Progress, unwatched
 from trueup.app.services import Services
 from trueup.app.sweep import cost
 from trueup.app.sweep.engine import Assignment, require
@@ -85,24 +84,22 @@ class Retranslation:
             self._task.mark(connection, fields)
             by_id, places = {item.id: item for item in fields.items}, list(fields.originals)
             places = places[:: max(len(places) // most, 1)][:most]
-            return [
-                each
-                for language in self._assigned
-                for due in [[(by_id[id_], name) for id_, code, name in places if code == language]]
-                for each in self._compared(fields, language, due)
-            ]
+            compared: list[Comparison] = []
+            for language in self._assigned:
+                due = [(by_id[id_], name) for id_, code, name in places if code == language]
+                compared += self._compared(fields, language, due)
+        return compared
 
-    def start(self, change: Change, progress: Progress = unwatched) -> int:
+    def start(self, change: Change) -> int:
         """Put the fields in the backlog, and count them. A live shop goes on showing them."""
         services, count = self.services, 0
-        for done, ids in enumerate(chunks(self._ids, AT_ONCE)):
+        for ids in chunks(self._ids, AT_ONCE):
             with (
                 services.database.write(Topic.TRANSLATION) as connection,
                 editing(connection, ids, services.now(), self._assigned, change) as fields,
             ):
                 self._task.mark(connection, fields)
             count += len(fields.said)
-            progress(done * AT_ONCE + len(ids), len(self._ids))
         return count
 
     def _compared(self, fields: Fields, language: str, due: list[Due]) -> Iterator[Comparison]:
