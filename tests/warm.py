@@ -33,9 +33,9 @@ LIBRARIES = (
     "flask",
     "httpcore",
     "psycopg",
-    "rich.progress",
     "sqlalchemy.dialects.postgresql",
     "sqlalchemy.dialects.sqlite",
+    "tqdm",
     "waitress",
 )
 READ_AT_START_UP = ("PYTHON", "LANG", "LC_", "TZ", "LD_")

@@ -75,7 +75,8 @@ class Services:
         if is_older:
             from trueup.app import upgrading
 
-            upgrading.finish(database, self.now(), self._style)
+            with self.watching() if self.watching else nullcontext(unwatched) as progress:
+                upgrading.finish(database, self.now(), self._style, progress)
         return database
 
     def close(self) -> None:

@@ -30,9 +30,10 @@ from domain.settings import SweepSettings
 from domain.sweep.engine import Segment, Target
 from domain.text.checks import CheckFailed, check_code, check_doubts, check_words
 from domain.text.segments import as_parts, words_of
+from trueup.app.progress import Progress
 from trueup.ledger import settings as settings_table
 from trueup.ledger.database import Database, Topic
-from trueup.ledger.translation import catalog, items, released, sweep_record, wordings
+from trueup.ledger.translation import browsing, catalog, items, released, sweep_record, wordings
 from trueup.ledger.translation.editing import editing
 from trueup.ledger.translation.memory import Memory, has_earlier_answers
 
@@ -53,7 +54,9 @@ _BY_NOTE = {
 Style = Callable[[str, Target], str | None]  # of the named engine, if that is the one in use
 
 
-def finish(database: Database, now: datetime, style: Style) -> None:
+def finish(database: Database, now: datetime, style: Style, progress: Progress) -> None:
+    with database.read() as connection:
+        last = browsing.last_id(connection)
     while True:
         with database.write(Topic.TRANSLATION) as connection:
             if not released.is_left(connection):
@@ -62,10 +65,12 @@ def finish(database: Database, now: datetime, style: Style) -> None:
                 _move_corrections(connection, corrections, now)
             elif found := released.take_fields(connection, AT_ONCE):
                 _move_fields(connection, found, now, style)
+                progress(max(found), last)  # they go in the order of their ids
             elif deleted := released.take_deleted(connection, AT_ONCE):
                 _move_deleted(connection, deleted, now)
             else:
                 released.drop(connection)
+                progress(last, last)
 
 
 def _move_corrections(connection: Connection, rows: Sequence[Row[Any]], now: datetime) -> None:

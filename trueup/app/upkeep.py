@@ -6,7 +6,6 @@ from domain.backoff import Cause
 from domain.settings import SweepSettings
 from trueup.app import marking
 from trueup.app.messages import ActorName
-from trueup.app.progress import Progress
 from trueup.app.services import Services
 from trueup.app.sweep import chain
 from trueup.ledger import cooldowns, notifications, settings
@@ -17,9 +16,9 @@ DatabaseError = exc.SQLAlchemyError
 NO_ANSWER = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
 
 
-def migrate(services: Services, progress: Progress) -> None:
+def migrate(services: Services) -> None:
     """Bring the schema up to date, as opening the database always does, and finish what is owed."""
-    marking.finish(services, progress)
+    marking.settle(services)
     services.database.close()
 
 

@@ -40,10 +40,14 @@ COMMANDS = {
 }
 # Any other is `command` in the module of its name under `commands`.
 HOMES = {
-    "import": "commands.import_:command",
-    **{name: f"commands.changes:{name}" for name in ("changes", "undo")},
+    "import": "commands.files:import_",
+    **{name: f"commands.files:{name}" for name in ("export", "glossary")},
+    **{name: f"commands.review:{name}" for name in ("approve", "changes", "undo")},
+    **{name: f"commands.sweep:{name}" for name in ("sweep", "retranslate", "judge", "prelaunch")},
+    **{name: f"commands.shop:{name}" for name in ("shop", "publish", "unpublish")},
+    **{name: f"commands.doctor:{name}" for name in ("doctor", "notify")},
+    **{name: f"commands.upkeep:{name}" for name in ("settings", "retry", "migrate")},
     **{name: f"service:{name}" for name in ("run", "serve")},
-    **{name: f"commands.upkeep:{name}" for name in ("sweep", "settings", "retry", "migrate")},
 }
 
 

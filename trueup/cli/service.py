@@ -28,7 +28,7 @@ from trueup.app.services import Services
 from trueup.app.sweep import chain
 from trueup.app.watchdog import Watchdog
 from trueup.cli import wiring
-from trueup.cli.file_options import catalog_options
+from trueup.cli.options import IN, catalog_options
 from trueup.cli.terminal import address_options, print_lines, progress
 from trueup.web import create_app
 
@@ -104,7 +104,7 @@ def work() -> None:
 
 
 @click.command()
-@click.argument("path", metavar="[FILE]", required=False, type=click.Path(path_type=Path))
+@click.argument("path", metavar="[FILE]", required=False, type=IN)
 @click.option("--to", help="Set the target languages, such as de,fr.")
 @address_options
 @catalog_options
@@ -123,7 +123,7 @@ def run(
         if file:
             with progress("Reading") as advance:
                 imported = import_file(services, file, advance, replacing=replacing)
-            print_lines([*imported.notices, str(imported)], err=True)
+            print_lines([*imported.notices, imported], err=True)
         work()
 
 

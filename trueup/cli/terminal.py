@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict, is_dataclass
 from datetime import date
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:  # importing it would load both loops for every command
     from trueup.app.attention.alert import Alert
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+QUIET_BELOW = 1_000  # steps, of which a log is not told
 
 
 def address_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -30,9 +32,16 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value, default=_plain, ensure_ascii=False))
 
 
-def print_lines(lines: Iterable[str], *, err: bool = False) -> None:
+def print_lines(lines: Iterable[object], *, err: bool = False) -> None:
     for line in lines:
         click.echo(printable(line), err=err)
+
+
+def print_answer(
+    as_json: bool, record: object, lines: Iterable[object], *, err: bool = False
+) -> None:
+    """Print a command's result, for a script or for a person."""
+    print_json(record) if as_json else print_lines(lines, err=err)
 
 
 def print_attention(entries: Sequence["Alert"]) -> None:
@@ -54,20 +63,39 @@ def print_table(rows: Iterable[Sequence[object]], align: str = "") -> None:
 
 
 @contextmanager
-def progress(label: str, note: Callable[[], str] = str) -> Iterator[Progress]:
-    """A bar, on a terminal only. The `note` beside it shows life between its steps."""
+def progress(
+    label: str, note: Callable[[], str] = str, *, in_a_log: bool = False
+) -> Iterator[Progress]:
+    """A bar on a terminal, with a `note` that shows life between its steps."""
     if not sys.stderr.isatty():
-        yield unwatched
+        yield _by_tenths(label) if in_a_log else unwatched
         return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, TextColumn
-    from rich.progress import Progress as Bar
+    from tqdm import tqdm
 
-    columns = (*Bar.get_default_columns(), MofNCompleteColumn(), TextColumn("{task.fields[note]}"))
-    with Bar(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(label, total=None, note="")
-        yield lambda done, total: bar.update(task, completed=done, total=total, note=note())
+    with tqdm(desc=label, unit="", leave=False, miniters=0, dynamic_ncols=True) as bar:
+
+        def advance(done: int, total: int | None) -> None:
+            bar.total = total
+            bar.set_postfix_str(note(), refresh=False)
+            if not bar.update(done - bar.n) and done == total:
+                bar.refresh()
+
+        yield advance
 
 
-def _plain(value: object) -> str:
+def _by_tenths(label: str) -> Progress:
+    tenths = 0
+
+    def report(done: int, total: int | None) -> None:
+        nonlocal tenths
+        if total and total > QUIET_BELOW and 10 * done // total > tenths:
+            tenths = 10 * done // total
+            click.echo(f"{label}: {10 * tenths}%", err=True)
+
+    return report
+
+
+def _plain(value: object) -> object:
+    if is_dataclass(value) and not isinstance(value, type):
+        return asdict(value)
     return value.isoformat() if isinstance(value, date) else str(value)

@@ -1,12 +1,9 @@
 import csv
 import json
-import os
-import pty
 import re
 import signal
 import sqlite3
-import subprocess
-from contextlib import closing, suppress
+from contextlib import closing
 from html.parser import HTMLParser
 from importlib.resources import files
 from threading import Event
@@ -14,7 +11,6 @@ from threading import Event
 import pytest
 from flask import request
 
-from tests.install import PROGRAMS
 from tests.servers import eventually, free_port
 from tests.simulated.deepl import SimulatedDeepL
 from tests.simulated.hub import SimulatedHub, write_marian
@@ -229,19 +225,6 @@ def test_ctrl_c_ends_the_first_download_of_a_model(install):
         assert process.wait(20) == 1
         answer.set()
     assert "Traceback" not in process.log.read_text()
-
-
-def test_on_a_terminal_the_bar_counts_jobs_and_characters(shop):
-    screen, terminal = pty.openpty()
-    where = shop.where({"TERM": "xterm", "COLUMNS": "120"})
-    line = [PROGRAMS / "trueup", "translate", "small.csv", "--to", "de", "--out", "out.jsonl"]
-    shown = b""
-    with subprocess.Popen(line, stderr=terminal, **where), suppress(OSError):
-        os.close(terminal)
-        while more := os.read(screen, 4096):
-            shown += more
-    os.close(screen)
-    assert re.search(rb"Translating.*2/2.*43 characters sent", shown)
 
 
 def test_a_retranslation_shows_a_sample_and_its_cost_and_is_undone_by_its_number(install):

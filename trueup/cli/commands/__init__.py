@@ -1,1 +1,1 @@
-"""One module for each command, imported only when that command runs."""
+"""The commands, by subject. A module is imported only when one of its commands runs."""

@@ -1,3 +1,5 @@
+"""The commands that try each connection."""
+
 import sys
 
 import click
@@ -13,7 +15,7 @@ from trueup.config import Environment
 @click.command()
 @click.argument("only", nargs=-1, type=click.Choice(list(CHECKS), case_sensitive=False))
 @json_option
-def command(only: tuple[str, ...], as_json: bool) -> None:
+def doctor(only: tuple[str, ...], as_json: bool) -> None:
     """It exits with 1 if a check fails or anything needs attention. Name checks to make no more."""
     findings, entries = {}, []
     for name, finding in examine(Environment.read(), lambda: services().messages, only):
@@ -36,3 +38,18 @@ def command(only: tuple[str, ...], as_json: bool) -> None:
             print_attention(entries)
         print_lines(["", f"To mend: {', '.join(to_mend)}." if to_mend else "All is well."])
     sys.exit(1 if to_mend else 0)
+
+
+@click.command()
+@click.option("--test", is_flag=True, help="Send a test message.")
+@click.option("--digest", "weekly", is_flag=True, help="Send the digest of the last seven days.")
+def notify(test: bool, weekly: bool) -> None:
+    """It goes to each address in TRUEUP_NOTIFY_URLS. The command exits with 1 if any fails."""
+    from trueup.app.notifications import delivery, digest
+
+    if test == weekly:
+        raise click.UsageError("Choose --test or --digest.")
+    write = digest.of_week_before if weekly else delivery.test_message
+    errors = dict(delivery.send_now(sender := ledger_services(), write(sender)))
+    print_lines(f"Receiver {number}: {error or 'sent'}." for number, error in errors.items())
+    sys.exit(1 if any(errors.values()) else 0)

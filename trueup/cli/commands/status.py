@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from dataclasses import asdict
 from datetime import date, datetime
 
 import click
@@ -25,7 +24,7 @@ def command(with_history: bool, as_json: bool) -> None:
         history.remember_if_possible(services, found.attention, found.at)
     past = history.past(services) if with_history else []
     if as_json:
-        record = asdict(found) | {"attention": [entry.record() for entry in found.attention]}
+        record = vars(found) | {"attention": [entry.record() for entry in found.attention]}
         ended = [{name: getattr(each, name) for name in HISTORY} for each in past]
         print_json(record | ({"history": ended} if with_history else {}))
         return
@@ -66,7 +65,7 @@ def _sweep_lines(sweep: SweepStatus) -> Iterator[str]:
     yield "Translation sweep" + ("" if sweep.automatic else " (automatic sweep off)")
     if last := sweep.last_run:
         yield f"  Last tick: {_local(datetime.fromisoformat(last['at']))}, {last['reason']}"
-    yield f"  Next tick: {_local(sweep.next_tick_at) if sweep.next_tick_at else 'none yet'}"
+    yield f"  Next tick: {_local(sweep.next_tick_at)}"
     yield "  Jobs: {backlog:,} left, {in_flight:,} in flight, {failing:,} failing".format(
         **vars(sweep)
     )
@@ -80,11 +79,8 @@ def _sweep_lines(sweep: SweepStatus) -> Iterator[str]:
 
 
 def _shop_lines(shop: ShopStatus) -> Iterator[str]:
-    for what, at in (
-        ("read", shop.last_read_at),
-        ("full comparison", shop.last_compared_at),
-    ):
-        yield f"  Last {what}: {_local(at) if at else 'none yet'}"
+    yield f"  Last read: {_local(shop.last_read_at)}"
+    yield f"  Last full comparison: {_local(shop.last_compared_at)}"
 
 
 def _spend_lines(spend: SpendStatus) -> Iterator[str]:
@@ -113,5 +109,5 @@ def _days(days: list[date]) -> str:
     return ", ".join(map(str, days[:DAYS_SHOWN])) + more or "none"
 
 
-def _local(moment: datetime) -> str:
-    return moment.astimezone().isoformat(timespec="seconds")
+def _local(moment: datetime | None) -> str:
+    return moment.astimezone().isoformat(timespec="seconds") if moment else "none yet"

@@ -2,7 +2,6 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -13,21 +12,20 @@ from trueup.app.files import ReadOptions, translating
 from trueup.app.progress import Progress
 from trueup.app.sweep.estimate import estimate_file
 from trueup.app.sweep.reasons import explain
-from trueup.cli.commands.export import OUT, force_option, format_option, takes_standard_output
-from trueup.cli.file_options import catalog_options
-from trueup.cli.terminal import json_option, print_json, print_lines, progress
+from trueup.cli import options as flags
+from trueup.cli.terminal import json_option, print_answer, print_lines, progress
 from trueup.cli.wiring import services
 
 
 @click.command()
-@click.argument("path", metavar="FILE", type=click.Path(path_type=Path))
+@click.argument("path", metavar="FILE", type=flags.IN)
 @click.option("--to", help="Target languages, such as de,fr. Default: the languages setting.")
-@click.option("--out", type=OUT, help="Where to write the result.")
-@format_option
+@click.option("--out", type=flags.OUT, help="Where to write the result.")
+@flags.format_option
 @click.option("--dry-run", is_flag=True, help="Count the work and its cost, and change nothing.")
-@force_option
+@flags.force_option
 @json_option
-@catalog_options
+@flags.catalog_options
 def command(
     path: Path,
     to: str | None,
@@ -44,11 +42,11 @@ def command(
     print_lines(plan.file.notices, err=True)
     if dry_run:
         cost = estimate_file(services(), plan.settings, plan.file)
-        print_json(asdict(cost)) if as_json else click.echo(cost)
+        print_answer(as_json, cost, [cost])
         return
     if out is None:
         raise click.UsageError("Missing option '--out'.")
-    piped = takes_standard_output(out, as_json)
+    piped = flags.takes_standard_output(out, as_json)
     done = translating.translate(
         services(),
         plan,
@@ -59,12 +57,10 @@ def command(
         translating=_translating(),
         writing=progress("Writing"),
     )
-    if as_json:
-        run = {"reason": done.outcome.reason, "detail": done.outcome.detail, "models": plan.models}
-        written = {"characters": done.characters, "rows": done.rows, "out": out}
-        print_json(run | written | vars(done.summary))
-    else:
-        print_lines([*_lines(plan, done), f"Wrote {count(done.rows, 'row')} to {out}."], err=piped)
+    run = {"reason": done.outcome.reason, "detail": done.outcome.detail, "models": plan.models}
+    written = {"characters": done.characters, "rows": done.rows, "out": out}
+    lines = [*_lines(plan, done), f"Wrote {count(done.rows, 'row')} to {out}."]
+    print_answer(as_json, run | written | vars(done.summary), lines, err=piped)
     sys.exit(1 if done.summary.undone else 0)
 
 

@@ -8,11 +8,11 @@ from domain.errors import InputError
 from domain.people.users import COMMAND_LINE, INVITATION_LASTS, Role, typed_user
 from trueup.app.people import users
 from trueup.app.people.work import report
-from trueup.cli.terminal import json_option, print_json, print_table
+from trueup.cli.terminal import json_option, print_answer, print_json, print_table
 from trueup.cli.wiring import ledger_services
 
 DAY = click.DateTime(["%Y-%m-%d"])
-DEFAULT_ADDRESS = "http://127.0.0.1:8420"
+LISTED = ("name", "role", "languages", "state")
 
 role_option = click.option("--role", required=True, type=click.Choice(Role, case_sensitive=False))
 languages_option = click.option("--languages", default="", help="A translator's, such as de,fr.")
@@ -31,17 +31,17 @@ def command() -> None:
 @json_option
 def add(name: str, role: Role, languages: str, password_stdin: bool, as_json: bool) -> None:
     """Add a user, and print the link at which they choose their password."""
-    services, user = ledger_services(), typed_user(name, role, languages.split(","))
-    users.add(services, user, COMMAND_LINE, _read_password() if password_stdin else None)
-    click.echo(f"Added {user}.", err=True)
+    services, added = ledger_services(), typed_user(name, role, languages.split(","))
+    users.add(services, added, COMMAND_LINE, _read_password() if password_stdin else None)
+    click.echo(f"Added {added}.", err=True)
     has_admin = any(each.role is Role.ADMIN for each in users.every(services))
     if not (has_admin or services.environment.trueup_password):
         advice = "Add yourself too: trueup user add NAME --role admin"
         click.echo(f"The page now asks for sign-in, and has no admin. {advice}", err=True)
     if not password_stdin:
-        _invite(user.name, as_json)
+        _invite(added.name, as_json)
     elif as_json:
-        print_json({"name": user.name, "link": None})
+        print_json({"name": added.name, "link": None})
 
 
 @command.command()
@@ -79,16 +79,12 @@ def remove(name: str, force: bool) -> None:
 def list_(as_json: bool) -> None:
     """List the users. Each is active, invited, or has an invitation that expired."""
     services = ledger_services()
-    found = [(each, each.access(services.now())) for each in users.every(services)]
+    now = services.now()
+    found = [(it.name, it.role, it.languages, it.access(now)) for it in users.every(services)]
     if as_json:
-        print_json(
-            [
-                {"name": each.name, "role": each.role, "languages": each.languages, "state": state}
-                for each, state in found
-            ]
-        )
+        print_json([dict(zip(LISTED, each, strict=True)) for each in found])
     elif found:
-        print_table((each.name, each.role, ",".join(each.languages), it) for each, it in found)
+        print_table((name, role, ",".join(codes), state) for name, role, codes, state in found)
     else:
         click.echo("There are no users. Add one with: trueup user add NAME --role admin")
 
@@ -101,21 +97,18 @@ def work(first: datetime | None, last: datetime | None, as_json: bool) -> None:
     """Count the source words that each person wrote and approved, each sentence once."""
     counts = report(ledger_services(), first and first.date(), last and last.date())
     if as_json:
-        print_json(list(map(vars, counts)))
+        print_json(counts)
     else:
         print_table([("user", "language", "written", "approved"), *map(astuple, counts)], "<<>>")
 
 
 def _invite(name: str, as_json: bool) -> None:
     services = ledger_services()
-    link = users.invite(services, name, COMMAND_LINE, DEFAULT_ADDRESS)
+    link = users.invite(services, name, COMMAND_LINE, services.page_url)
     click.echo(f"This link works once, for {INVITATION_LASTS.days} days.", err=True)
     if not services.environment.trueup_public_url:
         click.echo("If the page is at another address, set TRUEUP_PUBLIC_URL.", err=True)
-    if as_json:
-        print_json({"name": name, "link": link})
-    else:
-        click.echo(link)
+    print_answer(as_json, {"name": name, "link": link}, [link])
 
 
 def _read_password() -> str:
