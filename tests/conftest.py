@@ -1,20 +1,19 @@
 import gc
 import os
 import shutil
-import ssl
 import subprocess
 import tempfile
 from datetime import UTC, datetime, timedelta
-from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import expect, sync_playwright
 
-from tests.databases import postgres_ledger, share_compiled_statements, sqlite_ledger
+from tests.databases import postgres_ledger, sqlite_ledger
 from tests.install import Install
 from tests.servers import MariaDbServer, PostgresServer, RedisServer, program
+from tests.shortcuts import take_shortcuts
 from tests.simulated.deepl import SimulatedDeepL
 from tests.sweep_world import World
 from tests.warm import WarmPython
@@ -32,9 +31,7 @@ settings.load_profile("seeded")
 MEMORY = Path("/dev/shm")
 if "TMPDIR" not in os.environ and MEMORY.is_dir() and shutil.disk_usage(MEMORY).free > 10 * 2**30:
     tempfile.tempdir = os.environ["TMPDIR"] = str(MEMORY)
-# Each HTTP client would read the certificate bundle again, which takes longer than most tests.
-ssl.create_default_context = cache(ssl.create_default_context)
-share_compiled_statements()
+take_shortcuts()
 
 QUIET_BROWSER = [
     "--disable-gpu",

@@ -1,42 +1,20 @@
 """New ledgers, copied from one that was migrated once, which is far quicker than migrating each."""
 
+import json
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sqlalchemy import Engine, event
-from sqlalchemy.util import LRUCache
-
-from trueup.ledger.database import Database
+from trueup.ledger import settings
+from trueup.ledger.database import Database, Topic
 
 
-class SharedStatements(LRUCache):
-    """Compiled SQL for all engines of one kind. Each test's would otherwise compile it again."""
-
-    def get(self, key, default=None):
-        return super().get(self._for_any_engine(key), default)
-
-    def __setitem__(self, key, compiled):
-        super().__setitem__(self._for_any_engine(key), compiled)
-
-    def _for_any_engine(self, key):
-        dialect, *statement = key
-        return type(dialect), dialect.server_version_info, *statement
-
-
-def share_compiled_statements():
-    shared = SharedStatements(5000)
-
-    @event.listens_for(Engine, "engine_connect")
-    def use_them(connection):
-        connection.execution_options(compiled_cache=shared)
-
-
-def sqlite_ledger(folder):
-    """The URL of the ledger in `folder`, which is made if it is not there yet."""
+def sqlite_ledger(folder, **values):
+    """The URL of the ledger in `folder`, which is made with these settings if it is not there."""
     path = folder / "trueup.db"
     if not path.exists():
-        path.write_bytes(_sqlite_template())
+        path.write_bytes(_sqlite_template(json.dumps(values)))
     return f"sqlite:///{path}"
 
 
@@ -46,10 +24,18 @@ def postgres_ledger(server):
 
 
 @cache
-def _sqlite_template():
+def _sqlite_template(values):
     with TemporaryDirectory() as folder:
-        Database(f"sqlite:///{folder}/template.db").close()
-        return Path(folder, "template.db").read_bytes()
+        path = Path(folder, "trueup.db")
+        if values := json.loads(values):
+            with (
+                closing(Database(sqlite_ledger(path.parent))) as database,
+                database.write(Topic.TRANSLATION) as connection,
+            ):
+                settings.write(connection, values)
+        else:
+            Database(f"sqlite:///{path}").close()
+        return path.read_bytes()
 
 
 @cache

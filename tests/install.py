@@ -75,13 +75,19 @@ class Install:
         for process in self.processes:
             self.kill(process)
 
-    def copy_a_ledger(self):
-        """Save the first command its migrations, unless another version or database is tested."""
+    @property
+    def is_this_version(self):
+        return self.programs == Path(sys.executable).parent
+
+    def copy_a_ledger(self, **settings):
+        """Save the first command its migrations. Return whether that could be done."""
         home = self.folder / self.variables["TRUEUP_HOME"]
-        is_ours = self.programs == Path(sys.executable).parent
-        if is_ours and "TRUEUP_DATABASE_URL" not in self.variables:
-            home.mkdir(parents=True, exist_ok=True)
-            sqlite_ledger(home)
+        has_one = "TRUEUP_DATABASE_URL" in self.variables or (home / "trueup.db").exists()
+        if has_one or not self.is_this_version:
+            return False
+        home.mkdir(parents=True, exist_ok=True)
+        sqlite_ledger(home, **settings)
+        return True
 
     def where(self, variables=()):
         inherited = {name: value for name, value in os.environ.items() if name not in OUR_VARIABLES}
@@ -95,9 +101,8 @@ class Install:
         ledger = env["TRUEUP_HOME"], env.get("TRUEUP_DATABASE_URL")
         if env.keys() & {"DEEPL_SERVER_URL", "OPENAI_BASE_URL"} and ledger not in self._prepared:
             self._prepared.add(ledger)
-            if not variables:
-                self.copy_a_ledger()
-            self.run("settings", "skip_checks=language", status=None, **dict(variables))
+            if variables or not self.copy_a_ledger(skip_checks=["language"]):
+                self.run("settings", "skip_checks=language", status=None, **dict(variables))
 
 
 def _read(descriptor):

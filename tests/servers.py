@@ -14,6 +14,12 @@ import pymysql
 import pytest
 import redis
 
+# Autovacuum would keep visiting the hundreds of databases that finished tests leave behind.
+THROWAWAY = (
+    *("fsync=off", "full_page_writes=off", "wal_level=minimal", "max_wal_senders=0"),
+    "autovacuum=off",
+)
+
 
 def program(name):
     """A missing program skips the test on a laptop, and fails it in CI."""
@@ -32,7 +38,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def eventually(check, seconds=60, ignoring=()):
+def eventually(check, seconds=240, ignoring=()):
     """Wait for `check` to return something true, and return that."""
     deadline = time.monotonic() + seconds
     while True:
@@ -79,8 +85,8 @@ class PostgresServer:
         self.start()
 
     def start(self):
-        fsync = "on" if self.durable else "off"
-        options = f"-h 127.0.0.1 -p {self.port} -k {self.folder} -N 300 -c fsync={fsync}"
+        options = f"-h 127.0.0.1 -p {self.port} -k {self.folder} -N 300"
+        options += "" if self.durable else "".join(f" -c {each}" for each in THROWAWAY)
         self._pg_ctl("start", "-w", "-l", self.folder / "log", "-o", options)
 
     def stop(self):
@@ -93,7 +99,9 @@ class PostgresServer:
     def new_database(self, template="template1"):
         server, name = f"postgresql://postgres@127.0.0.1:{self.port}", f"db_{uuid4().hex}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+            # Copying the files takes half the time, and is all that older servers do.
+            strategy = "STRATEGY FILE_COPY" if connection.info.server_version >= 150_000 else ""
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template} {strategy}")
         return f"{server}/{name}"
 
     def _pg_ctl(self, *arguments):

@@ -20,24 +20,34 @@ from pathlib import Path
 from threading import Lock
 
 # Nothing here may read a variable or start a thread as it is imported.
-PACKAGES = ("domain", "trueup.ledger", "trueup.providers", "trueup.app")
-NOT_IMPORTED = ("trueup.providers.engines.local", "trueup.ledger.migrations")
+PACKAGES = ("domain", "trueup.ledger", "trueup.providers", "trueup.app", "trueup.web", "trueup.cli")
+NOT_IMPORTED = (
+    "trueup.providers.engines.local",
+    "trueup.ledger.migrations",
+    "trueup.cli.service",
+    "trueup.cli.commands",
+)
 LIBRARIES = (
     "alembic.command",
     "alembic.config",
+    "apprise",
     "chardet",
     "click",
-    "dramatiq",
+    "dramatiq.brokers.redis",
+    "dramatiq.cli",
     "fakeredis",
     "filelock",
     "flask",
     "httpcore",
+    "metrics.exposition",
+    "periodiq",
     "psycopg",
     "sqlalchemy.dialects.postgresql",
     "sqlalchemy.dialects.sqlite",
     "tqdm",
     "waitress",
 )
+PROGRAMS = Path(sys.executable).parent
 READ_AT_START_UP = ("PYTHON", "LANG", "LC_", "TZ", "LD_")
 
 
@@ -53,15 +63,16 @@ class WarmPython:
             command = [sys.executable, "-P", __file__, str(theirs.fileno())]
             self.process = start_cold(command, subprocess.PIPE, None, pass_fds=[theirs.fileno()])
 
-    def start(self, command, stdout, stderr, cwd, env):
-        """Start a Python script, in a new Python where a fork would not do the same."""
+    def start(self, command, stdout, stderr, cwd, env, stdin=0):
+        """Start a script or `python -c`, in a new Python where a fork would not do the same."""
         differs = any(name.startswith(READ_AT_START_UP) for name, _ in env.items() ^ self.variables)
-        script = Path(command[0])
-        if differs or script.name == "python" or script.parent != Path(sys.executable).parent:
-            return start_cold(command, stdout, stderr, cwd=cwd, env=env)
+        program = Path(command[0])
+        is_python = program.name.startswith("python")
+        if differs or (is_python and command[1] != "-c") or program.parent != PROGRAMS:
+            return start_cold(command, stdout, stderr, stdin=stdin, cwd=cwd, env=env)
         ours, theirs = socket.socketpair()
         with self.sending, theirs:
-            socket.send_fds(self.requests, [b"."], [theirs.fileno(), stdout, stderr])
+            socket.send_fds(self.requests, [b"."], [theirs.fileno(), stdin, stdout, stderr])
         ours.sendall(json.dumps([command, cwd, env], default=str).encode() + b"\n")
         return Fork(command, ours)
 
@@ -111,40 +122,51 @@ def _import_all(name):
                 _import_all(module.name)
 
 
+def _load_models():
+    """Libraries load these at their first use, which takes longer than most commands."""
+    import_module("chardet").detect("Größe, für Café".encode("cp1252"))
+    import_module("py3langid").rank("A wool coat")
+
+
 def _serve(requests):
-    """Fork a parent and its child for each request. Only the child returns."""
-    signal.signal(signal.SIGCHLD, _reap)
-    while descriptors := socket.recv_fds(requests, 1, 3)[1]:
-        if not os.fork():
-            requests.close()
-            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-            with socket.socket(fileno=descriptors[0]) as channel:
-                _fork_and_report(channel, descriptors[1:])
-            return
-        for descriptor in descriptors:
-            os.close(descriptor)
-    os._exit(0)
+    """Fork for each request, and report how each fork ends. Only the forks return."""
+    channels, (woken, waker) = {}, socket.socketpair()
+    waker.setblocking(False)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    signal.set_wakeup_fd(waker.fileno(), warn_on_full_buffer=False)
+    while True:
+        if woken in select.select([requests, woken], [], [])[0]:
+            woken.recv(4096)
+            _report_endings(channels)
+            continue
+        if not (descriptors := socket.recv_fds(requests, 1, 4)[1]):
+            os._exit(0)
+        channel, standard = socket.socket(fileno=descriptors[0]), descriptors[1:]
+        if pid := os.fork():
+            channels[pid] = channel
+            for descriptor in standard:
+                os.close(descriptor)
+            continue
+        signal.set_wakeup_fd(-1)
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        _become_the_process(channel, standard)
+        for each in (requests, woken, waker, channel, *channels.values()):
+            each.close()
+        return
 
 
-def _reap(*_):
-    """Wait for the forks that have ended, so that `time` counts their work."""
-    with suppress(ChildProcessError):
-        while os.waitpid(-1, os.WNOHANG)[0]:
-            pass
+def _report_endings(channels):
+    while channels and (ended := os.waitpid(-1, os.WNOHANG))[0]:
+        with channels.pop(ended[0]) as channel, suppress(OSError):
+            channel.sendall(b"%8d" % os.waitstatus_to_exitcode(ended[1]))
 
 
-def _fork_and_report(channel, outputs):
-    """The child becomes the process that was asked for. The parent reports its exit status."""
+def _become_the_process(channel, standard):
     with channel.makefile() as lines:
         sys.argv, cwd, env = json.loads(lines.readline())
-    for standard, output in enumerate(outputs, start=1):
-        os.dup2(output, standard)
-        os.close(output)
-    if pid := os.fork():
-        status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-        with suppress(OSError):
-            channel.sendall(b"%8d" % status)
-        os._exit(0)
+    for number, descriptor in enumerate(standard):
+        os.dup2(descriptor, number)
+        os.close(descriptor)
     os.setsid()
     channel.sendall(b"%8d" % os.getpid())
     os.chdir(cwd)
@@ -153,8 +175,13 @@ def _fork_and_report(channel, outputs):
 
 
 def _run_script(statuses):
+    if sys.argv[1:2] == ["-c"]:
+        sys.argv = sys.argv[1:]
+        source = sys.argv.pop(1)
+    else:
+        source = Path(sys.argv[0]).read_text()
     try:
-        exec(compile(Path(sys.argv[0]).read_text(), sys.argv[0], "exec"), {"__name__": "__main__"})
+        exec(compile(source, sys.argv[0], "exec"), {"__name__": "__main__"})
         sys.exit()
     except SystemExit as ending:
         if isinstance(ending.code, int | None):
@@ -172,10 +199,13 @@ def _leave_at_once(statuses):
 
 
 if __name__ == "__main__":
+    gc.disable()
     ended_with = []
     atexit.register(_leave_at_once, ended_with)  # first, so that it runs last
     for each in (*LIBRARIES, *PACKAGES):
         _import_all(each)
+    _load_models()
     gc.freeze()  # or each fork's collector would copy every page
+    gc.enable()
     _serve(socket.socket(fileno=int(sys.argv[1])))
     _run_script(ended_with)

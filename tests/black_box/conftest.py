@@ -16,8 +16,9 @@ def new_home(tmp_path_factory, warm_python):
 
 
 @pytest.fixture
-def install(tmp_path, warm_python, new_home, deepl):
-    shutil.copytree(new_home, tmp_path / "home")
+def install(tmp_path, warm_python, deepl, request):
     install = Operator(tmp_path, warm_python.start, **deepl.variables)
+    if not install.is_this_version:  # which copies its own
+        shutil.copytree(request.getfixturevalue("new_home"), tmp_path / "home")
     yield install
     install.close()

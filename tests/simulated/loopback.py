@@ -1,5 +1,6 @@
 """Serves a simulated provider on a free loopback port."""
 
+import socket
 from threading import Thread
 from typing import Self
 
@@ -18,13 +19,22 @@ class Loopback:
     def __init__(self) -> None:
         self.app = Flask(type(self).__module__)
         self._server = make_server("127.0.0.1", 0, self.app, threaded=True, request_handler=_Quiet)
+        self._is_stopping = False
         self.url = f"http://127.0.0.1:{self._server.port}"
 
     def __enter__(self) -> Self:
-        self._thread = Thread(target=self._server.serve_forever, args=(0.02,), daemon=True)
+        self._thread = Thread(target=self._serve, daemon=True)
         self._thread.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._server.shutdown()
-        self._thread.join()  # it closes the port, which until then takes connections
+        self._is_stopping = True
+        if self._thread.is_alive():
+            socket.create_connection(self._server.server_address).close()  # which wakes it
+            self._thread.join()
+        self._server.server_close()
+
+    def _serve(self) -> None:
+        """Unlike `serve_forever`, it sleeps while nobody calls, and stops at once."""
+        while not self._is_stopping:
+            self._server.handle_request()

@@ -1,5 +1,4 @@
 import pkgutil
-import subprocess
 import sys
 from importlib import import_module
 
@@ -22,9 +21,10 @@ def test_the_migrations_build_the_tables_that_the_code_declares(database):
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 
 
-def test_processes_that_start_together_all_open_a_new_database(database_url):
+def test_processes_that_start_together_all_open_a_new_database(database_url, install):
     script = "import sys; from trueup.ledger.database import Database; Database(sys.argv[1])"
-    racers = [subprocess.Popen([sys.executable, "-c", script, database_url]) for _ in range(4)]
+    command = [sys.executable, "-c", script, database_url]
+    racers = [install.launch(command, 1, 2, **install.where()) for _ in range(4)]
     assert [racer.wait() for racer in racers] == [0] * 4
 
 

@@ -1,6 +1,6 @@
 """Real processes racing on one Redis server and one database."""
 
-import subprocess
+import os
 import sys
 
 import pytest
@@ -30,13 +30,13 @@ def sweep(database, database_url, deepl, redis_server, install):
 
 
 def race(install, statement):
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    (waiting, starter), (told, ready) = os.pipe(), os.pipe()
     command = [sys.executable, "-c", RACER + statement]
-    racers = [subprocess.Popen(command, **pipes, **install.where()) for _ in range(3)]
-    for racer in racers:
-        racer.stdout.readline()
-    for racer in racers:
-        racer.stdin.close()
+    racers = [install.launch(command, ready, 2, stdin=waiting, **install.where()) for _ in range(3)]
+    os.close(waiting)
+    os.close(ready)
+    with os.fdopen(starter, "w"), os.fdopen(told) as lines:
+        assert [lines.readline() for _ in racers] == ["\n"] * 3
     assert [racer.wait() for racer in racers] == [0] * 3
 
 
