@@ -22,6 +22,7 @@ from sqlalchemy import (
     select,
 )
 
+from trueup.ledger.chunks import among
 from trueup.ledger.tables import is_waiting
 
 # Each is what a killed worker can cost, so both stay well under half a minute.
@@ -60,12 +61,12 @@ def any_due(connection: Connection, table: Table, now: datetime) -> bool:
 
 
 def take_due(
-    connection: Connection, table: Table, now: datetime, *among: ColumnElement[bool]
+    connection: Connection, table: Table, now: datetime, *only: ColumnElement[bool]
 ) -> list[Row[Any]]:
     """Return the rows that need a message, in id order. Send it after the commit."""
     taken = (
         table.update()
-        .where(is_due(table, now), *among)
+        .where(is_due(table, now), *only)
         .values(not_before=now, send_at=now + RESEND_AFTER, token=None)
     )
     return sorted(connection.execute(taken.returning(table)), key=lambda row: row.id)
@@ -93,7 +94,7 @@ def held(connection: Connection, table: Table, ids: Collection[int], token: str)
 
 @cache  # building a statement takes longer than running it, and every write under a lease asks
 def _held(table: Table) -> Select[int]:
-    mine = table.c.id.in_(bindparam("ids")), table.c.token == bindparam("token")
+    mine = among(table.c.id, "ids"), table.c.token == bindparam("token")
     return select(table.c.id).where(*mine)
 
 
@@ -115,7 +116,7 @@ def release(
 def _claim(table: Table) -> Executable:
     c = table.c
     free = c.token.is_(None), c.send_at.is_not(None), c.not_before <= bindparam("now")
-    claimed = table.update().where(c.id.in_(bindparam("ids")), *free)
+    claimed = table.update().where(among(c.id, "ids"), *free)
     return claimed.values(attempts=c.attempts + 1).returning(table)
 
 

@@ -2,8 +2,9 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -58,8 +59,7 @@ class Database:
         self.engine = _engine(_parsed(url))
         self._sqlite = self.engine.dialect.name == "sqlite"
         # SQLite's writers poll for its lock; threads of one process queue here instead.
-        self._queue: AbstractContextManager[Any] = Lock() if self._sqlite else nullcontext()
-        self._watching: Connection | None = None
+        self._queue = Lock()
         upgrade(self.engine)
 
     @contextmanager
@@ -82,12 +82,24 @@ class Database:
 
         A transaction alone would not do: two ticks could both count the jobs and both admit.
         """
-        with self._queue, self.engine.begin() as connection:
-            if self._sqlite:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-            else:
+        if self._sqlite:
+            with self._queue, self._writer.begin():
+                self._writer.exec_driver_sql("BEGIN IMMEDIATE")
+                yield self._writer
+        else:
+            with self.engine.begin() as connection:
                 connection.execute(LOCK, {"topic": topic})
-            yield connection
+                yield connection
+
+    @cached_property
+    def _writer(self) -> Connection:
+        """SQLite drops a connection's cached pages whenever another writes, so only one does."""
+        connection = self.engine.connect()
+        # A batch of jobs changes pages all over the indexes, and the next changes many again.
+        connection.exec_driver_sql("PRAGMA cache_size = -8192")  # KB
+        connection.exec_driver_sql("PRAGMA wal_autocheckpoint = 4000")  # pages
+        connection.commit()
+        return connection
 
     def version(self) -> object:
         """Return a value that changes when any process ends a `write`. For one thread only."""
@@ -95,12 +107,15 @@ class Database:
             with self.read() as connection:
                 return connection.exec_driver_sql(LAST_WRITERS).all()
         # SQLite counts the other connections' commits, so it must be asked on the same one.
-        self._watching = self._watching or self.engine.connect()
-        return self._watching.exec_driver_sql("PRAGMA data_version").scalar()
+        return self._watcher.exec_driver_sql("PRAGMA data_version").scalar()
+
+    @cached_property
+    def _watcher(self) -> Connection:
+        return self.engine.connect()
 
     def close(self) -> None:
-        if self._watching:
-            self._watching.close()
+        for name in vars(self).keys() & {"_writer", "_watcher"}:
+            vars(self).pop(name).close()
         self.engine.dispose()
 
 
@@ -140,8 +155,7 @@ def _engine(url: URL) -> Engine:
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None  # transactions start where `write` says so
     connection.execute("PRAGMA foreign_keys = ON")
-    # A batch of jobs changes pages all over the indexes, and the next changes many of them again.
-    connection.execute("PRAGMA cache_size = -8192")  # KB
+    connection.execute("PRAGMA cache_size = -1024")  # KB
 
 
 def upgrade(engine: Engine) -> None:

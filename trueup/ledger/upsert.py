@@ -6,18 +6,8 @@ from importlib import import_module
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import (
-    ARRAY,
-    Column,
-    Connection,
-    Executable,
-    Table,
-    Text,
-    bindparam,
-    func,
-    null,
-    select,
-)
+import msgspec
+from sqlalchemy import Column, Connection, Executable, Table, Text, column, null, select, text
 from sqlalchemy.dialects import sqlite
 
 
@@ -35,17 +25,19 @@ def upsert_columns(
 ) -> None:
     """Like `upsert`, given each column's values, which spares a dictionary for each row."""
     names = tuple(columns)
-    if connection.dialect.name == "postgresql":  # it takes a few arrays faster than many rows
-        arrays = {f"all_{name}": list(values) for name, values in columns.items()}
-        connection.execute(_for_postgresql(table, names, add), arrays)
+    # Preparing and binding each value takes longer than the database takes to store it.
+    nulls = tuple(name for name, values in columns.items() if values.count(None) == len(values))
+    if connection.dialect.name == "postgresql":
+        given = [name for name in names if name not in nulls]
+        rows = [dict(zip(given, row)) for row in zip(*map(columns.__getitem__, given))]  # noqa: B905
+        as_json = {"rows": msgspec.json.encode(rows).decode()}
+        connection.execute(_for_postgresql(table, names, add), as_json)
         return
-    # Preparing and binding each value takes longer than SQLite takes to store it.
     converters = _sqlite_converters(table)
     columns = {
         name: list(map(converters[name], values)) if name in converters else values
         for name, values in columns.items()
     }
-    nulls = tuple(name for name, values in columns.items() if values.count(None) == len(values))
     sql, order = _for_sqlite(table, names, nulls, add)
     connection.exec_driver_sql(sql, list(zip(*map(columns.__getitem__, order), strict=True)))
 
@@ -70,12 +62,9 @@ def _for_sqlite(
 @cache
 def _for_postgresql(table: Table, names: tuple[str, ...], add: bool) -> Executable:
     insert = import_module("sqlalchemy.dialects.postgresql").insert(table)
-    arrays = (
-        bindparam(f"all_{name}", type_=ARRAY(table.c[name].type, dimensions=1)) for name in names
-    )
-    statement: Executable = _on_conflict(
-        insert.from_select(names, select(*map(func.unnest, arrays))), names, add
-    )
+    rows = text(f"json_populate_recordset(NULL::{table.name}, CAST(:rows AS json))")
+    listed = select(*map(column, names)).select_from(rows)
+    statement: Executable = _on_conflict(insert.from_select(names, listed), names, add)
     return statement
 
 

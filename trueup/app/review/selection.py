@@ -122,5 +122,5 @@ def _loaded(services: Services, asked: Selection) -> Selection:
 def _due(connection: Connection, ids: Sequence[int], settings: SweepSettings) -> list[Candidate]:
     """List the jobs that these resources need and that are not in flight."""
     found = items.stream(connection, ids, settings.targets)
-    due = jobs.not_in_flight(connection, backlog.among(found, settings.targets))
+    due = jobs.not_in_flight(connection, backlog.due_of(found, settings.targets))
     return [candidate for candidate in due if candidate.languages]

@@ -131,7 +131,7 @@ class Drain:
                 for item in found
                 if item.status_group in settings.status_groups
             )
-            due = jobs.without(backlog.among(swept, languages), jobs.failed(connection))
+            due = jobs.without(backlog.due_of(swept, languages), jobs.failed(connection))
         self._waiting = deque(each for each in due if each.languages)
         self._unadmitted = sum(len(each.languages) for each in self._waiting)
         return self._unadmitted

@@ -126,7 +126,7 @@ def maybe_due(
         yield from (id_ for id_ in chunk if id_ in found)
 
 
-def among(items: Iterable[Item], languages: Sequence[str]) -> Iterator[Candidate]:
+def due_of(items: Iterable[Item], languages: Sequence[str]) -> Iterator[Candidate]:
     """Yield the candidates among items that someone chose, in languages tracked or not."""
     for item in items:
         if due := tuple(language for language in languages if item.due(language)):

@@ -7,14 +7,14 @@ from hashlib import blake2b
 from operator import attrgetter
 
 import msgspec
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, func, select
 
 from domain.catalog.item import Item
 from domain.catalog.resources import Kind, Origin, Resource
 from domain.catalog.shops import shop_of
 from domain.field.states import Translation
 from domain.field.wordings import Change, Via
-from trueup.ledger.chunks import chunks
+from trueup.ledger.chunks import among, chunks
 from trueup.ledger.people import launches
 from trueup.ledger.translation import glossary, items, jobs, sentence_index, status
 from trueup.ledger.translation.editing import editing
@@ -25,9 +25,7 @@ Kept = list[tuple[tuple[str, str], Translation]]
 Name = tuple[Kind, str]  # a resource's kind and key
 _COLUMNS = ("kind", "key", "origin", "status", "title", "category", "picture")
 _described = attrgetter("origin", "status", "title", "category")  # a new picture is no change
-_BY_KEY = select(*resources.c["kind", "key", "id", "digest"]).where(
-    resources.c.key.in_(bindparam("keys"))
-)
+_BY_KEY = select(*resources.c["kind", "key", "id", "digest"]).where(among(resources.c.key, "keys"))
 
 
 @dataclass

@@ -7,14 +7,14 @@ from functools import cache
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, select
 
 from domain.catalog.item import Item
 from domain.catalog.resources import Format, Kind, Origin, SourceText
 from domain.catalog.shops import shop_of
 from domain.field.fields import Fields
 from domain.field.states import NO_HOLDS, By, Hold, Line, State, Translation
-from trueup.ledger.chunks import chunks
+from trueup.ledger.chunks import among, chunks
 from trueup.ledger.translation import sentence_index, terms
 from trueup.ledger.translation import status as status_rows
 from trueup.ledger.translation.tables import resources, sources, sweep, translations
@@ -34,18 +34,18 @@ _shops = cache(msgspec.json.Decoder(dict[str, tuple[list[str], list[str]]]).deco
 _RESOURCES = select(
     *resources.c["id", "kind", "key", "origin", "status", "title", "category", "picture"],
     *(select(each).scalar_subquery() for each in sweep.c["skip_fields", "shops"]),
-).where(resources.c.id.in_(bindparam("ids")))
+).where(among(resources.c.id, "ids"))
 _SOURCES = (
     select(
         *sources.c["resource_id", "field", "fingerprint", "text", "format", "context", "reference"]
     )
-    .where(sources.c.resource_id.in_(bindparam("ids")))
+    .where(among(sources.c.resource_id, "ids"))
     .order_by(sources.c.resource_id, sources.c.position)
 )
 _TRANSLATIONS = select(*translations.c["resource_id", "language", "field", *STORED]).where(
-    translations.c.resource_id.in_(bindparam("ids"))
+    among(translations.c.resource_id, "ids")
 )
-_IN_LANGUAGES = _TRANSLATIONS.where(translations.c.language.in_(bindparam("languages")))
+_IN_LANGUAGES = _TRANSLATIONS.where(among(translations.c.language, "languages"))
 
 
 def load(

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, bindparam, exists, func, select, true
 from domain.backoff import MAX_ATTEMPTS
 from domain.sweep.tick import ITEM_BACKOFF, JOB_RETRY, Candidate, JobOutcome
 from trueup.ledger import claims, counters
-from trueup.ledger.chunks import chunks
+from trueup.ledger.chunks import among, chunks
 from trueup.ledger.translation import status
 from trueup.ledger.translation.tables import LONGEST_SNOOZE, failures, jobs
 from trueup.ledger.upsert import upsert
@@ -27,11 +27,11 @@ _JOB: Sequence[Any] = (
 )
 _UNFINISHED = select(*_JOB)
 _COUNT = select(func.count()).select_from(jobs)
-_HELD = jobs.c.id.in_(bindparam("ids")), jobs.c.token == bindparam("token")
+_HELD = among(jobs.c.id, "ids"), jobs.c.token == bindparam("token")
 _ANY_WANTED = select(exists().where(*_HELD, ~jobs.c.stopped))
 _ANY_FAILURE = select(exists(failures))
 _ENQUEUE = jobs.insert().returning(*_JOB)
-_END = jobs.delete().where(jobs.c.id.in_(bindparam("ids")))
+_END = jobs.delete().where(among(jobs.c.id, "ids"))
 
 
 def in_flight(connection: Connection) -> int:

@@ -7,12 +7,12 @@ from functools import cached_property
 from hashlib import blake2b
 from itertools import chain
 
-from sqlalchemy import Connection, bindparam, literal_column, select
+from sqlalchemy import Connection, literal_column, select
 
 from domain.catalog.item import TITLE_CONTEXT
 from domain.sweep.engine import Segment, Target
 from trueup.ledger import claims
-from trueup.ledger.chunks import chunks
+from trueup.ledger.chunks import among, chunks
 from trueup.ledger.translation.tables import EARLIER_ANSWER, jobs, memory
 from trueup.ledger.upsert import upsert
 
@@ -20,7 +20,7 @@ from trueup.ledger.upsert import upsert
 # whose sentence is in the catalog. The others still answer, should theirs return.
 PEOPLE = "person"
 
-_WITH_KEYS = memory.c.key.in_(bindparam("keys"))
+_WITH_KEYS = among(memory.c.key, "keys")
 _ANSWERS = select(memory.c.key, memory.c.answer).where(_WITH_KEYS, memory.c.answer.is_not(None))
 _ANY_EARLIER = (  # ordered, so that the index is used
     select(memory.c.key).where(literal_column(EARLIER_ANSWER)).order_by(memory.c.key).limit(1)

@@ -3,18 +3,18 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, func, select
 
 from domain.catalog.item import Item
 from domain.field.cut_field import Unit, cut_field
 from domain.field.states import UNTRANSLATED, Translation
-from trueup.ledger.chunks import chunks
+from trueup.ledger.chunks import among, chunks
 from trueup.ledger.translation import terms
 from trueup.ledger.translation.tables import pinned_sentences, sentence_uses, sentences
 from trueup.ledger.upsert import upsert
 
 uses = sentence_uses.c
-_INDEXED = select(uses.resource_id).where(uses.resource_id.in_(bindparam("ids"))).distinct()
+_INDEXED = select(uses.resource_id).where(among(uses.resource_id, "ids")).distinct()
 
 
 def add(connection: Connection, items: Sequence[Item]) -> None:

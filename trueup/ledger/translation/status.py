@@ -7,8 +7,9 @@ from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import ColumnElement, Connection, Result, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, Result, func, select
 
+from trueup.ledger.chunks import among
 from trueup.ledger.translation import sweep_record
 from trueup.ledger.translation.tables import (
     FIELD_COUNTS,
@@ -24,8 +25,8 @@ if TYPE_CHECKING:  # it loads the text pipeline, which `trueup status` does with
 Status = dict[str, Any]
 COUNTED = ("resources", "due", *FIELD_COUNTS, "failing")
 _STORED = select(translation_status).where(
-    translation_status.c.resource_id.in_(bindparam("ids")),
-    translation_status.c.language.in_(bindparam("languages")),
+    among(translation_status.c.resource_id, "ids"),
+    among(translation_status.c.language, "languages"),
 )
 
 

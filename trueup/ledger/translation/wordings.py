@@ -13,7 +13,7 @@ from domain.catalog.resources import Kind
 from domain.field.states import Hold
 from domain.field.wordings import BETWEEN_SENTENCES, Change, Place, Said, Via, Wording, inherited
 from domain.sweep.engine import Pairs
-from trueup.ledger.chunks import chunks
+from trueup.ledger.chunks import among, chunks
 from trueup.ledger.translation import sweep_record
 from trueup.ledger.translation.tables import changes, sentences, wordings
 from trueup.ledger.upsert import upsert
@@ -24,8 +24,8 @@ MOST_EXAMPLES = 200
 _ALL = select(wordings, changes.c.undone_by).outerjoin_from(wordings, changes)
 _IN_LANGUAGE = c.language == bindparam("language")
 _ANY = select(c.id).where(_IN_LANGUAGE).limit(1)
-_SHARED = _ALL.where(_IN_LANGUAGE, c.key.in_(bindparam("values")), c.everywhere)
-_MADE_IN = _ALL.where(_IN_LANGUAGE, c.resource_key.in_(bindparam("values")))
+_SHARED = _ALL.where(_IN_LANGUAGE, among(c.key, "values"), c.everywhere)
+_MADE_IN = _ALL.where(_IN_LANGUAGE, among(c.resource_key, "values"))
 _COUNTS = changes.c.undone_by.is_(None)
 _BY_PEOPLE = (c.everywhere == True, c.said != Said.FOUND, _COUNTS, c.shop == "")  # noqa: E712
 _LISTED = c.said != Said.KEPT
