@@ -150,5 +150,5 @@ def _title(kind: Kind, texts: Collection[SourceText], key: str) -> str:
 
 def _start(source: SourceText) -> str:
     passages = document(source.text, source.format).passages[:1]
-    start = "".join(passage.text[: 4 * SUMMARY_CHARACTERS] for passage, _ in passages)
+    start = "".join(passage.text[: 4 * SUMMARY_CHARACTERS] for passage in passages)
     return " ".join(UNPRINTABLE.sub(" ", start).split())[:SUMMARY_CHARACTERS]

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
-from typing import NamedTuple
+from itertools import compress, islice
+
+from msgspec import Struct
 
 from domain.glossary.inflection import english_plurals, stemmer_for
 from domain.sweep.engine import Pairs
 from domain.text.documents import Document
-from domain.text.passages import BREAK, PADDING, UNSPACED
+from domain.text.passages import BREAK, PADDING, UNSPACED, Passage
 from domain.text.segments import Sentence, TermAt
 
 LONGEST_ENDING = 3  # a word that differs by more is another word with the same stem
@@ -19,6 +20,8 @@ _SIGNS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0980-\u0dff"
 SPACED_WORD = re.compile(rf"(?:[^\W{UNSPACED}]++|[{_SIGNS}])++")
 _TOKEN = re.compile(rf"{SPACED_WORD.pattern}|\S")
 _WORD = re.compile(r"\w")
+_BEYOND_LATIN = re.compile("[^\x00-\xff\u2000-\u206f€™\ufeff]")
+_ONLY_WORDS = bytes(code if _WORD.match(chr(code)) else ord(" ") for code in range(256))
 _NO_MORE_WORDS = re.compile(rf"[^\w{BREAK}]*+(?:{BREAK}|\Z)")
 _FULL_STOP = re.compile(r"\.[\s\x01\x02]*+(?:[A-Z0-9\x00]|\Z)")
 
@@ -31,7 +34,7 @@ class Term:
     vendor: bool = False  # taken from the catalog, not entered by a person
 
 
-class Found(NamedTuple):
+class Found(Struct, frozen=True, gc=False):
     start: int
     end: int
     term: Term
@@ -57,53 +60,84 @@ class TermFinder:
                 key = (*first, form)
                 self._terms.setdefault(key, []).append(term)
                 self._lengths.setdefault(key[0], set()).add(len(key))
+        self._signs = [first for first in self._lengths if not _WORD.match(first)]  # as in "& Sons"
         self.pairs: Pairs = tuple(
             (t.term, t.translation) for t in winners.values() if t.translation
         )
 
     def cut(self, field: Document) -> list[Sentence]:
         """Cut the field into sentences, with a placeholder for each term that needs no engine."""
-        return field.sentences(
-            tuple(
-                tuple(
-                    TermAt(found.start, found.end, found.replacement)
-                    for found in self.find(passage.text, masked)
-                    if not found.term.translation or _stands_alone(found, masked)
-                )
-                for passage, masked in field.passages
-            )
-        )
+        terms = () if self.is_empty else tuple(map(self._hidden, field.passages))
+        return field.sentences(terms if any(terms) else ())
+
+    def _hidden(self, passage: Passage) -> list[TermAt]:
+        hidden = []
+        for found in self.find(passage.text, passage.masked):
+            if not found.term.translation or _stands_alone(found, passage.masked):
+                hidden.append(TermAt(found.start, found.end, found.replacement))
+        return hidden
 
     def _keys(self, text: str) -> list[str]:
         return list(map(self._stem, _folded(text))) if self._stem else _folded(text)
 
+    def _key(self, token: str) -> str:
+        folded = "'" if token == "’" else token.casefold()
+        return self._stem(folded) if self._stem else folded
+
     def find(self, text: str, masked: str) -> list[Found]:
         """Return the terms in the order found. Of two that overlap, the longer wins."""
-        if self.is_empty or self._lengths.keys().isdisjoint(keys := self._keys(text)):
+        if self.is_empty or not (starts := self._starts(text)):
             return []
+        candidates = [found for at in starts for found in self._candidates(text, masked, at)]
+        if len(candidates) < 2:
+            return candidates
         taken = bytearray(len(text))
         winners = []
-        candidates = self._candidates(text, masked, keys)
         for found in sorted(candidates, key=lambda each: (each.start - each.end, not each.exact)):
             if not any(taken[found.start : found.end]):
                 taken[found.start : found.end] = b"\1" * (found.end - found.start)
                 winners.append(found)
         return sorted(winners, key=lambda each: each.start)
 
-    def _candidates(self, text: str, masked: str, keys: list[str]) -> Iterator[Found]:
-        tokens: list[re.Match[str]] = []
-        unread = _TOKEN.finditer(text)
-        for at in [at for at, first in enumerate(keys) if first in self._lengths]:
-            for length in self._lengths[keys[at]]:
-                key = tuple(keys[at : at + length])
-                if len(key) < length or key not in self._terms:
-                    continue
-                tokens += islice(unread, max(at + length - len(tokens), 0))
-                start, end = tokens[at].start(), tokens[at + length - 1].end()
-                if masked[start] == PADDING or masked[end : end + 1] == PADDING:
-                    continue  # a part of a link or a code
-                written = text[start:end]
-                for term in (each for each in self._terms[key] if _applies(each, written)):
+    def _starts(self, text: str) -> list[int]:
+        """Return where each token stands that some term starts with."""
+        begins = self._lengths.__contains__
+        is_latin = text.isascii() or not _BEYOND_LATIN.search(text)
+        if not is_latin or (self._signs and any(map(_straight(text).__contains__, self._signs))):
+            fits = list(map(begins, self._keys(text)))
+            return (
+                list(map(re.Match.start, compress(_TOKEN.finditer(text), fits)))
+                if any(fits)
+                else []
+            )
+        # As bytes, text falls into words ten times as quickly.
+        spaced = f" {text} ".encode("latin-1", "replace").translate(_ONLY_WORDS).decode("latin-1")
+        keys = words = (spaced := spaced.lower()).split()
+        if self._stem or not spaced.isascii():
+            keys = list(map(self._key, words))
+        starts = []
+        for word in set(compress(words, map(begins, keys))):
+            at = -1
+            while (at := spaced.find(f" {word} ", at + 1)) >= 0:
+                starts.append(at)
+        return sorted(starts)
+
+    def _candidates(self, text: str, masked: str, start: int) -> Iterator[Found]:
+        if masked[start] == PADDING:  # a part of a link or a code
+            return
+        tokens = _TOKEN.finditer(text, start)
+        first = next(tokens)
+        keys, ends = [self._key(first[0])], [first.end()]
+        lengths = self._lengths[keys[0]]
+        for token in islice(tokens, max(lengths) - 1):
+            keys.append(self._key(token[0]))
+            ends.append(token.end())
+        for length in lengths:
+            if length > len(ends) or masked.startswith(PADDING, end := ends[length - 1]):
+                continue
+            written = text[start:end]
+            for term in self._terms.get(tuple(keys[:length]), ()):
+                if _applies(term, written):
                     # The dot of "& Co." may end the sentence too.
                     dot = not term.translation and bool(_FULL_STOP.match(text, end - 1))
                     exact = written == term.term or _folded(written) == _folded(term.term)
@@ -120,8 +154,12 @@ def _stands_alone(found: Found, masked: str) -> bool:
     return not _WORD.search(masked, masked.rfind(BREAK, 0, found.start) + 1, found.start)
 
 
+def _straight(text: str) -> str:
+    return text.replace("’", "'")
+
+
 def _tokens(text: str) -> list[str]:
-    return _TOKEN.findall(text.replace("’", "'"))
+    return _TOKEN.findall(_straight(text))
 
 
 def _folded(text: str) -> list[str]:

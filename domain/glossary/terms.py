@@ -44,8 +44,8 @@ class Glossary:
             return frozenset()
         return frozenset(
             found.term
-            for passage, masked in document(source.text, source.format).passages
-            for found in self.finder.find(passage.text, masked)
+            for passage in document(source.text, source.format).passages
+            for found in self.finder.find(passage.text, passage.masked)
         )
 
     def terms_for(self, xml: str) -> Pairs:

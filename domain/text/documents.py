@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import Concatenate, ParamSpec, TypeVar
@@ -12,7 +12,15 @@ from domain.languages import ANY_PAIR, Pair, direction
 from domain.text.html_fields import read_html
 from domain.text.json_fields import NOT_UNDERSTOOD, read_json
 from domain.text.page_builders import read_blocks
-from domain.text.passages import UNPRINTABLE, ParsedField, read_plain
+from domain.text.passages import (
+    UNPRINTABLE,
+    Direction,
+    ParsedField,
+    Passage,
+    escaped,
+    offsets,
+    read_plain,
+)
 from domain.text.protected import mask
 from domain.text.segments import Parts, Sentence, TermAt, cut, normalize_spaces, sentence_at
 from domain.text.shortcodes import shortcode_labels
@@ -29,12 +37,14 @@ _NOT_UNDERSTOOD = {
     ),
     "serialized PHP data": re.compile(r'\A(?:a|O:\d++:"[^"]*+"):\d++:\{'),
 }
+# No markup, code or link can hide in these. Shopify's "Default Title" is no text at all.
+_JUST_WORDS = re.compile(r"(?! *Default Title)[A-Za-z ,'/()-]{1,100}+(?:(?<= )\d{1,9})?")
 _UNSPACED = re.compile(r"\S+")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
 P = ParamSpec("P")
 T = TypeVar("T")
-Terms = tuple[tuple[TermAt, ...], ...]  # for each passage
+Terms = tuple[Sequence[TermAt], ...]  # for each passage, or for none
 
 
 def is_json(text: str, format: Format) -> bool:
@@ -49,29 +59,46 @@ def _read(text: str, format: Format) -> ParsedField:
                 return ParsedField((), NOT_UNDERSTOOD.format(syntax))
     if is_json(text, format):
         return read_json(text)
-    parsed = read_html(text) if format is Format.HTML else read_plain(text)
-    blocks = read_blocks(text) if format is Format.HTML else ParsedField(())
+    if format is not Format.HTML:
+        parsed = read_plain(text)
+        return ParsedField((as_typed(parsed.passages[0]),)) if parsed.passages else parsed
+    parsed, blocks = read_html(text), read_blocks(text) if "wp:" in text else ParsedField(())
     passages = *map(as_typed, parsed.passages), *blocks.passages
     return ParsedField(passages, parsed.problem or blocks.problem, parsed.directions)
 
 
 class Document:
-    def __init__(self, text: str, format: Format) -> None:
-        parsed = _read(text, format)
-        labels = (label for passage in parsed.passages for label in shortcode_labels(passage))
-        self.text = text
-        self.problem = parsed.problem
-        self.passages = [(each, mask(each.text)) for each in (*parsed.passages, *labels)]
-        self._masked = {id(passage): masked for passage, masked in self.passages}
-        self._directions = parsed.directions
-        self._last_cut: tuple[Terms, list[Sentence]] | None = None
+    __slots__ = ("_directions", "_last_cut", "passages", "problem", "text")
 
-    def sentences(self, terms: Terms) -> list[Sentence]:
+    passages: tuple[Passage, ...]
+    problem: str | None  # why some of the field could not be read
+    _directions: tuple[Direction, ...]
+
+    def __init__(self, text: str, format: Format) -> None:
+        self.text = text
+        self._last_cut: tuple[Terms, list[Sentence]] | None = None
+        if format is not Format.JSON and _JUST_WORDS.fullmatch(text):  # as most fields are
+            escape = escaped if format is Format.HTML else str
+            self.passages = (Passage(text, escape, False, text, offsets(len(text)), {}, text),)
+            self.problem, self._directions = None, ()
+            return
+        parsed = _read(text, format)
+        self.problem = parsed.problem
+        self.passages = parsed.passages
+        for passage in parsed.passages:
+            if "[" in passage.text:
+                self.passages += tuple(shortcode_labels(passage))
+        for passage in self.passages:
+            passage.masked = mask(passage.text)
+        self._directions = parsed.directions
+
+    def sentences(self, terms: Terms = ()) -> list[Sentence]:
         last = self._last_cut
         if last is None or last[0] != terms:
-            passages = zip(self.passages, terms, strict=True)
-            last = terms, [each for read, found in passages for each in cut(*read, found)]
-            self._last_cut = last
+            sentences: list[Sentence] = []
+            for at, passage in enumerate(self.passages):
+                sentences += cut(passage, terms[at] if terms else ())
+            last = self._last_cut = terms, sentences
         return last[1]
 
     def joined(
@@ -80,11 +107,11 @@ class Document:
         """Read from one sentence to another as a single one, with no glossary term hidden."""
         passage = first.passage
         start, end = (bisect_left(passage.starts, at) for at in (first.start, last.end))
-        return sentence_at(passage, self._masked[id(passage)], start, end, first.block, {}, tidy)
+        return sentence_at(passage, passage.masked, start, end, first.block, {}, tidy)
 
     def pieces(self, sentence: Sentence, parts_words: Callable[[str, str], bool]) -> list[Sentence]:
         """Cut a sentence at each space where `parts_words` says so of the words on either side."""
-        passage, masked = sentence.passage, self._masked[id(sentence.passage)]
+        passage, masked = sentence.passage, sentence.passage.masked
         start, end = (bisect_left(passage.starts, at) for at in (sentence.start, sentence.end))
         words = pairwise(_UNSPACED.finditer(masked, start, end))
         cuts = [right.start() for left, right in words if parts_words(_bare(left), _bare(right))]
@@ -102,7 +129,7 @@ class Document:
             new := direction(pair.target)
         ):
             return self.text
-        words = [word.start() for word in _WORD.finditer(self.passages[0][1])]
+        words = [word.start() for word in _WORD.finditer(self.passages[0].masked)]
         text = list(self.text)
         for at, start, end in self._directions:
             has_words = bisect_left(words, start) < bisect_left(words, end)

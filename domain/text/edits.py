@@ -46,7 +46,7 @@ def problem_with(source: SourceText, translated: str) -> str | None:
 def _code(text: str, format: Format) -> Counter[str]:
     parsed = document(text, format)
     # In a syntax that is not understood, `{Her}` may be a word, but a link is still a link.
-    texts = [each.text for each, _ in parsed.passages] or [_ONE_WORD.sub("", text)]
+    texts = [each.text for each in parsed.passages] or [_ONE_WORD.sub("", text)]
     return Counter(
         without_labels(code) if kind == "shortcode" else "".join(code.split())
         for each in texts

@@ -2,8 +2,7 @@
 
 import html
 import re
-from collections import Counter
-from functools import partial
+from collections import defaultdict
 from itertools import chain
 
 from domain.text import liquid
@@ -12,11 +11,15 @@ from domain.text.passages import (
     CLOSE,
     DECORATION,
     FIXED,
+    LINE_END,
     OPEN,
+    UNPRINTABLE,
     WORD,
     Direction,
     ParsedField,
     Passage,
+    escaped,
+    offsets,
 )
 from domain.text.shortcodes import CODE_SHORTCODE
 from domain.text.tags import Tag, attributes, tags
@@ -34,7 +37,14 @@ _BLOCKS = frozenset(
 )
 _NOT_PROSE = frozenset({"code", "kbd", "samp", "var", "svg", "math", "template"})
 _ENDED_BY_A_SIBLING = frozenset({"p", "li", "dt", "dd", "td", "th", "tr", "option"})
-_MAY_MATTER = re.compile(r"alt|title|aria-label|translate|ltr|rtl", re.IGNORECASE)
+_MAY_BE_KEPT = _NOT_PROSE | {"sup"}
+# Most attributes do not matter. Finding each `=` and looking back is the quickest way to know.
+_MAY_MATTER = re.compile(
+    r"=(?:(?<=\s=)|(?<=alt=|dir=)|(?<=title=|label=|slate=)"
+    r'|(?<=class=|style=)(?!"(?:(?!ltr|rtl|notranslate)[^"])*+"))',
+    re.IGNORECASE,
+)
+_WITH_PARAGRAPHS = ("div", "blockquote", "section")  # WordPress parts their text at a blank line
 _ENTITY = re.compile(r"&(?:#[0-9]{1,9}|#[xX][0-9a-fA-F]{1,8}|[A-Za-z][A-Za-z0-9]{1,31});?")
 _BLANK_LINE = re.compile(r"(\n[ \t\r]*+\n)")
 _SYMBOL = re.compile(r"<sup\b[^<>]*+>\s*+(?:[®™©℠*†]|TM|&\w+;|&#\w+;)\s*+</sup>", re.IGNORECASE)
@@ -48,7 +58,6 @@ _NAMED_BY_LIQUID = re.compile(r"(</?)\{[{%](?=[^<>]*+>)")  # `<{{ heading }}>` r
 _DISGUISE = str.maketrans("<>&\"'\n\r", "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4\ufdd5\ufdd6")
 _REVEAL = {disguised: real for real, disguised in _DISGUISE.items()}
 _NEVER_ENDS = "A {} in the source never ends, so what follows it was not translated."
-_escape_text = partial(html.escape, quote=False)
 
 
 def read_html(source: str) -> ParsedField:
@@ -57,7 +66,7 @@ def read_html(source: str) -> ParsedField:
 
 def _disguised(source: str) -> str:
     """Return the source, as long as it was, with nothing that reads as HTML in the shop's code."""
-    if "{" not in source and "[/" not in source:
+    if "{" not in source and ("[" not in source or "[/" not in source):
         return source
     source = _SHOP_CODE.sub(lambda code: code[0].translate(_DISGUISE), source)
     return _NAMED_BY_LIQUID.sub(r"\1p ", source)
@@ -66,28 +75,68 @@ def _disguised(source: str) -> str:
 class _Reader:
     def __init__(self, source: str) -> None:
         self.source = _disguised(source)
-        self.body = Passage(source, _escape_text)
+        self.body = Passage(source, escaped)
         self.directions: list[Direction] = []
         self.directed: dict[int, list[Direction]] = {}  # those of open elements, by their depth
         self.labels: list[Passage] = []
         self.open: list[str] = []
-        self.blocks: list[str] = []  # those of `open` that are blocks
-        self.counts: Counter[str] = Counter()
+        self.blocks = [""]  # those of `open` that are blocks, after one that stands for none
+        self.counts = defaultdict[str, int](int)
         self.kept: Tag | None = None  # the open element that must not be translated
         self.kept_depth = 0
 
     def read(self) -> ParsedField:
+        """This loop runs for every tag of a catalog, so it adds to the body without a call."""
+        source, opened, blocks, counts = self.source, self.open, self.blocks, self.counts
+        pieces, starts, names = self.body.pieces, self.body.starts, self.body.names
+        may_matter = _MAY_MATTER.search(source)
+        is_printable, counted = not UNPRINTABLE.search(source), offsets(len(source))
         at, problem = 0, None
-        for tag in tags(self.source):
-            if self.kept is None and at < tag.start:
-                self._text(at, tag.start)
-            if tag.closes:
-                self._closing(tag)
-            else:
-                self._opening(tag)
+        for tag in tags(source):
+            start, name = tag.start, tag.name
+            if at < start and not self.kept:
+                text = source[at:start]
+                if is_printable and "&" not in text and blocks[-1] not in _WITH_PARAGRAPHS:
+                    pieces.append(
+                        LINE_END.sub(BREAK, text) if not blocks[-1] or counts["pre"] else text
+                    )
+                    starts += counted[at:start]
+                else:
+                    self._text(at, start)
             at = tag.end
-            if tag.cut_off:
-                problem = _NEVER_ENDS.format("tag")
+            if tag.closes:
+                mark, is_shown = CLOSE, not self.kept
+                if is_shown and opened and opened[-1] == name and not self.directed:
+                    counts[opened.pop()] -= 1
+                    if name in _BLOCKS:
+                        blocks.pop()
+                else:
+                    self._close(name)
+                    is_shown = is_shown or len(opened) < self.kept_depth
+            else:
+                # A browser carries an open <code> on into the sibling.
+                if blocks[-1] == name and name in _ENDED_BY_A_SIBLING and not counts["code"]:
+                    self._close(name)
+                if (may_matter or name in _MAY_BE_KEPT) and not self.kept and self._is_kept(tag):
+                    self.kept, self.kept_depth = None if tag.whole else tag, len(opened)
+                mark, is_shown = OPEN, not self.kept
+                if tag.cut_off:
+                    mark, problem = BREAK, _NEVER_ENDS.format("tag")
+                elif tag.whole:
+                    mark = DECORATION if name in ("img", "wbr", "svg") else FIXED
+                else:
+                    opened.append(name)
+                    counts[name] += 1
+                    if name in _BLOCKS:
+                        blocks.append(name)
+            if is_shown:
+                if name:
+                    names[len(starts)] = name
+                pieces.append(BREAK if name in _BLOCKS else mark)
+                starts.append(start)
+        return self._finish(at, problem)
+
+    def _finish(self, at: int, problem: str | None) -> ParsedField:
         if self.kept is None:
             self._text(at, len(self.source))
         else:
@@ -102,36 +151,13 @@ class _Reader:
 
     def _text(self, start: int, end: int) -> None:
         """Add text. Outside a block a line end is a break, since WordPress makes it one."""
-        text = self.source[start:end]
-        block = self.blocks[-1] if self.blocks else None
-        if block in ("div", "blockquote", "section") and "\n" in text:
+        text, block = self.source[start:end], self.blocks[-1]
+        if block in _WITH_PARAGRAPHS and "\n" in text:
             for index, piece in enumerate(_BLANK_LINE.split(text)):
                 _decode(self.body, piece, start, lines=index % 2 == 1)
                 start += len(piece)
-        else:
-            _decode(self.body, text, start, lines=block is None or self.counts["pre"] > 0)
-
-    def _opening(self, tag: Tag) -> None:
-        name = tag.name
-        # A browser carries an open <code> on into the sibling.
-        if name in _ENDED_BY_A_SIBLING and self.blocks[-1:] == [name] and not self.counts["code"]:
-            self._close(name)
-        if self.kept is None:
-            if self._is_kept(tag) and not tag.whole:
-                self.kept, self.kept_depth = tag, len(self.open)
-            else:
-                self.body.add_mark(_mark(tag), tag.start, name)
-        if not tag.whole:
-            self.open.append(name)
-            self.counts[name] += 1
-            if name in _BLOCKS:
-                self.blocks.append(name)
-
-    def _closing(self, tag: Tag) -> None:
-        was_kept = self.kept is not None
-        self._close(tag.name)
-        if not was_kept or len(self.open) < self.kept_depth:
-            self.body.add_mark(_mark(tag), tag.start, tag.name)
+        elif text:
+            _decode(self.body, text, start, lines=not block or self.counts["pre"] > 0)
 
     def _close(self, name: str) -> None:
         while self.counts[name]:
@@ -176,15 +202,8 @@ class _Reader:
         return False
 
 
-def _mark(tag: Tag) -> str:
-    if tag.name in _BLOCKS or tag.cut_off:
-        return BREAK
-    if tag.whole:
-        return DECORATION if tag.name in ("img", "wbr", "svg") else FIXED
-    return CLOSE if tag.closes else OPEN
-
-
 def _decode(passage: Passage, text: str, start: int, *, lines: bool) -> None:
+    """Add text with its entities read."""
     at = 0
     for entity in _ENTITY.finditer(text):
         if (read := html.unescape(entity[0])) != entity[0]:

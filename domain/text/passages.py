@@ -6,8 +6,10 @@ Flat strings let regular expressions do the work, and the offsets lead back into
 import re
 from array import array
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 BREAK = "\x00"  # no sentence crosses it: a block's edge, a line's end, `{% if %}`
 OPEN = "\x01"
@@ -28,51 +30,54 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 # Chinese and Japanese, which have no spaces between sentences either.
 _CHINESE_OR_JAPANESE = re.compile("[\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\uff00-\uff9f]")
 LINE_END = re.compile("[\n\r\x85\u2028\u2029]")
+_COUNTED = array("I", range(8_192))  # copying numbers is far quicker than counting them
 
 
-@dataclass(slots=True)
-class Passage:
+def offsets(length: int) -> "array[int]":
+    """Return each offset in a text of this length, and its end."""
+    return _COUNTED[: length + 1] if length < len(_COUNTED) else array("I", range(length + 1))
+
+
+class Passage(Struct, gc=False):
     """Text that is read from start to end: a field's body, an `alt`, one string of a list."""
 
     source: str  # the whole field
     escape: Escape  # how new text is written here
     inside_tag: bool = False  # so it may lie within another passage's mark
     text: str = ""
-    starts: "array[int]" = field(default_factory=lambda: array("I"))  # of each character
-    names: dict[int, str] = field(default_factory=dict)  # of the tag at each mark that is one
-    _pieces: list[str] = field(default_factory=list)
+    starts: "array[int]" = field(default_factory=partial(array, "I"))  # of each character
+    names: dict[int, str] = {}  # of the tag at each mark that is one
+    masked: str = ""  # `text` with a mark over each link or code, once it is in a document
+    pieces: list[str] = []  # of `text`, until it is finished
 
     def add_text(self, text: str, start: int, *, lines: bool) -> None:
         """Add text that is written as it reads. With `lines`, a line's end is a break."""
-        if not text.isprintable():
-            text = UNPRINTABLE.sub(DECORATION, text)
-            text = LINE_END.sub(BREAK, text) if lines else text
-        self._pieces.append(text)
+        self.pieces.append(_printable(text, lines=lines))
         self.starts.extend(range(start, start + len(text)))
 
     def add_escaped(self, text: str, start: int, *, lines: bool) -> None:
         """Add what one entity or backslash escape reads as."""
-        text = UNPRINTABLE.sub(DECORATION, text) or DECORATION
-        self._pieces.append(LINE_END.sub(BREAK, text) if lines else text)
+        text = _printable(text, lines=lines) or DECORATION
+        self.pieces.append(text)
         self.starts.extend([start] * len(text))
 
     def add_mark(self, mark: str, start: int, name: str = "") -> None:
         """Add a mark for everything from `start` to whatever is added next."""
         if name:
             self.names[len(self.starts)] = name
-        self._pieces.append(mark)
+        self.pieces.append(mark)
         self.starts.append(start)
 
     def add_part(self, other: "Passage", start: int, end: int) -> None:
         """Add a stretch of another reading of the same field."""
         shift = len(self.starts) - start
         self.names |= {at + shift: other.names[at] for at in range(start, end) if at in other.names}
-        self._pieces.append(other.text[start:end])
+        self.pieces.append(other.text[start:end])
         self.starts.extend(other.starts[start:end])
 
     def finish(self, end: int) -> "Passage":
-        self.text = "".join(self._pieces)
-        self._pieces.clear()
+        self.text = "".join(self.pieces)
+        self.pieces.clear()
         self.starts.append(end)
         return self
 
@@ -91,11 +96,15 @@ class Direction(NamedTuple):
     end: int
 
 
-@dataclass(frozen=True, slots=True)
-class ParsedField:
+class ParsedField(Struct, frozen=True, gc=False):
     passages: tuple[Passage, ...]
     problem: str | None = None  # why some of the field could not be read
     directions: tuple[Direction, ...] = ()
+
+
+def escaped(text: str) -> str:
+    """Write text for HTML or XML. `html.escape` takes twice as long."""
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
 def is_unspaced(text: str) -> bool:
@@ -109,6 +118,12 @@ def takes_no_space(character: str) -> bool:
 def read_plain(text: str) -> ParsedField:
     if text.strip() == "Default Title":  # Shopify's option value for a product with no options
         return ParsedField(())
-    passage = Passage(text, escape=str)
-    passage.add_text(text, 0, lines=True)
-    return ParsedField((passage.finish(len(text)),))
+    passage = Passage(text, str, False, _printable(text, lines=True), offsets(len(text)))
+    return ParsedField((passage,))
+
+
+def _printable(text: str, *, lines: bool) -> str:
+    if text.isprintable():
+        return text
+    text = UNPRINTABLE.sub(DECORATION, text)
+    return LINE_END.sub(BREAK, text) if lines else text

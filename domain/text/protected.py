@@ -68,11 +68,14 @@ _PROTECTED = _any_of(_CODE | _LITERALS)
 _ANY_CODE = _any_of(_CODE)
 # Most text holds none of these signs, and looking for them is far quicker.
 # A search skips ahead only if its pattern starts with one set of characters.
-_MAY_BE_CODE = re.compile(r"[{}\[<@|#%&.:](?:(?<![#%&.:])|(?<=#)[a-z]|(?<=[%&])\S|(?<=[.:])[\w/])")
-_MAY_BE_LITERAL = re.compile(
-    r"[_\u203c-\u2bff\ue000-\U0001faff\dA-Z](?:(?<![\dA-Z])|(?<=[A-Z])-*\d|(?<=\d)-*[A-Z])"
+# The last sign is that of `WWW.` and `mailto:`.
+_CODE_SIGN = r"(?<=[{}\[<@|])|(?<=[#.])[a-z]|(?<=[%&])\S|(?<=:)/|(?<=[wWoO][.:])\w"
+_MAY_BE_CODE = re.compile(rf"[{{}}\[<@|#%&.:](?:{_CODE_SIGN})")
+_MAY_BE_PROTECTED = re.compile(
+    r"[{}\[<@|#%&.:_\u203c-\u2bff\ue000-\uf8ff\ufe0f\U0001f000-\U0001faff\d](?!(?<=[.:%&]) )"
+    rf"(?:(?<=\d)(?:-*+[A-Z]|(?<=[A-Z].)|(?<=[A-Z-]-.))|(?<![#%&.:\d])|{_CODE_SIGN})"
 )
-
+_MAY_HOLD_A_BLOB = re.compile(rf"(?s:.{{0,{_SHORTEST_BLOB - 1}}} )*+[^ ]{{{_SHORTEST_BLOB}}}")
 
 _UNIT = (
     r"(?i:[mck]?m[23²³]?|[mk]?g|[mcd]?l|fl\.? ?oz|oz|lbs?|in|ft|yd|qt|gal|gsm|ct|kt?|[kmgt]b"
@@ -89,8 +92,7 @@ _LONG_WORD = re.compile(r"[^\W\d_xX]{4}")
 
 def mask(text: str) -> str:
     """Overwrite each protected stretch with a mark, keeping the length."""
-    may_be_blob = max(map(len, text.split(" "))) >= _SHORTEST_BLOB
-    if not (may_be_blob or _MAY_BE_CODE.search(text) or _MAY_BE_LITERAL.search(text)):
+    if not (_MAY_BE_PROTECTED.search(text) or _MAY_HOLD_A_BLOB.match(text)):
         return text
     return _PROTECTED.sub(
         lambda found: _MARKS[found.lastgroup or ""].ljust(len(found[0]), PADDING), text
@@ -106,4 +108,4 @@ def code_in(text: str) -> list[tuple[str, str]]:
 
 def has_words(text: str) -> bool:
     """Whether there is more than sizes, measures and signs, which read the same everywhere."""
-    return bool(_LONG_WORD.search(text) or _LETTER.search(_MEASURE.sub("", text)))
+    return (_LONG_WORD.search(text) or _LETTER.search(_MEASURE.sub("", text))) is not None

@@ -1,8 +1,8 @@
 """A sentence as an engine sees it: words, and numbered placeholders for everything else."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from html import escape, unescape
+from collections.abc import Callable, Mapping, Sequence
+from html import unescape
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -17,6 +17,7 @@ from domain.text.passages import (
     PADDING,
     WORD,
     Passage,
+    escaped,
 )
 from domain.text.protected import has_words
 from domain.text.sentences import sentence_spans
@@ -28,15 +29,18 @@ _MARK = re.compile(f"[{OPEN}-{ORDERED_WORD}]{PADDING}*+")
 PLACEHOLDER = re.compile(r"(</?g\d+>|<x\d+/>)")
 _TAG = re.compile(f"[{OPEN}{CLOSE}]")
 _TOUCHING = re.compile(rf"[{OPEN}{CLOSE}]*+[\w{WORD}「『“]")
-_WORD_OR_TERM = re.compile(rf"[\w{WORD}]")
 _INVISIBLE = re.compile("[\ufeff\u200b\xad]")
-_SPACE = re.compile(r"(?<!\d)\s++|\s{2,}+|[\t\n\r\x85\u2028\u2029]")  # `5&nbsp;kg` stays whole
+_SPACE = re.compile(r"\s(?:\s++|(?<! )(?<!\d[^\t\n\r\x85\u2028\u2029]))")  # `5&nbsp;kg` stays whole
 _TYPED_SPACES = re.compile(r"[ \t\r\n]++")
-_EDGE = re.compile(rf"[\s{OPEN}{CLOSE}{DECORATION}{FIXED}{PADDING}\ufeff\u200b•·‣]|[-–—*]\s")
+_SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))  # the last is CJK's
+_EDGE = f" {OPEN}{CLOSE}{DECORATION}{FIXED}{PADDING}\ufeff\u200b•·‣{_SPACES}"
+_DASHES = "-–—*"  # with a space after it, each is a bullet
+_DASHES_AND_WORDS = _DASHES + WORD + ORDERED_WORD
+_BULLET_OR_EDGE = re.compile(rf"[{_EDGE}]|[{_DASHES}]\s")
 _RUN = re.compile(r"([\s.,;:!?)®™。、，]*+)(.*\S)?(\s*)", re.DOTALL)
 
 
-class TermAt(NamedTuple):
+class TermAt(Struct, frozen=True, gc=False):
     start: int
     end: int
     replacement: str | None
@@ -76,33 +80,39 @@ class Sentence(Struct, frozen=True, gc=False):
         return any(each.term for each in self.placeholders.values())
 
 
-def cut(passage: Passage, masked: str, terms: Sequence[TermAt]) -> Iterator[Sentence]:
-    """Yield the sentences that have words to translate or a glossary term."""
-    pieces, at = [], 0
-    for term in terms:
-        pieces += [masked[at : term.start], WORD.ljust(term.end - term.start, PADDING)]
-        at = term.end
-    masked = "".join([*pieces, masked[at:]])
-    replacements = {term.start: term.replacement for term in terms}
-    block = 0
+def cut(passage: Passage, terms: Sequence[TermAt]) -> list[Sentence]:
+    """Return the sentences that have words to translate or a glossary term."""
+    masked = passage.masked
+    replacements: dict[int, str | None] = {}
+    if terms:
+        pieces, at = list[str](), 0
+        for term in terms:
+            pieces += masked[at : term.start], WORD.ljust(term.end - term.start, PADDING)
+            at, replacements[term.start] = term.end, term.replacement
+        masked = "".join([*pieces, masked[at:]])
+    sentences, block = [], 0
     for start, end in sentence_spans(masked):
-        if masked[start - 1 : start] == BREAK:
+        if start and masked[start - 1] == BREAK:
             block = start
-        if _WORD_OR_TERM.search(masked, start, end):
-            sentence = sentence_at(passage, masked, start, end, block, replacements)
-            if sentence.text or sentence.has_terms:
-                yield sentence
+        sentence = sentence_at(passage, masked, start, end, block, replacements)
+        if sentence.text or sentence.has_terms:
+            sentences.append(sentence)
+    return sentences
 
 
 def as_xml(parts: Parts) -> str:
+    if len(parts) == 1:
+        return escaped(parts[0])
     xml = list(parts)
-    for at in range(0, len(xml), 2):
-        xml[at] = escape(xml[at], quote=False)
+    xml[::2] = map(escaped, parts[::2])
     return "".join(xml)
 
 
 def as_parts(xml: str) -> Parts:
-    return tuple(part if i % 2 else unescape(part) for i, part in enumerate(PLACEHOLDER.split(xml)))
+    parts = PLACEHOLDER.split(xml) if "<" in xml else [xml]
+    if "&" in xml:
+        parts[::2] = map(unescape, parts[::2])
+    return tuple(parts)
 
 
 def words_of(parts: Parts) -> str:
@@ -140,8 +150,44 @@ def sentence_at(
     tidy: Callable[[str], str] = normalize_spaces,
 ) -> Sentence:
     """Read a stretch of a passage as one sentence. `replacements` has each term, by its start."""
-    partners = _tag_pairs(passage, masked, start, end)
-    start, end = _trimmed(masked, start, end, partners)
+    first, last, words = _trimmed(masked, start, end)
+    if (is_tidy := words.isprintable() and "  " not in words) or not _MARK.search(words):
+        start, end, keeps_order, words = first, last, False, words if is_tidy else tidy(words)
+        parts: Parts = (words,)
+        placeholders: dict[str, Placeholder] = {}
+        text = escaped(words) if has_words(words) else ""
+    else:
+        partners = (
+            _tag_pairs(passage, masked, start, end) if OPEN in words or CLOSE in words else {}
+        )
+        # A pair with one half among the words is needed whole.
+        start, end = first, last
+        for at, other in partners.items():
+            if first <= at < last and not start <= other < end:
+                start, end = min(start, other), max(end, other + 1)
+        parts, placeholders, keeps_order = _with_placeholders(
+            passage, masked, start, end, partners, replacements, tidy
+        )
+        text = as_xml(parts) if any(map(has_words, parts[::2])) else ""
+    touches_next = masked[end : end + 1] != " " and _TOUCHING.match(masked, end) is not None
+    start, end = passage.starts[start], passage.starts[end]
+    if "{" in passage.source:
+        keeps_order |= passage.source.find("{%", start, end) >= 0  # within a tag's attributes
+    return Sentence(
+        start, end, passage, block, parts, placeholders, keeps_order, touches_next, text
+    )
+
+
+def _with_placeholders(
+    passage: Passage,
+    masked: str,
+    start: int,
+    end: int,
+    partners: dict[int, int],
+    replacements: Mapping[int, str | None],
+    tidy: Callable[[str], str],
+) -> tuple[Parts, dict[str, Placeholder], bool]:
+    """Return a stretch's parts, its placeholders, and whether they must keep their order."""
     parts: list[str] = []
     placeholders: dict[str, Placeholder] = {}
     closers: dict[int, tuple[str, int]] = {}
@@ -178,13 +224,7 @@ def sentence_at(
         parts.append(name)
         at = last
     parts.append(tidy(masked[at:end]))
-    text = as_xml(tuple(parts)) if any(map(has_words, parts[::2])) else ""
-    span = passage.starts[start], passage.starts[end]
-    keeps_order |= passage.source.find("{%", *span) >= 0  # Liquid within a tag's attributes
-    touches_next = _TOUCHING.match(masked, end) is not None
-    return Sentence(
-        *span, passage, block, tuple(parts), placeholders, keeps_order, touches_next, text
-    )
+    return tuple(parts), placeholders, keeps_order
 
 
 def _tag_pairs(passage: Passage, masked: str, start: int, end: int) -> dict[int, int]:
@@ -203,18 +243,17 @@ def _tag_pairs(passage: Passage, masked: str, start: int, end: int) -> dict[int,
     return partners
 
 
-def _trimmed(masked: str, start: int, end: int, partners: dict[int, int]) -> tuple[int, int]:
+def _trimmed(masked: str, start: int, end: int) -> tuple[int, int, str]:
     """Narrow the span past spaces, bullets and tags at its edges, which need no engine."""
-    first, last = start, end
-    while first < last and _EDGE.match(masked, first):
+    words = masked[start:end].lstrip(_EDGE)
+    first, words = end - len(words), words.rstrip(_EDGE)
+    last = first + len(words)
+    if not words or (words[0] not in _DASHES and words[-1] not in _DASHES_AND_WORDS):
+        return first, last, words
+    while first < last and _BULLET_OR_EDGE.match(masked, first):
         first += 1
-    while first < last and _EDGE.match(masked, last - 1):
+    while first < last and _BULLET_OR_EDGE.match(masked, last - 1):
         last -= 1
-    if masked[last - 1 : last] in (WORD, ORDERED_WORD):
-        while last < end and masked[last] == PADDING:
-            last += 1
-    if not partners:
-        return first, last
-    # A pair with one half among the words is needed whole.
-    needed = [other for at, other in partners.items() if first <= at < last]
-    return min([first, *needed]), max([last, *(at + 1 for at in needed)])
+    if first < last and masked[last - 1] in (WORD, ORDERED_WORD):
+        last = end - len(masked[last:end].lstrip(PADDING))
+    return first, last, masked[first:last]

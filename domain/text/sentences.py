@@ -35,66 +35,90 @@ _BEFORE_AN_ORDINAL = _words("am im vom zum zur der die das dem den des ab bis se
 
 _STOPS = "。！？｡।॥۔؟։።"  # which need no space after them
 _TRAILING = rf"[\"'”’»“)\]」』）{CLOSE}]*+"
+_NEXT_WORD = rf"[\"'“‘„«¿¡(\[*•$€£#-]{{0,3}} ?(?P<next>[^\W_]{{1,20}}|[{WORD}{ORDERED_WORD}])"
+# A search skips ahead only if its pattern starts with one set of characters. So this takes any
+# character that may end a sentence, and then looks back to see which it was.
 _END = re.compile(
-    rf"(?= ?[{BREAK}{_STOPS}.!?…{DECORATION}])"  # only to pass over other characters quickly
-    rf"(?:{BREAK}|(?<![{_STOPS}])[{_STOPS}]++(?![」』）]){_TRAILING}"
-    rf"|(?P<stop>[.!?…]++)(?:\s»)?{_TRAILING}(?P<gap>[\s\ufeff\u200b{OPEN}-{FIXED}{PADDING}]*+)"
-    rf"|(?<=[a-z]{{3}}) ?{DECORATION}{PADDING}*+ (?=[A-Z][a-z]++ [a-z]))"
+    rf"[{BREAK}{_STOPS}.!?…{DECORATION}](?:(?<={BREAK})(?:\s*+{BREAK})*+"
+    rf"|(?<=[.!?…])(?P<more>[.!?…]*+)(?:\s»)?{_TRAILING}"
+    rf"(?P<gap>[\s\ufeff\u200b{OPEN}-{FIXED}{PADDING}]*+)(?={_NEXT_WORD}|)"
+    rf"|(?<=[{_STOPS}])(?<![{_STOPS}].)[{_STOPS}]*+(?![」』）]){_TRAILING}"
+    rf"|(?:(?<=[a-z]{{3}}{DECORATION})|(?<=[a-z]{{3}} {DECORATION})){PADDING}*+"
+    r" (?=[A-Z][a-z]++ [a-z]))"
 )
-_LAST_WORDS = re.compile(r"(?:(\w+) )?([\w.]*)\Z")
-_NEXT_WORD = re.compile(rf"[\"'“‘„«¿¡(\[*•$€£#-]{{0,3}} ?([^\W_]{{1,20}}|[{WORD}{ORDERED_WORD}])")
+_LAST_WORDS_BACKWARDS = re.compile(r"([\w.]*+)(?: (\w++))?")
 # German shortens any word, and its nouns' capitals hide that: "mit gepolst. Sohle", "tägl. Pflege".
+_BEFORE_A_SHORTENED = ("mit", "ohne", "für", "zur", "zum", "einem", "einer", "einen", "dem")
 _SHORTENED = re.compile(
-    r"(?:\A(?:mit|ohne|für|zur|zum|einem|einer|einen|dem) (?![dms]ich|uns|euch|ihn)[a-zäöüß]{3,}"
+    rf"(?:\A(?:{'|'.join(_BEFORE_A_SHORTENED)}) (?![dms]ich|uns|euch|ihn)[a-zäöüß]{{3,}}"
     r"|[a-zäöüß]{2}[bdfgknpstz]l|chl)\Z"
 )
+_ABBREVIATIONS = _NEVER_LAST | _BEFORE_A_NUMBER | _SOMETIMES_LAST
 _INITIALS = re.compile(r"(?:[^\W\d]\.)*[^\W\d]")
 _MARK = re.compile(f"[{OPEN}-{ORDERED_WORD}]")
+_MARKS = bytes(range(ord(OPEN), ord(ORDERED_WORD) + 1))
 _PAUSES = (". ", "; ", ", ", "，", "、", " ")
 _PADDED = re.compile(f"{PADDING}*+")
 
 
-def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
+def sentence_spans(text: str) -> list[tuple[int, int]]:
     """Cut a masked passage. The spans leave out only breaks, and none is too long to send."""
-    start = 0
+    spans, start = [], 0
     for end in _END.finditer(text):
-        if end[0] == BREAK:
-            stop, following = end.span()
-        elif end["stop"] is None:
-            stop = following = end.end()
-        elif _ends_sentence(text, end):
+        at, following = end.span()
+        more, gap, word = end.groups()
+        if gap is None:
+            stop = at if text[at] == BREAK else following
+        elif not word or word[0].islower() or not (gap or CLOSE in end[0] or word in _FIRST_WORDS):
+            continue
+        elif (
+            more
+            or text[at] != "."
+            or _is_full_stop(text[at - 24 if at > 24 else 0 : at], gap, word)
+        ):
             # Tags that open after the full stop belong to the next sentence.
-            opening = end["gap"].rstrip().rfind(CLOSE) + 1
-            stop = following = end.start("gap") + opening
+            stop = following = following - len(gap) + gap.rfind(CLOSE) + 1
         else:
             continue
         if start < stop:
-            yield from _within_limits(text, start, stop)
+            spans.append((start, stop))
         start = following
-    yield from _within_limits(text, start, len(text))
+    if start < len(text):
+        spans.append((start, len(text)))
+    if len(text) > MAX_CHARACTERS or (len(text) > MAX_MARKS and _count_marks(text) > MAX_MARKS):
+        return [each for span in spans for each in _within_limits(text, *span)]
+    return spans
 
 
-def _ends_sentence(text: str, end: re.Match[str]) -> bool:
-    following = _NEXT_WORD.match(text, end.end())
-    if following is None or following[1][0].islower():
-        return False
-    if not end["gap"] and CLOSE not in end[0] and following[1] not in _FIRST_WORDS:
-        return False
-    if end["stop"] != ".":
+def _is_full_stop(lead: str, gap: str, following: str) -> bool:
+    """Whether the dot after `lead` ends a sentence, given the gap and the word that follow."""
+    before, _, word = lead.rpartition(" ")
+    if (
+        word.isalpha()
+        and len(word) > 1
+        and word[-1] != "l"
+        and word.lower() not in _ABBREVIATIONS
+        and not before.endswith(_BEFORE_A_SHORTENED)
+    ):
         return True
-    last = _LAST_WORDS.search(text[max(0, end.start() - 24) : end.start()])
-    before, word = last.groups("") if last else ("", "")
+    last = _LAST_WORDS_BACKWARDS.match(lead[::-1])
+    word, before = (last[1][::-1], (last[2] or "")[::-1]) if last else ("", "")
     if word.lower() in _NEVER_LAST:
         return False
     if word.lower() in _BEFORE_A_NUMBER:
-        return following[1].isalpha()
+        return following.isalpha()
     if word.isdigit():
         return len(word) > 2 or before.lower() not in _BEFORE_AN_ORDINAL
     is_shortened = _SHORTENED.search(f"{before} {word}")
     if word.lower() in _SOMETIMES_LAST or _INITIALS.fullmatch(word) or is_shortened:
-        opens = following[1] in _FIRST_WORDS or following[1] == "A" or OPEN in end["gap"]
+        opens = following in _FIRST_WORDS or following == "A" or OPEN in gap
         return opens or before.lower() in ("in", "size")  # Made in U.S.A. / Size M.
     return True
+
+
+def _count_marks(text: str) -> int:
+    written = text.encode("ascii", "ignore")
+    return len(written) - len(written.translate(None, _MARKS))
 
 
 def _within_limits(text: str, start: int, stop: int) -> Iterator[tuple[int, int]]:

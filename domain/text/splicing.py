@@ -15,48 +15,50 @@ _GAP = re.compile(rf"[\s{OPEN}{CLOSE}]++(?=[^\x00-\x04])")  # between two senten
 def splice(text: str, translations: Iterable[Change]) -> str:
     labels: list[Change] = []
     body: list[Change] = []
-    for sentence, parts in translations:
+    for change in translations:
+        sentence, parts = change
         if parts != sentence.parts or any(each.replaced for each in sentence.placeholders.values()):
-            (labels if sentence.passage.inside_tag else body).append((sentence, parts))
+            (labels if sentence.passage.inside_tag else body).append(change)
+    if not labels:
+        return _spliced(text, 0, len(text), body)
     labels.sort(key=lambda each: each[0].start)
-    return _Splicer(text, labels).splice(0, len(text), body)
+    return _spliced(_Labelled(text, labels), 0, len(text), body)
 
 
-class _Splicer:
-    """Copies a field with its sentences replaced. An `alt` or `title` moves with its tag."""
+class _Labelled:
+    """A field whose slices have their labels translated, so that an `alt` moves with its tag."""
 
     def __init__(self, text: str, labels: Sequence[Change]) -> None:
         self.text = text
         self.labels = labels
         self.starts = [sentence.start for sentence, _ in labels]
 
-    def splice(self, at: int, end: int, changes: Sequence[Change]) -> str:
-        pieces: list[str] = []
-        for sentence, parts in changes:
-            escape = sentence.passage.escape
-            copy = self._verbatim if sentence.passage.inside_tag or not self.labels else self._copy
-            pieces += copy(at, sentence.start), escape(parts[0])
-            for index in range(1, len(parts), 2):
-                held = sentence.placeholders[parts[index]]
-                pieces.append(escape(held.shown) if held.replaced else copy(held.start, held.end))
-                pieces.append(escape(parts[index + 1]))
-            at, last = sentence.end, _last_character(parts)
-            if takes_no_space(last):
-                for space, after in _spaces_after(sentence):
-                    pieces.append(copy(at, space))
-                    at = after
-            elif sentence.touches_next and not last.isspace():
-                pieces.append(" ")
-        # A stray `<` must not meet a new neighbour and become a tag.
-        joined = "".join([piece + " " if piece.endswith("<") else piece for piece in pieces])
-        return joined + self._copy(at, end)
+    def __getitem__(self, span: slice) -> str:
+        first, last = bisect_left(self.starts, span.start), bisect_left(self.starts, span.stop)
+        return _spliced(self.text, span.start, span.stop, self.labels[first:last])
 
-    def _copy(self, start: int, end: int) -> str:
-        labels = self.labels[bisect_left(self.starts, start) : bisect_left(self.starts, end)]
-        return self.splice(start, end, labels) if labels else self.text[start:end]
 
-    def _verbatim(self, start: int, end: int) -> str:
-        return self.text[start:end]
+def _spliced(field: str | _Labelled, at: int, end: int, changes: Sequence[Change]) -> str:
+    pieces: list[str] = []
+    for sentence, parts in changes:
+        escape = sentence.passage.escape
+        pieces += field[at : sentence.start], escape(parts[0])
+        if len(parts) > 1:
+            for name, words in zip(parts[1::2], parts[2::2], strict=True):
+                held = sentence.placeholders[name]
+                kept = escape(held.shown) if held.replaced else field[held.start : held.end]
+                pieces += kept, escape(words)
+        at, last = sentence.end, parts[-1][-1:] or _last_character(parts)
+        if last > "~" and takes_no_space(last):
+            for space, after in _spaces_after(sentence):
+                pieces.append(field[at:space])
+                at = after
+        elif sentence.touches_next and not last.isspace():
+            pieces.append(" ")
+    # A stray `<` must not meet a new neighbour and become a tag.
+    if "<\0" in "\0".join([*pieces, ""]):
+        pieces = [piece + " " if piece.endswith("<") else piece for piece in pieces]
+    return "".join(pieces) + field[at:end]
 
 
 def _last_character(parts: Parts) -> str:

@@ -18,14 +18,16 @@ _RAW_TEXT_ENDS = {
     name: re.compile(rf"</{name}(?=[\t\n\f\r />])", re.IGNORECASE | re.ASCII)
     for name in ("style", "textarea", "title", "xmp", "iframe", "noembed", "noframes", "noscript")
 }
+_UNUSUAL = VOID | {*_RAW_TEXT_ENDS, "script", "plaintext", "svg", "math"}
 _SCRIPT_TOKEN = re.compile(r"<!(?=--)|-->|</?script(?=[\t\n\f\r />])", re.IGNORECASE | re.ASCII)
 
 _S = r"\t\n\f\r "
 _NAME = rf"[^{_S}/>][^{_S}/>=]*+"
 _VALUE = rf""""[^"]*+"?|'[^']*+'?|[^{_S}>]*+"""
 _ATTRIBUTE = re.compile(rf"({_NAME})(?:[{_S}]*+=[{_S}]*+({_VALUE}))?")
+_ATTRIBUTES = rf'(?: [a-z-]++="[^"]*+"|[{_S}/]++|{_NAME}(?:[{_S}]*+=[{_S}]*+(?:{_VALUE}))?)*+'
 _TAG = re.compile(
-    rf"<(?:(/?)([A-Za-z][^{_S}/>]*+)(?:[{_S}/]++|{_NAME}(?:[{_S}]*+=[{_S}]*+(?:{_VALUE}))?)*+(>?)"
+    rf"<(?:(/?)([A-Za-z][^{_S}/>]*+)(?:(?=>)|{_ATTRIBUTES})(>?)"
     r"|!--(?:-?>|.*?--!?>)|!--.*|(?:[!?]|/(?!\Z))[^>]*+>?)",
     re.DOTALL,
 )
@@ -54,15 +56,12 @@ def tags(html: str) -> Iterator[Tag]:
     while found := _TAG.search(html, at):
         start, at = found.span()
         slash, name, bracket = found.groups()
-        if name is None:
-            ended = found[0].endswith(("-->", "--!>") if found[0].startswith("<!--") else ">")
-            yield Tag(start, at, "", whole=True, cut_off=not ended)
-            continue
-        name = name.lower()
         if not bracket:
-            yield Tag(start, at, name, whole=True, cut_off=True)
-        elif slash:
-            yield Tag(start, at, name, closes=True)
+            ends = ("-->", "--!>") if found[0].startswith("<!--") else ">"
+            is_comment = name is None and found[0].endswith(ends)
+            yield Tag(start, at, (name or "").lower(), whole=True, cut_off=not is_comment)
+        elif (name := name.lower()) not in _UNUSUAL or slash:
+            yield Tag(start, at, name, slash == "/")
         elif name in _RAW_TEXT_ENDS or name in ("script", "plaintext"):
             end = _raw_text_end(html, name, at)
             at = end or len(html)

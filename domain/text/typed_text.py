@@ -13,7 +13,7 @@ Mark = tuple[int, int, str, str]  # where it starts and ends, what stands for it
 
 _LINE_START = rf"(?<![^{BREAK}\n])"
 _ADDRESS = r"(?:[^\s()\x00-\x07{]++|\{\{[^{}]*+\}\}|\([^\s()]*+\))++"
-_MAY_BE_MARKDOWN = re.compile(rf"[*_`~]|\]\(|{_LINE_START}[#>|]")
+_MAY_BE_MARKDOWN = re.compile(rf"[*_`~\]#>|](?:(?<=[*_`~])|(?<=\])\(|(?<!\])(?<![^{BREAK}\n].))")
 _STRUCTURE = re.compile(
     rf"(?P<fence>{_LINE_START}```(?:[^`]++|`(?!``))*+```)|(?P<code>(?<![\w`])`[^`{BREAK}]++`(?!\w))"
     rf"|(?P<lead>{_LINE_START}(?:#{{1,6}}|>)(?= ))|(?P<row>{_LINE_START}\|[^{BREAK}\n]*\|)"
@@ -38,6 +38,7 @@ _LINKING = (
     r"|(?:aus|mit) \w+e[mnr]|de|des|du|et|avec|del|con|di|della|van|het|een"
 )
 _WRAP = re.compile(rf"(?<=[\w,%{CLOSE}]) ?{BREAK}{{1,2}}+ {{0,8}}+(?={OPEN}?(\w+))")
+_MAY_BE_WRAPPED = re.compile(r"\n(?! *+</?(?:p|ul|ol|li|div|table|tr|td|h[1-6])[ >])")
 _LINE_ENDS = ("\n", "\r\n")
 _UNFINISHED = re.compile(rf"(?:,|(?<![\w-])(?:{_LINKING}))\Z")
 _GOES_ON = re.compile(rf"{OPEN}?[^\W\d_]++(?:[,.!?{CLOSE}]*+(?:[ {BREAK}]|\Z)|[-'’])")
@@ -48,7 +49,7 @@ def as_typed(passage: Passage) -> Passage:
     """Return the passage with Markdown's marks as tags, and no break within a sentence."""
     if _MAY_BE_MARKDOWN.search(passage.text) and not passage.inside_tag:
         passage = _marked(passage, sorted(_markdown(passage.text)))
-    if "\n" in passage.source and "<pre" not in passage.source:
+    if _MAY_BE_WRAPPED.search(passage.source) and "<pre" not in passage.source:
         passage = _marked(passage, sorted(_wraps(passage)))
     return passage
 

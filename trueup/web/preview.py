@@ -44,7 +44,7 @@ def readable(text: str, format_: Format | None = None) -> str:
     """Return a field's words, with a line for each paragraph."""
     format_ = format_ or (Format.JSON if text.startswith(("{", "[")) else Format.HTML)
     passages = document(text, format_).passages or document(text, Format.PLAIN).passages
-    lines = (line for passage, _ in passages for line in passage.text.split(BREAK))
+    lines = (line for passage in passages for line in passage.text.split(BREAK))
     return "\n".join(filter(None, (" ".join(UNPRINTABLE.sub("", line).split()) for line in lines)))
 
 
