@@ -128,7 +128,7 @@ class World(ExitStack):
 
     def days(self, span, network=None):
         network = network or self.server.network
-        calendar = self.read(overview.calendars, self.clock())[network]
+        calendar = self.read(overview.setup, self.clock()).calendars[network]
         return self.read(overview.days, calendar, span)
 
     def day(self, day, network=None):

@@ -1,5 +1,6 @@
 """Ad accounts: which are followed and from which day, and why the others are left out."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time
@@ -10,6 +11,7 @@ from domain.settings import SpendSettings
 from domain.spend.values import DAY, Part, label
 
 UNLISTED = "it is no longer listed"
+ALSO_CALLED = {"facebook": "meta", "instagram": "meta", "adwords": "google", "bing": "microsoft"}
 
 
 @dataclass(frozen=True)
@@ -132,6 +134,12 @@ def unmatched_countries(accounts: Sequence[AdAccount], settings: SpendSettings) 
     """Return those of `spend_countries` that no account is in, if any account has a country."""
     present = {_country(account.country) for account in accounts if account.country}
     return [code for code in settings.spend_countries if present and _country(code) not in present]
+
+
+def fetched_as(imported: str) -> set[str]:
+    """Return the names of the networks whose spend a file may hold, if imported under this one."""
+    name = re.sub(r"_(ads|advertising)$", "", imported).replace("tik_tok", "tiktok")
+    return {imported, f"{ALSO_CALLED.get(name, name)}_ads"}
 
 
 def _country(code: str) -> str:

@@ -9,8 +9,9 @@ from math import ceil
 from domain.backoff import Cooldown
 from domain.clock import is_waiting
 from domain.settings import SpendSettings
-from domain.spend.accounts import AdAccount, left_out, unmatched_countries, unwanted
+from domain.spend.accounts import left_out, unmatched_countries, unwanted
 from domain.spend.days import Calendar, Day, DayState
+from domain.spend.networks import NetworkRecord
 from domain.spend.pacing import DAY_BACKOFF, REPORT_TIME_LIMIT
 from domain.spend.source import AccountListing
 from domain.spend.values import DAY, Part, label
@@ -36,9 +37,7 @@ class AccountProblem:
     account_id: str = ""  # retiring this account would end the problem
 
     def __str__(self) -> str:
-        command = (
-            f" The command is `trueup spend retire {self.account_id}`." if self.account_id else ""
-        )
+        command = self.account_id and f" The command is `trueup spend retire {self.account_id}`."
         return f"{self.message} {self.remedy}{command}"
 
 
@@ -47,11 +46,10 @@ class Backlog:
     settings: SpendSettings
     calendar: Calendar
     days: Sequence[Day]  # the recent days, and older ones that are not in order; oldest first
-    first_run_at: datetime | None = None
+    record: NetworkRecord
     cooldown: Cooldown | None = None  # the whole network's latest, which may be over
     account_cooldowns: Mapping[str, Cooldown] = field(default_factory=dict)  # those in force
     account_problems: Sequence[AccountProblem] = ()
-    nightly_day: date | None = None  # the yesterday of the last nightly
     known_losses: Mapping[date, int] = field(default_factory=dict)  # counts of parts
 
     @property
@@ -113,10 +111,11 @@ class Backlog:
     @property
     def overdue(self) -> list[date]:
         """The pending days, less those that a new install or a backfill is fetching on schedule."""
-        if self.first_run_at is None or self.needs_person or not self.calendar.accounts:
+        began = self.record.first_run_at
+        if began is None or self.needs_person or not self.calendar.accounts:
             return self.pending
         passes = ceil(self.settings.lookback_days / self.settings.heal_span_days)
-        new = self.now < self.first_run_at + passes * PASS_INTERVAL + REPORT_TIME_LIMIT
+        new = self.now < began + passes * PASS_INTERVAL + REPORT_TIME_LIMIT
         return [
             day.day
             for day in self._pending()
@@ -127,7 +126,7 @@ class Backlog:
     def unsettled(self) -> list[date]:
         """The days that are still provisional only because nightlies keep being missed."""
         calendar, late = self.calendar, self.calendar.clock.yesterday - MISSED_NIGHTS
-        if self.nightly_day and self.nightly_day >= late:
+        if (self.record.nightly_day or date.min) >= late:
             return []
 
         def could_be_final(part: Part, day: Day) -> bool:
@@ -209,29 +208,18 @@ def account_problems(
     ):
         remedy = "`trueup doctor` lists them; see spend_countries and spend_account_types."
         yield AccountProblem(Impact.BLOCKED, f"No {name} account is followed.", remedy)
-    for account in accounts:
+    for account in (each for each in accounts if each.unreadable):
         if not unwanted(account, settings) and (account.first_day or account.listed):
-            yield from _unreadable(account)
+            kind = Impact.BLOCKED if account.first_day else Impact.LEFT_OUT
+            message = f"{account} cannot be read: {account.unreadable}."
+            yield AccountProblem(kind, message, "Restore its access, or retire it.", account.id)
     if not listing.problem and (countries := unmatched_countries(accounts, settings)):
         message = f"spend_countries has {', '.join(countries)}, where {name} lists no account."
         remedy = "Correct it with `trueup settings spend_countries=…`; empty follows every country."
         yield AccountProblem(Impact.LEFT_OUT, message, remedy)
     for expiry in listing.expiries:
-        if expiry.or_later and expiry.on <= today + ANNOUNCED:
-            message = f"{expiry.what} may end on any day from {expiry.on}."
+        # Past its day it has either stopped working, which shows, or was never going to.
+        if expiry.on <= today + ANNOUNCED and (expiry.or_later or today <= expiry.on):
+            ends = "may end on any day from" if expiry.or_later else "ends on"
+            message = f"{expiry.what} {ends} {expiry.on}."
             yield AccountProblem(Impact.EXPIRING, message, expiry.remedy)
-        # Past that day it has either stopped working, which shows, or was never going to.
-        elif today <= expiry.on <= today + ANNOUNCED:
-            yield AccountProblem(
-                Impact.EXPIRING, f"{expiry.what} ends on {expiry.on}.", expiry.remedy
-            )
-
-
-def _unreadable(account: AdAccount) -> Iterator[AccountProblem]:
-    if account.unreadable:
-        yield AccountProblem(
-            Impact.BLOCKED if account.first_day else Impact.LEFT_OUT,
-            f"{account} cannot be read: {account.unreadable}.",
-            "Restore its access, or retire it.",
-            account.id,
-        )

@@ -7,7 +7,7 @@ from datetime import date
 from enum import Enum, StrEnum
 
 from domain.settings import SpendSettings
-from domain.spend.accounts import AdAccount, unwanted
+from domain.spend.accounts import AdAccount, fetched_as, unwanted
 from domain.spend.days import Day, DayState
 from domain.spend.totals import AccountDay
 from domain.spend.values import Part, Span, in_runs, label
@@ -63,8 +63,8 @@ class Caveats:
         return Caveats(tuple(each for each in cut if each.days is None or each.days))
 
     def of(self, network: str, account_id: str = "") -> "Caveats":
-        """Keep those that concern a network, or only one of its accounts."""
-        its = (each for each in self.all if each.network in ("", network))
+        """Keep those that concern a network, or only one of its accounts. Empty is all of them."""
+        its = (each for each in self.all if not network or each.network in ("", network))
         if account_id:
             its = (each for each in its if each.account_id in ("", account_id))
         return Caveats(tuple(its))
@@ -153,7 +153,7 @@ def of_accounts(
 def of_doubles(accounts: Sequence[AdAccount], lines: Sequence[AccountDay]) -> Iterator[Caveat]:
     """Name the days that were imported for a network, and fetched too once it was connected."""
     for account in (each for each in accounts if each.imported):
-        names = {account.network, f"{account.network}_ads"}
+        names = fetched_as(account.network)
         files = {(it.network, it.id) for it in accounts if it.imported}
         spent = [line for line in lines if line.cost_micros and line.network in names]
         own = {it.day for it in spent if it[1:3] == (account.network, account.id)}

@@ -1,16 +1,22 @@
 """What state a day is in, from the parts that it has and the reports that were made for it."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import date, datetime
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from datetime import UTC, date, datetime, time
 from enum import StrEnum
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
 
+from domain.settings import SpendSettings
 from domain.spend.accounts import AdAccount, PartTerms
-from domain.spend.clock import SpendClock
 from domain.spend.pacing import DAY_BACKOFF
-from domain.spend.values import DAY, Part, PartState, ReportState, SpendReport
+from domain.spend.values import DAY, Part, PartState, ReportState, Span, SpendReport
+
+NIGHTLY_FROM = time(3)
+NIGHTLY_UNTIL = time(6)
+# Used until an account is listed. Its day ends after that of nearly every other zone.
+USUAL_ZONE = "America/Los_Angeles"
 
 
 class DayState(StrEnum):
@@ -48,9 +54,7 @@ class Day:
     mismatched: tuple[Part, ...] = ()  # a later report left their spend out, and it was kept
     provisional: tuple[Part, ...] = ()
     outdated: tuple[Part, ...] = ()  # stored, but a report that was to replace them has failed
-    reports: tuple[
-        SpendReport, ...
-    ] = ()  # those open or failed for what it lacks, or was asked again
+    reports: tuple[SpendReport, ...] = ()  # open or failed, for what it lacks or was asked again
     asked: bool = False  # by a person, so the heal keeps at it beyond the look-back
 
     @property
@@ -78,6 +82,45 @@ class Day:
     def backs_off_until(self, part: Part) -> datetime | None:
         ends = [each.finished_at or each.created_at for each in self.failures if part in each.parts]
         return max(ends) + DAY_BACKOFF.after(len(ends)) if ends else None
+
+
+@dataclass(frozen=True)
+class SpendClock:
+    """Whose day it is: when the nightly is due, and what the heal may touch."""
+
+    now: datetime
+    zone: ZoneInfo
+    lookback_days: int
+
+    @staticmethod
+    def of(settings: SpendSettings, accounts: Iterable[AdAccount], now: datetime) -> "SpendClock":
+        """Among accounts in several zones, the one whose day ends last sets the clock."""
+        last = max(accounts, key=lambda account: account.end_of(now.date()), default=None)
+        zone = settings.spend_timezone or (last.timezone if last else USUAL_ZONE)
+        return SpendClock(now, ZoneInfo(zone), settings.lookback_days)
+
+    @property
+    def today(self) -> date:
+        return self.now.astimezone(self.zone).date()
+
+    @property
+    def yesterday(self) -> date:
+        return self.today - DAY
+
+    @property
+    def nightly_hours(self) -> bool:
+        return NIGHTLY_FROM <= self.now.astimezone(self.zone).time() < NIGHTLY_UNTIL
+
+    @property
+    def eligible(self) -> Span:
+        """The days that the heal looks at. Yesterday is the nightly's until 06:00."""
+        early = self.now.astimezone(self.zone).time() < NIGHTLY_UNTIL
+        return Span(self.today - self.lookback_days * DAY, self.yesterday - early * DAY)
+
+    def expiry(self, day: date) -> datetime:
+        """When `day` leaves the look-back."""
+        too_late = day + (self.lookback_days + 1) * DAY
+        return datetime.combine(too_late, time(), self.zone).astimezone(UTC)
 
 
 @dataclass(frozen=True)
@@ -208,15 +251,7 @@ def missing_parts(
 
 def merged(days: Sequence[Day]) -> Day:
     """Join one date's days on several networks. It is as whole as the worst of them."""
-    return Day(
-        days[0].day,
-        max((day.state for day in days), key=list(DayState).index),
-        missing=sum((day.missing for day in days), ()),
-        lost=sum((day.lost for day in days), ()),
-        unavailable=sum((day.unavailable for day in days), ()),
-        mismatched=sum((day.mismatched for day in days), ()),
-        provisional=sum((day.provisional for day in days), ()),
-        outdated=sum((day.outdated for day in days), ()),
-        reports=sum((day.reports for day in days), ()),
-        asked=any(day.asked for day in days),
-    )
+    worst = max((day.state for day in days), key=list(DayState).index)
+    listed = (each.name for each in fields(Day) if each.default == ())
+    joined: dict[str, Any] = {it: sum((getattr(day, it) for day in days), ()) for it in listed}
+    return Day(days[0].day, worst, asked=any(day.asked for day in days), **joined)

@@ -96,6 +96,10 @@ class Conversion:
         return ". ".join(said)
 
 
+def offered_currencies(*in_use: str) -> list[str]:
+    return sorted({EURO, "USD", *in_use} - {""})
+
+
 def last_weekday(day: date) -> date:
     return day - timedelta(days=max(day.weekday() - 4, 0))
 

@@ -24,6 +24,10 @@ _AMOUNT = re.compile(
 )
 # Signs that stand for one currency only, and some that no locale lists.
 SIGNS = {"€": "EUR", "£": "GBP", "₹": "INR", "US$": "USD", "CA$": "CAD", "R$": "BRL", "zł": "PLN"}
+SIGN_LOCALES = (
+    *("en", "en_CA", "en_AU", "es_MX"),
+    *("sv", "da", "nb", "pl", "cs", "hu", "ja", "tr", "id"),
+)
 _ALSO = {"INR": "Rs", "CHF": "Fr", "EUR": "Euro", "CAD": "C$", "AUD": "AU$", "JPY": "円"}
 
 
@@ -74,26 +78,8 @@ def is_currency(code: str) -> bool:
 
 def can_mean(sign: str, currency: str) -> bool:
     """Whether an amount with this sign or code can be in `currency`."""
-    locales = (
-        "en",
-        "en_CA",
-        "en_AU",
-        "es_MX",
-        "sv",
-        "da",
-        "nb",
-        "pl",
-        "cs",
-        "hu",
-        "ja",
-        "tr",
-        "id",
-    )
-    signs = {
-        currency,
-        _ALSO.get(currency, ""),
-        *(get_currency_symbol(currency, it) for it in locales),
-    }
+    symbols = (get_currency_symbol(currency, locale) for locale in SIGN_LOCALES)
+    signs = {currency, _ALSO.get(currency, ""), *symbols}
     known = {each.replace(".", "").casefold() for each in signs}
     dollar = sign in ("$", f"${currency}", f"{currency}$") and any("$" in each for each in known)
     return dollar or SIGNS.get(sign) == currency or sign.casefold() in known

@@ -12,13 +12,14 @@ from typing import Any, NamedTuple
 from domain.spend.accounts import AdAccount
 from domain.spend.caveats import Caveats, Flag
 from domain.spend.days import Day
-from domain.spend.groups import OTHER, SpendGroup
 from domain.spend.periods import month_before, month_of, months, period_name, weeks
 from domain.spend.rates import Conversion, Rate
 from domain.spend.totals import (
     CENT,
+    OTHER,
     AccountDay,
     CampaignSum,
+    SpendGroup,
     Sums,
     add_up,
     cents,
@@ -103,7 +104,8 @@ class Statement:
     caveats: Caveats
     conversion: Conversion
     accounts: Mapping[tuple[str, str], AdAccount]  # by network and id
-    never_held: Sequence[str] = ()  # what its networks' figures always leave out
+    not_read: Mapping[str, str]  # by network: what its figures never hold, whole or not
+    remarks: Sequence[str]  # of its networks
     worth: Mapping[str, Decimal] = field(default_factory=dict)  # of each currency, in one of them
     # The rest is read only for a breakdown that `needs_campaigns`.
     campaigns: Sequence[CampaignSum] = ()
@@ -224,19 +226,14 @@ class Statement:
     def _nothing(self, scope: Scope, currency: str) -> Total:
         """Nothing stored is zero only where nothing is lacking."""
         caveats = self._caveats(scope)
-        known = caveats.complete
-        return (
-            self._total(scope, currency, [0] * 4)
-            if known
-            else Total(scope, currency, caveats, None)
-        )
+        if caveats.complete:
+            return self._total(scope, currency, [0] * 4)
+        return Total(scope, currency, caveats, None)
 
     def _caveats(self, scope: Scope) -> Caveats:
         key = scope._replace(campaign_id=None)
         if key not in self._known_caveats:
-            its = (
-                self.caveats.of(scope.network, scope.account_id) if scope.network else self.caveats
-            )
+            its = self.caveats.of(scope.network, scope.account_id)
             for group in self.groups:
                 if group.name == scope.group and not group.campaigns:
                     its = its.of_accounts(it for it in self.accounts if it[1] in group.accounts)
@@ -321,7 +318,8 @@ class Statement:
             "" if self.lines else "No spend is stored for these days",
             "These figures are simulated" if self.simulated else "",
             *self.caveats.sentences(),
-            *self.never_held,
+            *self.not_read.values(),
+            *self.remarks,
             *self.unconverted,
             self.conversion.credit,
         ]

@@ -1,10 +1,13 @@
-"""Stored spend, added up."""
+"""Stored spend, added up, and the named groups of it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import ROUND_HALF_UP, Decimal
+from fnmatch import translate
+from functools import cached_property
 from operator import add
 from typing import Any, NamedTuple, TypeVar
 
@@ -17,6 +20,7 @@ Wider = TypeVar("Wider", bound=Hashable)
 Figure = tuple[Key, date, str, int, int, int, int]
 Sums = dict[tuple[Key, str], list[Any]]  # the last four of those
 CENT = Decimal("0.01")
+OTHER = "Other"  # the campaigns that fit no group
 
 
 class AccountDay(NamedTuple):
@@ -48,6 +52,25 @@ class CampaignSum(NamedTuple):
     @property
     def name(self) -> str:
         return self.dated_name[len("YYYY-MM-DD") :]
+
+
+@dataclass(frozen=True)
+class SpendGroup:
+    """All campaigns of its accounts, and any campaign whose latest name fits a pattern."""
+
+    name: str
+    accounts: list[str]  # their ids
+    campaigns: list[str]  # `*` stands for any text and `?` for one character, in either case
+
+    def has(self, campaign: CampaignSum) -> bool:
+        named = self.campaigns and self._names.match(campaign.name)
+        return bool(named) or campaign.account_id in self.accounts
+
+    @cached_property
+    def _names(self) -> re.Pattern[str]:
+        # Brackets are usual in campaigns' names, as in `[EU] Shoes`, so they are plain text.
+        patterns = (translate(each.replace("[", "[[]")) for each in self.campaigns)
+        return re.compile("|".join(patterns), re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from trueup.app.services import Services
 from trueup.app.spend import accounts, backfill, passes
 from trueup.demo.providers import ACCOUNTS, DemoNetwork, made_up_rates
 from trueup.ledger.database import Topic
-from trueup.ledger.spend import networks, overview, reports, status, totals
+from trueup.ledger.spend import networks, overview, reports, totals
 
 GENERATION_TIME = timedelta(seconds=2)
 HEAL_EVERY = timedelta(seconds=8)
@@ -31,14 +31,14 @@ def seed(services: Services, *simulated: DemoNetwork) -> None:
     history keeps its own.
     """
     with services.database.read() as connection:
-        is_new = not overview.calendars(connection, services.now())
+        is_new = not overview.setup(connection, services.now()).calendars
         restated = totals.restated_days(connection, Span(date.min, date.max))
     simulated[0].revisions.update(restated)
     if is_new:
         _play_the_past(services, simulated)
         # As if tonight's sync were dropped: from 03:00 to 05:59 it would fill every hole at once.
         with services.database.write(Topic.SPEND) as connection:
-            for network, calendar in overview.calendars(connection, services.now()).items():
+            for network, calendar in overview.setup(connection, services.now()).calendars.items():
                 networks.update(connection, network, nightly_day=calendar.clock.yesterday)
     simulated[0].generation_time = GENERATION_TIME
 
@@ -47,7 +47,7 @@ def keep_healing(services: Services) -> None:
     """Make a pass every few seconds, not every hour, until the service stops. Give it a thread."""
     while not services.stopping.wait(HEAL_EVERY.total_seconds()):
         with services.database.read() as connection:
-            backlogs = status.backlogs(connection, services.now(), services.ad_networks)
+            backlogs = overview.backlogs(connection, services.now(), services.ad_networks)
         if any(each.due(day) for each in backlogs for day in each.days):
             passes.heal_now(services)
 
@@ -55,7 +55,7 @@ def keep_healing(services: Services) -> None:
 def _play_the_past(services: Services, simulated: Sequence[DemoNetwork]) -> None:
     present = services.now()
     with services.database.read() as connection:
-        clock = overview.clock(connection, present)
+        clock = overview.setup(connection, present).clock
     today, last_month = clock.today, month_of(clock.today.replace(day=1) - DAY)
     hole = today - 18 * DAY if today.day > 18 else last_month.first - 3 * DAY
     then = present - (today - hole) + 2 * DAY

@@ -10,8 +10,8 @@ from werkzeug import Response
 from domain.errors import InputError, ProviderError
 from domain.plurals import count
 from domain.spend.periods import is_month, period_name, typed_month
-from domain.spend.rates import NO_CURRENCY
-from domain.spend.statement import Breakdown, Statement
+from domain.spend.rates import NO_CURRENCY, offered_currencies
+from domain.spend.statement import Breakdown
 from domain.spend.values import Span, label
 from trueup.app.spend import accounts, closing, overview, passes, records
 from trueup.app.spend import backfill as spend_backfill
@@ -41,30 +41,22 @@ def show(refusal: InputError | None = None) -> str:
     span, by = spend_period.chosen(today), Breakdown(one_of("by", GROUPINGS, Breakdown.CAMPAIGN))
     asked = spend_period.question(span, by)
     page = page or int(bool(asked.search))
-    ranks = (
-        slice((page - 1) * CAMPAIGNS_A_PAGE, page * CAMPAIGNS_A_PAGE)
-        if page
-        else slice(TOP_CAMPAIGNS)
-    )
+    last = page * CAMPAIGNS_A_PAGE
+    ranks = slice(last - CAMPAIGNS_A_PAGE, last) if page else slice(TOP_CAMPAIGNS)
     period = overview.period(services(), replace(asked, campaigns=ranks))
     statement, currency = period.answer.statement, asked.currency
     drawable = sorted(statement.cost, key=lambda each: each != currency)
     found = status(services())
-    return render_template(
+    return _render(
         "spend.html",
-        **vars(period),
-        **WORDS,
+        period,
         **spend_period.neighbours(span, today),
-        statement=statement,
-        span=span,
         today=today,
         by=by,
         groupings=GROUPINGS,
         page=page,
         ranks=ranks,
         place=spend_period.parameters(),
-        currency=currency or NO_CURRENCY,
-        currencies=_currencies(statement),
         drawable=drawable,
         chart=chart(statement, one_of("chart", drawable, "".join(drawable[:1]))),
         status=found.spend,
@@ -80,11 +72,9 @@ def day(named: str) -> str:
     on = spend_period.typed_day(named) or abort(404)
     asked = spend_period.question(Span(on, on), Breakdown.CAMPAIGN)
     period = overview.period(services(), replace(asked, campaigns=slice(TOP_CAMPAIGNS)))
-    return render_template(
+    return _render(
         "spend_day.html",
-        **vars(period),
-        **WORDS,
-        statement=period.answer.statement,
+        period,
         day=period.days[0],
         detail=overview.day_detail(services(), on),
         ended=on < overview.today(services()),
@@ -122,28 +112,15 @@ def accept() -> Response:
 
 @blueprint.post("/retire")
 def retire() -> Response:
-    undo = "undo" in request.form
-    changed = accounts.retire(services(), request.form.get("account", ""), undo=undo)
-    outcome = (
-        "is followed again" if undo else "is retired: no day waits for it, and its spend stays"
-    )
-    return _back(*(f"{each} {outcome}." for each in changed))
+    account_id = request.form.get("account", "")
+    return _back(*accounts.retire(services(), account_id, undo="undo" in request.form))
 
 
 @blueprint.get("/close")
 def confirm_close() -> str:
     month = typed_month(request.args.get("month", ""))
     period = overview.period(services(), spend_period.question(month))
-    statement = period.answer.statement
-    return render_template(
-        "spend_close.html",
-        **vars(period),
-        **WORDS,
-        statement=statement,
-        span=month,
-        currency=statement.conversion.currency or NO_CURRENCY,
-        currencies=_currencies(statement),
-    )
+    return _render("spend_close.html", period)
 
 
 @blueprint.post("/close")
@@ -161,8 +138,8 @@ def close() -> Page:
 
 @blueprint.post("/reopen")
 def reopen() -> Response:
-    closing.reopen(services(), month := typed_month(request.args.get("month", "")), user().name)
-    return _back(f"{period_name(month)} is open again. Its earlier statement stays on record.")
+    month = typed_month(request.args.get("month", ""))
+    return _back(closing.reopen(services(), month, user().name))
 
 
 @blueprint.get("/download.xlsx")
@@ -200,9 +177,18 @@ def table() -> Response:
     return response
 
 
-def _currencies(statement: Statement) -> list[str]:
-    billed = {account.currency for account in statement.accounts.values()}
-    return [*sorted({"EUR", "USD", statement.conversion.currency, *billed} - {""}), NO_CURRENCY]
+def _render(template: str, period: overview.Period, **more: object) -> str:
+    statement = period.answer.statement
+    billed = (account.currency for account in statement.accounts.values())
+    into = statement.conversion.currency
+    return render_template(
+        template,
+        **vars(period) | WORDS | more,
+        statement=statement,
+        span=statement.span,
+        currency=into or NO_CURRENCY,
+        currencies=[*offered_currencies(into, *billed), NO_CURRENCY],
+    )
 
 
 def _posted_days() -> Span:

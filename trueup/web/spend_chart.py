@@ -4,7 +4,6 @@ from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
 
-from domain.spend.periods import months
 from domain.spend.statement import Breakdown, Statement
 from domain.spend.values import Span
 
@@ -42,11 +41,8 @@ class Chart:
 
 def chart(statement: Statement, currency: str) -> Chart:
     span = statement.span
-    by, spans = (
-        (Breakdown.DAY, span.pieces(1))
-        if len(span) <= MOST_DAYS
-        else (Breakdown.MONTH, months(span))
-    )
+    by = Breakdown.DAY if len(span) <= MOST_DAYS else Breakdown.MONTH
+    spans = by.pieces(span)
     costs: dict[Span, dict[str, Decimal]] = defaultdict(dict)
     for total in statement.totals(by, each_network=True):
         if total.currency == currency and total.cost is not None:

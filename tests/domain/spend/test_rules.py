@@ -12,8 +12,8 @@ from domain.settings import SpendSettings
 from domain.spend import requests
 from domain.spend.accounts import AdAccount, PartTerms
 from domain.spend.backlog import Backlog
-from domain.spend.clock import SpendClock
-from domain.spend.days import Calendar, Covered, Day, DayState, merged
+from domain.spend.days import Calendar, Covered, Day, DayState, SpendClock, merged
+from domain.spend.networks import NetworkRecord
 from domain.spend.source import ReportRequest
 from domain.spend.values import DAY, PartState, ReportState, Span, SpendReport, Trigger, in_runs
 
@@ -52,7 +52,9 @@ def backlog(holes=(), reports=(), asked=(), had=None, dates=None, **settings):
         )
         for day in Span(ago(50), ago(1))
     ]
-    return Backlog(SpendSettings(**settings), dates, days, NOON - 13 * DAY)
+    return Backlog(
+        SpendSettings(**settings), dates, days, NetworkRecord("some_ads", True, NOON - 13 * DAY)
+    )
 
 
 def spans(wanted):

@@ -67,6 +67,7 @@ def test_a_backfill_shows_its_progress_and_fills_a_chart_of_one_currency(site, w
         assert sum(Decimal(cost.replace(",", "")) for cost, _ in drawn) == total
         assert f'<b>{total:,.2f} <span class="unit">{currency}' in page
     assert "6 of 6 reports stored" in page
+    assert "DSP, Sponsored TV" in page.partition('id="total"')[2].partition("</section>")[0]
     assert page.count("no figure</title>") == 25
 
 

@@ -32,17 +32,13 @@ def refresh(services: Services, network: str) -> None:
         _note_listing(connection, network, listing, services.now())
 
 
-def retire(services: Services, account_id: str, *, undo: bool = False) -> list[AdAccount]:
-    """Stop waiting for an unreadable or imported account, or follow it again. Its spend stays."""
+def retire(services: Services, account_id: str, *, undo: bool = False) -> list[str]:
+    """Stop waiting for an unreadable or imported account, or follow it again, and say so."""
     with services.database.write(Topic.SPEND) as connection:
-        named = [
+        chosen = [
             each
             for each in accounts.read(connection)
             if each.id == account_id or (each.imported and each.network == account_id)
-        ]
-        chosen = [
-            each
-            for each in named
             if (each.retired if undo else _in_trouble(connection, each, services))
         ]
         if not chosen:
@@ -55,10 +51,10 @@ def retire(services: Services, account_id: str, *, undo: bool = False) -> list[A
         for each in chosen:
             # No pass follows an imported account, so it is owed from its first day at once.
             first = accounts.first_stored(connection, each) if undo and each.imported else None
-            accounts.save(
-                connection, [replace(each, retired=not undo, first_day=first, unread_since=None)]
-            )
-        return chosen
+            changed = replace(each, retired=not undo, first_day=first, unread_since=None)
+            accounts.save(connection, [changed])
+    said = "is followed again" if undo else "is retired: no day waits for it, and its spend stays"
+    return [f"{each} {said}." for each in chosen]
 
 
 def _in_trouble(connection: Connection, account: AdAccount, services: Services) -> bool:

@@ -23,7 +23,7 @@ from trueup.ledger import cooldowns, settings
 from trueup.ledger.database import Topic
 from trueup.ledger.people import audit_log
 from trueup.ledger.spend import accounts as accounts_table
-from trueup.ledger.spend import days, networks, overview, reports, store
+from trueup.ledger.spend import days, overview, reports, store
 
 LOOK_EVERY = timedelta(seconds=0.2)
 # How many cooldowns in a row to sit through. Reports that are left stay queued for a service.
@@ -80,14 +80,14 @@ def queue(services: Services, span: Span) -> Queued:
         account_problems = [problem for each in backlogs for problem in each.account_problems]
         calendars = [each.calendar for each in backlogs]
         if not any(each.accounts for each in calendars):
-            failed = any(networks.read(connection, name).listing_problem for name in names)
+            failed = any(each.record.listing_problem for each in backlogs)
             why = " ".join(map(str, account_problems)) or "No ad account has been listed yet."
             raise (ProviderError if failed else InputError)(why)
         plan = requests.backfill(span, calendars)
-        for calendar in calendars:
+        for calendar, backlog in zip(calendars, backlogs, strict=True):
             if calendar.accounts:
                 _owe(connection, calendar, span)
-            elif networks.read(connection, calendar.network).listed_on is None:
+            elif backlog.record.listed_on is None:
                 days.ask(connection, calendar.network, calendar.accounts, span)
         ids = reports.admit(connection, plan.requests, Trigger.BACKFILL, now)
         return Queued(ids, plan.lost, account_problems)
@@ -145,14 +145,13 @@ def accept(
     """Take the networks' last word on the flagged and lost days of `span`, and count the parts."""
     periods.checked(span)
     with services.database.write(Topic.SPEND) as connection:
-        count = 0 if only_losses else store.accept(connection, span, services.now(), network)
-        for calendar in statements.in_use(connection, services):
+        now = services.now()
+        count = 0 if only_losses else store.accept(connection, span, now, network)
+        for calendar in statements.setup(connection, services).in_use:
             if network in (None, calendar.network) and calendar.accounts and not calendar.imported:
                 count += _accept_losses(connection, calendar, span)
         if count:
-            audit_log.add(
-                connection, services.now(), by, f"Accepted the ad spend of {span} as it is"
-            )
+            audit_log.add(connection, now, by, f"Accepted the ad spend of {span} as it is")
         return count
 
 
@@ -161,7 +160,7 @@ def _accept_losses(connection: Connection, calendar: Calendar, span: Span) -> in
     oldest = min(map(calendar.oldest_kept, calendar.terms))
     stored = set(span) - days.absent(connection, calendar.network, span)
     days.ask(connection, calendar.network, calendar.accounts, (it for it in stored if it < oldest))
-    overview.forget_asked(connection, calendar, span)
+    overview.forget_asked(connection, calendar.network, calendar.clock.now, span)
     found = overview.period(connection, calendar, span)
     return days.note_losses(connection, calendar.network, found, accepted=True)
 

@@ -50,9 +50,8 @@ def read(services: Services, month: Span) -> Closing:
 def obstacles(services: Services, month: Span) -> list[str]:
     with services.database.snapshot() as connection:
         attempt = closings.attempt(connection, month.first)
-        return statements.read(
-            connection, services, month, attempt.currency if attempt else ""
-        ).obstacles
+        currency = attempt.currency if attempt else ""
+        return statements.read(connection, services, month, currency).obstacles
 
 
 def begin(
@@ -60,7 +59,7 @@ def begin(
 ) -> backfill.Queued:
     """Ask for the month again, as far as the networks keep it. `finish` then records it."""
     with services.database.read() as connection:
-        calendars = statements.in_use(connection, services)
+        calendars = statements.setup(connection, services).in_use
     if any(month.last >= calendar.clock.today for calendar in calendars):
         raise InputError(f"{period_name(month)} has not ended on the ad accounts' clock")
     into = rates.prepare(services, month, currency)
@@ -114,9 +113,10 @@ def finish_waiting(services: Services) -> None:
         finish(services, month_of(first))
 
 
-def reopen(services: Services, month: Span, by: str = COMMAND_LINE) -> None:
-    """Let the month be closed again. Its statement stays on record."""
+def reopen(services: Services, month: Span, by: str = COMMAND_LINE) -> str:
+    """Let the month be closed again, and say so."""
     with services.database.write(Topic.SPEND) as connection:
         if not closings.reopen(connection, month.first, services.now(), by):
             raise InputError(f"{period_name(month)} is not closed")
         audit_log.add(connection, services.now(), by, f"Reopened {period_name(month)}")
+    return f"{period_name(month)} is open again. Its earlier statement stays on record."

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from domain.errors import InputError
-from domain.spend.groups import OTHER, SpendGroup
+from domain.spend.totals import OTHER, SpendGroup
 from trueup.app.services import Services
 from trueup.ledger.database import Topic
 from trueup.ledger.people import audit_log

@@ -1,6 +1,7 @@
 """Stores spend from a file, for a network that trueup does not fetch from."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import Decimal
@@ -13,7 +14,7 @@ from sqlalchemy import Connection
 from domain.errors import InputError
 from domain.plurals import count
 from domain.spend import periods
-from domain.spend.accounts import AdAccount, PartTerms
+from domain.spend.accounts import AdAccount, PartTerms, fetched_as
 from domain.spend.rates import typed_currency
 from domain.spend.rows import LONGEST_ID
 from domain.spend.source import ReportRequest
@@ -93,7 +94,7 @@ def plan(
         rows = [_row(account, *key, its) for key, its in file.figures.items() if key[0] in span]
     except ValueError:
         raise InputError(f"{name} has a day's cost that is too large to be one") from None
-    notes, replaces = list(file.notes), dict[str, Decimal]()
+    notes, replaces = list(file.notes), defaultdict[str, Decimal](Decimal)
     if outside := len(file.figures) - len(rows):
         if not rows:
             raise InputError(f"{name} has no row from {span.first} to {span.last}")
@@ -102,9 +103,7 @@ def plan(
     with services.database.read() as connection:
         for line in totals.by_account(connection, span):
             if line[1:3] == (account.network, account.id):
-                replaces[line.currency] = replaces.get(line.currency, 0) + from_micros(
-                    line.cost_micros
-                )
+                replaces[line.currency] += from_micros(line.cost_micros)
         for closed in closings.closed(connection, whole_months):
             notes.append(f"{closed.month:%B %Y} is closed, so a change shows as an adjustment")
     if not last and span.last < whole_months.last < today:
@@ -112,7 +111,7 @@ def plan(
             f"The days after {span.last} stay gaps. If they had no spend, give"
             f" {whole_months.last} as the last day (--to)"
         )
-    return SpendImport(file, account, span, rows, replaces, notes)
+    return SpendImport(file, account, span, rows, dict(replaces), notes)
 
 
 def apply(services: Services, planned: SpendImport, by: str) -> None:
@@ -154,9 +153,9 @@ def _network_name(typed: str) -> str:
 
 def _account(connection: Connection, services: Services, network: str, id: str) -> AdAccount:
     name = _network_name(network)
-    calendars = overview.calendars(connection, services.now(), services.ad_networks).values()
+    calendars = overview.setup(connection, services.now(), services.ad_networks).calendars.values()
     connected = {each.network for each in calendars if each.first_day}
-    if same := connected & {name, f"{name}_ads"}:
+    if same := connected & fetched_as(name):
         raise InputError(
             f"{label(same.pop())} is connected, so trueup fetches its spend, and a file would count"
             " it twice. For spend that it does not fetch, choose another name"
@@ -196,14 +195,5 @@ def _row(account: AdAccount, day: date, name: str, figures: list[Decimal]) -> Ca
     id = name if fits else sha256(name.encode()).hexdigest()[:32]
     cost, sales, *counts = figures
     [part] = account.terms
-    return CampaignDay(
-        part,
-        day,
-        id,
-        name,
-        "",
-        account.currency,
-        to_micros(cost),
-        to_sales(sales),
-        *map(to_count, counts),
-    )
+    figured = to_micros(cost), to_sales(sales), *map(to_count, counts)
+    return CampaignDay(part, day, id, name, "", account.currency, *figured)

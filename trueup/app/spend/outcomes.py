@@ -9,12 +9,18 @@ from sqlalchemy import Connection
 
 from domain.backoff import MAX_ATTEMPTS
 from domain.errors import ProviderError, Refused
-from domain.settings import SpendSettings
 from domain.spend.pacing import RETRY, after_setback
-from domain.spend.source import AccountRefused, PastRetention, ReportLost, ReportRequest, TooLarge
+from domain.spend.source import (
+    AccountRefused,
+    PastRetention,
+    ReportLost,
+    ReportRequest,
+    StartTooOld,
+    TooLarge,
+)
 from domain.spend.values import DAY, PartState, ReportState, Span, SpendReport
 from trueup.app.spend.sources import note_call
-from trueup.ledger import claims, settings
+from trueup.ledger import claims
 from trueup.ledger.spend import overview, reports, store
 
 log = structlog.get_logger()
@@ -49,6 +55,8 @@ class StepOutcome:
                 self.again(wait, setbacks=report.setbacks + 1, error=said)
             case PastRetention():
                 self._clamp(error)
+            case StartTooOld():
+                self._clamp(error.of(request, self.now))
             case TooLarge() | AccountRefused() if len(request.accounts) > 1:
                 reports.split(self.connection, report, request.halves_by_account(), self.now)
             case AccountRefused() if self._may_be_barred() and repeated:
@@ -74,9 +82,7 @@ class StepOutcome:
     def finish(self, state: ReportState, error: str | None = None) -> None:
         connection, report = self.connection, self.report
         reports.finish(connection, report.id, state, self.now, error)
-        chosen = settings.read_for_display(connection, SpendSettings)[0]
-        calendar = overview.calendar_of(connection, report.network, self.now, chosen)
-        overview.forget_asked(connection, calendar, report.span)
+        overview.forget_asked(connection, report.network, self.now, report.span)
         (log.warning if error else log.info)(
             "spend.report",
             outcome=state.value,

@@ -1,5 +1,6 @@
 """What the commands, the pages and the metrics show of ad spend."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import date, datetime
 
@@ -8,19 +9,16 @@ from sqlalchemy import Connection
 from domain.backoff import Cooldown
 from domain.settings import SpendSettings
 from domain.spend.accounts import AdAccount
-from domain.spend.clock import SpendClock
-from domain.spend.days import Day, DayState, merged
+from domain.spend.days import Day, DayState, SpendClock, merged
 from domain.spend.periods import is_month
 from domain.spend.rates import Conversion
 from domain.spend.totals import DayCost, PartTotal, Restatement, rounded
 from domain.spend.values import DAY, ReportState, Span, SpendReport, label
 from trueup.app.services import Services
 from trueup.app.spend import closing, records, statements
-from trueup.ledger import cooldowns, heartbeats, settings
+from trueup.ledger import cooldowns, heartbeats
 from trueup.ledger.spend import accounts, closings, overview, reports, totals
-from trueup.ledger.spend import status as spend_status
 from trueup.ledger.spend.overview import account_key
-from trueup.ledger.spend.status import SpendStatus
 
 CHANGES_SHOWN = 50
 CALENDAR = 62  # the most days that are shown one by one
@@ -37,27 +35,16 @@ class Period:
 
 
 @dataclass(frozen=True)
-class DayDetail:
-    totals: list[PartTotal]
-    reports: list[SpendReport]  # newest first
-
-
-@dataclass(frozen=True)
 class Recent:
     settings: SpendSettings
     clock: SpendClock
-    accounts: list[AdAccount]
+    accounts: Sequence[AdAccount]
     costs: list[DayCost]
-
-
-def status(services: Services) -> SpendStatus:
-    with services.database.read() as connection:
-        return spend_status.status(connection, services.now(), services.ad_networks)
 
 
 def today(services: Services) -> date:
     with services.database.read() as connection:
-        return _clock(connection, services)[1].today
+        return statements.setup(connection, services).clock.today
 
 
 def parts(services: Services, span: Span, currency: str) -> list[records.Record]:
@@ -111,10 +98,10 @@ def period(services: Services, question: statements.Question) -> Period:
         )
 
 
-def day_detail(services: Services, day: date) -> DayDetail:
+def day_detail(services: Services, day: date) -> tuple[list[PartTotal], list[SpendReport]]:
+    """Return the day's stored parts, and its reports with the newest first."""
     with services.database.read() as connection:
-        parts = totals.by_part(connection, Span(day, day))
-        return DayDetail(parts, reports.for_day(connection, day)[::-1])
+        return totals.by_part(connection, Span(day, day)), reports.for_day(connection, day)[::-1]
 
 
 def imported(services: Services) -> dict[AdAccount, date | None]:
@@ -127,14 +114,9 @@ def imported(services: Services) -> dict[AdAccount, date | None]:
 def recent(services: Services, days: int) -> Recent:
     """Read the cost of the `days` that end with yesterday."""
     with services.database.read() as connection:
-        chosen, clock = _clock(connection, services)
-        span = Span(clock.today - days * DAY, clock.yesterday)
-        return Recent(chosen, clock, accounts.read(connection), totals.by_day(connection, span))
-
-
-def _clock(connection: Connection, services: Services) -> tuple[SpendSettings, SpendClock]:
-    chosen = settings.read_for_display(connection, SpendSettings)[0]
-    return chosen, overview.clock(connection, services.now(), chosen)
+        found = statements.setup(connection, services)
+        span = Span(found.clock.today - days * DAY, found.clock.yesterday)
+        return Recent(found.settings, found.clock, found.accounts, totals.by_day(connection, span))
 
 
 def _in_currency(total: PartTotal, conversion: Conversion) -> PartTotal:
@@ -193,7 +175,7 @@ def fetching(services: Services) -> Fetching:
     now = services.now()
     with services.database.read() as connection:
         names = {}
-        calendars = statements.in_use(connection, services)
+        calendars = statements.setup(connection, services).in_use
         for calendar in calendars:
             names[calendar.network] = label(calendar.network)
             names |= {account_key(it.network, it.id): str(it) for it in calendar.accounts}

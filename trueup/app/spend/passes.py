@@ -9,7 +9,8 @@ from sqlalchemy import Connection
 
 from domain.settings import InvalidSetting, SpendSettings
 from domain.spend import requests
-from domain.spend.values import Trigger
+from domain.spend.networks import SpendSetup
+from domain.spend.values import ALL_TIME, Trigger
 from trueup.app.messages import ActorName
 from trueup.app.services import Services
 from trueup.app.spend import accounts, statements
@@ -81,8 +82,9 @@ def _hourly(services: Services, network: str) -> Pass | None:
     with services.database.write(Topic.SPEND) as connection:
         now = services.now()
         _prepare(connection, network, now)
-        _nightly(connection, network, now)
-        if networks.read(connection, network).scheduled_hour == _hour(now):
+        setup = overview.setup(connection, now, [network])
+        _nightly(connection, setup, network)
+        if setup.records[network].scheduled_hour == _hour(now):
             return None
         networks.update(connection, network, scheduled_hour=_hour(now))
         return heal(connection, network, now)
@@ -103,23 +105,23 @@ def _from_ledger(services: Services, network: str) -> Pass:
 def _prepare(connection: Connection, network: str, now: datetime) -> None:
     accounts_table.follow(connection, network, settings.read(connection, SpendSettings), now)
     reports.drop_stale(connection, network, now)
-    overview.forget_asked(connection, overview.calendar_of(connection, network, now))
+    overview.forget_asked(connection, network, now, ALL_TIME)
 
 
 def _hour(now: datetime) -> datetime:
     return now.astimezone(UTC).replace(minute=0, second=0, microsecond=0)
 
 
-def _nightly(connection: Connection, network: str, now: datetime) -> None:
+def _nightly(connection: Connection, setup: SpendSetup, network: str) -> None:
     """Request the night's reports, if it is 03:00 to 05:59 and they have not been requested."""
-    clock = overview.calendar_of(connection, network, now).clock
-    if not clock.nightly_hours or networks.read(connection, network).nightly_day == clock.yesterday:
+    clock = setup.calendar(network).clock
+    if not clock.nightly_hours or setup.records[network].nightly_day == clock.yesterday:
         return
-    backlog = overview.backlog_of(connection, network, now)
+    backlog = overview.backlog(connection, setup, network)
     if wanted := requests.nightly(backlog):
         fetched_on = overview.fetched_on(connection, backlog.calendar)
         wanted += requests.final_sales(backlog.calendar, fetched_on)
-        reports.admit(connection, wanted, Trigger.NIGHTLY, now)
+        reports.admit(connection, wanted, Trigger.NIGHTLY, setup.now)
         networks.update(connection, network, nightly_day=clock.yesterday)
         log.info(
             "nightly.dispatched", network=network, day=str(clock.yesterday), reports=len(wanted)

@@ -23,7 +23,7 @@ from trueup.providers.files.figures import csv_chunks, write_workbook
 
 Record = dict[str, Any]
 
-FLAGS = ("complete", "state", "gaps", "provisional", "left_out", "simulated", "rates")
+FLAGS = ("complete", "state", "gaps", "provisional", "left_out", "simulated", "rates", "not_read")
 SALES = ("sales", "return_on_spend")
 RESULTS = ("clicks", "cost_per_click", "orders", "cost_per_order")
 BEFORE = ("cost_before", "complete_before", "state_before", "from_before", "to_before")
@@ -88,19 +88,10 @@ def detail(connection: Connection, statement: Statement) -> Iterator[tuple[objec
         for day, id, name, cost, sales, *counts in campaigns.rows(connection, part, days):
             amounts = from_micros(cost), from_micros(sales)
             yield (day, *account, id, name, currency, *amounts, *counts, *about[day])
+    blank = [None] * 9  # its figures and its rate
     for lacking, part in statement.unfetched:
         its, flags = statement.accounts[part[:2]], (False, Flag.GAPS, statement.simulated)
-        yield (
-            lacking.day,
-            *part[:2],
-            its.name,
-            part.name,
-            "",
-            "",
-            its.currency,
-            *[None] * 9,
-            *flags,
-        )
+        yield (lacking.day, *part[:2], its.name, part.name, "", "", its.currency, *blank, *flags)
 
 
 def _about_days(
@@ -124,27 +115,23 @@ def _shown(rate: Rate) -> Decimal:
 
 
 def _rate(rate: Rate, statement: Statement) -> Record:
-    return {
-        "day": rate.day,
-        "currency": rate.currency,
-        "into": statement.conversion.currency,
-        "rate": _shown(rate),
-        "rate_date": rate.published,
-        "quoted": rate.quoted,
-    }
+    into = statement.conversion.currency
+    values = rate.day, rate.currency, into, _shown(rate), rate.published, rate.quoted
+    return dict(zip(COLUMNS["rates"], values, strict=True))
 
 
 def of_totals(statement: Statement, by: Breakdown, rows: Iterable[Total]) -> list[Record]:
     about_rates = ". ".join(filter(None, [*statement.unconverted, statement.conversion.credit]))
 
     @cache
-    def flags(caveats: Caveats) -> Record:
+    def flags(caveats: Caveats, network: str) -> Record:
         said = ("; ".join(caveats.sentences(flag)) for flag in Flag)
         values = (caveats.complete, caveats.state, *said, statement.simulated, about_rates)
-        return dict(zip(FLAGS, values, strict=True))
+        not_read = (it for name, it in statement.not_read.items() if network in ("", name))
+        return dict(zip(FLAGS, (*values, ". ".join(not_read)), strict=True))
 
     def record(total: Total) -> Record:
-        found = _figures(statement, total) | flags(total.caveats)
+        found = _figures(statement, total) | flags(total.caveats, total.scope.network)
         return {name: found[name] for name in COLUMNS[by]} | _before(total.before)
 
     return list(map(record, rows))

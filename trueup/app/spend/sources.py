@@ -15,16 +15,7 @@ from trueup.ledger import cooldowns, counters
 from trueup.ledger.spend import networks
 from trueup.ledger.spend.overview import account_key
 from trueup.ledger.spend.tokens import StoredToken
-from trueup.providers.ads import NETWORKS
-
-__all__ = [
-    "NETWORKS",
-    "NOT_CONFIGURED",
-    "cooldown_over",
-    "note_call",
-    "require_configured",
-    "source",
-]
+from trueup.providers.ads import NETWORKS as NETWORKS
 
 log = structlog.get_logger()
 

@@ -1,34 +1,29 @@
 """Reads a period's statement from the ledger: its spend, its caveats and its rates."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
-from functools import partial
 
 from sqlalchemy import Connection
 
 from domain.errors import InputError
-from domain.settings import SpendSettings
-from domain.spend import periods
-from domain.spend.caveats import (
-    Caveat,
-    Caveats,
-    Flag,
-    of_accounts,
-    of_days,
-    of_doubles,
-    of_lacking_figures,
-)
-from domain.spend.days import Calendar, Day, DayState
-from domain.spend.rates import Conversion
+from domain.spend import caveats, periods
+from domain.spend.caveats import Caveat, Caveats, Flag
+from domain.spend.days import Day, DayState
+from domain.spend.networks import SpendSetup
+from domain.spend.rates import Conversion, offered_currencies
 from domain.spend.statement import Breakdown, Statement, Total
+from domain.spend.totals import AccountDay
 from domain.spend.values import DAY, Span
 from trueup.app.services import Services
-from trueup.ledger import settings
 from trueup.ledger.database import Topic
-from trueup.ledger.spend import accounts, campaigns, networks, overview, rates, totals
+from trueup.ledger.spend import campaigns, overview, rates, totals
 from trueup.ledger.spend.days import losses
 from trueup.providers.ads import NETWORKS
+
+Lines = Sequence[AccountDay]
+MOST_SUMMARISED = 10  # currencies, each of which takes room and a worker's time
 
 
 @dataclass(frozen=True)
@@ -64,20 +59,15 @@ class Answer:
         """What a comparison's reader must know, beyond the statement's own notes."""
         if not self.earlier:
             return []
-        sides = {
-            "This period": self.statement,
-            f"The period before, {self.earlier.span},": self.earlier,
-        }
-        return [
-            *(
-                f"{name} is not whole ({its.caveats.state}), so the comparison may mislead"
-                for name, its in sides.items()
-                if its.caveats.all
-            ),
-            *(
-                f"Before: {it}"
-                for it in (*self.earlier.caveats.sentences(), *self.earlier.unconverted)
-            ),
+        earlier = self.earlier
+        sides = ("This period", self.statement), (f"The period before, {earlier.span},", earlier)
+        doubts = [
+            f"{name} is not whole ({its.caveats.state}), so the comparison may mislead"
+            for name, its in sides
+            if its.caveats.all
+        ]
+        return doubts + [
+            f"Before: {it}" for it in earlier.caveats.sentences() + earlier.unconverted
         ]
 
 
@@ -101,9 +91,8 @@ def answer(services: Services, question: Question, *, keep: bool = False) -> Ans
         rows += statement.without_figure()
     else:
         rows = statement.totals(by)
-    return Answer(
-        statement, statement.compared(rows, by, earlier) if earlier else rows, count, earlier
-    )
+    rows = statement.compared(rows, by, earlier) if earlier else rows
+    return Answer(statement, rows, count, earlier)
 
 
 def period(
@@ -111,13 +100,13 @@ def period(
 ) -> Span:
     """Fill in the ends that are not given: the oldest day and yesterday, or their months' ends."""
     with services.database.read() as connection:
-        calendars, stored = in_use(connection, services), totals.extent(connection)
-        clock = overview.clock(connection, services.now(), _settings(connection))
+        found, stored = setup(connection, services), totals.extent(connection)
+    clock = found.clock
     if first and last:
         Span(first, last).checked()
     if first and first > clock.today:
         raise InputError(f"{first} is in the future")
-    starts = [last, clock.today, *(each.first_day for each in calendars)]
+    starts = [last, clock.today, *(each.first_day for each in found.in_use)]
     oldest = min(*filter(None, starts), stored.first if stored else date.max)
     newest = max(clock.yesterday, first or oldest, stored.last if stored else date.min)
     if in_months:
@@ -127,60 +116,42 @@ def period(
     return periods.checked(Span(first or oldest, min(last or newest, latest)))
 
 
-def in_use(connection: Connection, services: Services) -> list[Calendar]:
-    """With no network in use, one empty calendar tells the days that are not due from the rest."""
-    now, chosen = services.now(), _settings(connection)
-    every = overview.calendars(connection, now, services.ad_networks, chosen).values()
-    used = {each.network: each for each in overview.imported_calendars(connection, now, chosen)}
-    used |= {each.network: each for each in every if each.first_day}
-    return [*used.values()] or [Calendar("", overview.clock(connection, now, chosen), None, ())]
+def setup(connection: Connection, services: Services) -> SpendSetup:
+    return overview.setup(connection, services.now(), services.ad_networks)
 
 
 def read(connection: Connection, services: Services, span: Span, currency: str) -> Statement:
     """Read from a snapshot, so that the figures and their caveats are of one moment."""
-    chosen, known = _settings(connection), accounts.read(connection)
-    calendars = in_use(connection, services)
-    days = {each.network: overview.period(connection, each, span) for each in calendars}
-    if all(each.imported for each in calendars):  # then nothing speaks of the days before them
-        first = min(each.first_day or date.max for each in calendars)
+    found, lines = setup(connection, services), totals.by_account(connection, span)
+    days = {each.network: overview.period(connection, each, span) for each in found.in_use}
+    if all(each.imported for each in found.in_use):  # then nothing speaks of the days before them
+        first = min(each.first_day or date.max for each in found.in_use)
         days[""] = [Day(it, DayState.UNTRACKED if it < first else DayState.COMPLETE) for it in span]
-    lines, accepted = (
-        totals.by_account(connection, span),
-        partial(losses, connection, accepted=True),
-    )
-    caveats = (
-        *(
-            caveat
-            for network, its in days.items()
-            for caveat in of_days(
-                network, its, accepted(network) if any(it.lost for it in its) else {}
-            )
-        ),
-        *of_accounts(known, chosen, days, lines),
-        *of_doubles(known, lines),
-        *of_lacking_figures(totals.lacking(connection, span)),
-        *(
-            Caveat(Flag.GAPS, f"Some accounts may be left out: {each.listing_problem}", network)
-            for network, each in networks.read_all(connection).items()
-            if each.listing_problem and network in days
-        ),
-    )
-    conversion = Conversion()
-    if currency:
-        wanted = {(line.day, line.currency): 0 for line in lines if line.currency != currency}
-        published = rates.read(connection, span)
-        conversion = Conversion.of(currency, wanted, published, chosen.spend_rates)
-    by_key = {(account.network, account.id): account for account in known}
-    fetched = {line.network for line in lines} & {it.network for it in known if not it.imported}
+    reasons: list[Caveat] = []
+    for network, its in days.items():
+        accepted = losses(connection, network, accepted=True) if any(it.lost for it in its) else {}
+        reasons += caveats.of_days(network, its, accepted)
+    reasons += caveats.of_accounts(found.accounts, found.settings, days, lines)
+    reasons += caveats.of_doubles(found.accounts, lines)
+    reasons += caveats.of_lacking_figures(totals.lacking(connection, span))
+    for network, record in found.records.items():
+        if record.listing_problem and network in days:
+            words = f"Some accounts may be left out: {record.listing_problem}"
+            reasons.append(Caveat(Flag.GAPS, words, network))
+    connected = {it.network for it in found.accounts if not it.imported}
+    connected &= {line.network for line in lines}
+    fetched = [network for name, network in NETWORKS.items() if name in connected]
+    given = found.settings.spend_rates
     return Statement(
         span,
         lines,
         days,
-        Caveats(caveats),
-        conversion,
-        by_key,
-        [its.leaves_out for name, its in NETWORKS.items() if its.leaves_out and name in fetched],
-        worth={} if currency else _worth(connection, span, {line.currency for line in lines}),
+        Caveats(tuple(reasons)),
+        _conversion(connection, span, lines, currency, given),
+        {(account.network, account.id): account for account in found.accounts},
+        not_read={it.name: it.leaves_out for it in fetched if it.leaves_out},
+        remarks=[it.remark for it in fetched if it.remark],
+        worth={} if currency else _worth(connection, span, lines, given),
     )
 
 
@@ -202,24 +173,35 @@ def summarise(services: Services, span: Span, conversion: Conversion) -> None:
 
 
 def summarise_all(services: Services) -> None:
-    """A worker does this each hour, in `spend_currency`, so that no page has to."""
+    """A worker does this each hour, in the currencies that the page offers, so no page has to."""
     with services.database.snapshot() as connection:
-        span, currency = totals.extent(connection), _settings(connection).spend_currency
-        statement = span and read(connection, services, span, currency or "")
-    if statement:
-        summarise(services, statement.span, statement.conversion)
+        if not (span := totals.extent(connection)):
+            return
+        found, lines = setup(connection, services), totals.by_account(connection, span)
+        usual, given = found.settings.spend_currency or "", found.settings.spend_rates
+        offered = offered_currencies(usual, *(each.currency for each in found.accounts))
+        codes = list(dict.fromkeys([usual, "", *offered]))[:MOST_SUMMARISED]
+        conversions = [_conversion(connection, span, lines, code, given) for code in codes]
+    for conversion in conversions:
+        summarise(services, span, conversion)
 
 
-def _worth(connection: Connection, span: Span, currencies: set[str]) -> dict[str, Decimal]:
+def _conversion(
+    connection: Connection, span: Span, lines: Lines, currency: str, given: Mapping[str, str]
+) -> Conversion:
+    if not currency:
+        return Conversion()
+    wanted = {(line.day, line.currency): 0 for line in lines if line.currency != currency}
+    return Conversion.of(currency, wanted, rates.read(connection, span), given)
+
+
+def _worth(
+    connection: Connection, span: Span, lines: Lines, given: Mapping[str, str]
+) -> dict[str, Decimal]:
     """Value each currency at the period's last stored rates, only to rank unconverted costs."""
-    if len(currencies) < 2:
+    if len(currencies := {line.currency for line in lines}) < 2:
         return {}
     published = rates.read(connection, span.since(span.last - 31 * DAY))
     day = max(published.days, default=span.last)
-    wanted = [(day, currency) for currency in currencies]
-    found = Conversion.of(min(currencies), wanted, published, _settings(connection).spend_rates)
+    found = Conversion.of(min(currencies), [(day, it) for it in currencies], published, given)
     return {rate.currency: rate.factor for rate in found.rates.values()}
-
-
-def _settings(connection: Connection) -> SpendSettings:
-    return settings.read_for_display(connection, SpendSettings)[0]

@@ -6,9 +6,10 @@ import click
 
 from domain.backoff import Cause
 from domain.spend.values import label
-from trueup.app.spend import overview, passes
+from trueup.app.spend import passes
 from trueup.app.spend.heal import Pass
 from trueup.app.spend.sources import NOT_CONFIGURED
+from trueup.app.status import status
 from trueup.cli.terminal import json_option, print_json, print_lines
 from trueup.cli.wiring import services
 
@@ -20,8 +21,8 @@ def command(as_json: bool) -> None:
     if not services().ad_networks:
         click.echo(NOT_CONFIGURED, err=True)
         if as_json:
-            status = overview.status(services())
-            print_json({"dispatched": None, "pending": status.pending, "cooldown": status.cooldown})
+            spend = status(services()).spend
+            print_json({"dispatched": None, "pending": spend.pending, "cooldown": spend.cooldown})
         return
     made = passes.manual(services())
     if as_json:

@@ -9,7 +9,7 @@ from typing import IO, Literal
 import click
 
 from domain.people.users import COMMAND_LINE
-from domain.spend.periods import YEARS, period_name, typed_month
+from domain.spend.periods import YEARS, typed_month
 from domain.spend.statement import Breakdown
 from domain.spend.values import Span
 from trueup.app.spend import accounts, rates, statements
@@ -74,10 +74,8 @@ def show(
     from trueup.app.spend import records
     from trueup.cli.spend import statement
 
-    form, by = (
-        _form(as_csv, as_json),
-        by or ("campaign" if search else "total" if compare else None),
-    )
+    form = _form(as_csv, as_json)
+    by = by or ("campaign" if search else "total" if compare else None)
     if search and by != Breakdown.CAMPAIGN:
         raise click.UsageError("--search goes with --by campaign")
     span = statements.period(services(), first, last, in_months=by == Breakdown.MONTH)
@@ -226,8 +224,7 @@ def reopen(month: str) -> None:
     """Let a month be closed again. Its earlier statement stays on record."""
     from trueup.app.spend import closing
 
-    closing.reopen(services(), span := typed_month(month))
-    click.echo(f"{period_name(span)} is open again. Its earlier statement stays on record.")
+    click.echo(closing.reopen(services(), typed_month(month)))
 
 
 @command.command()
@@ -244,9 +241,7 @@ def backfill(first: date, last: date, as_json: bool) -> None:
 @command.command()
 @click.argument("first", metavar="FROM", type=day)
 @click.argument("last", metavar="TO", type=day)
-@click.option(
-    "--network", type=NETWORK, help="Only this network's days. Breakdown default every one's."
-)
+@click.option("--network", type=NETWORK, help="Only this network's days. By default every one's.")
 def accept(first: date, last: date, network: str | None) -> None:
     """Take flagged days as the networks last reported them, and lost days as lost for good."""
     from trueup.app.spend import backfill as spend_backfill
@@ -283,11 +278,7 @@ def connect(network: str, region: str, port: int) -> None:
 @click.option("--undo", is_flag=True, help="Follow a retired account again.")
 def retire(profile_id: str, undo: bool) -> None:
     """Stop waiting for an account that is closed, refused, unlisted or no longer imported."""
-    for account in accounts.retire(services(), profile_id, undo=undo):
-        outcome = (
-            "is followed again" if undo else "is retired: no day waits for it, and its spend stays"
-        )
-        print_lines([f"{account} {outcome}."])
+    print_lines(accounts.retire(services(), profile_id, undo=undo))
 
 
 def _form(as_csv: bool, as_json: bool) -> Literal["table", "csv", "json"]:

@@ -37,7 +37,7 @@ def run(services: Services, network: str, region: str, port: int) -> None:
         return
     return_to = f"http://localhost:{port}/callback"
     consent = connect.ask(services.environment, network, region, return_to)
-    found = connect.variables(consent, _wait_for_answer(consent, port), services.now().date())
+    found = consent.variables(_wait_for_answer(consent, port), services.now().date())
     click.echo(f"Set this, as in .env, then run `trueup doctor {network}`:", err=True)
     print_lines(f"{name}={value}" for name, value in found.items())
 

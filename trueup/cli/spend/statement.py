@@ -22,16 +22,8 @@ FIELDS = [field.name for field in fields(PartTotal)]
 PART_COLUMNS = [*FIELDS[: FIELDS.index("network")], "state", *FIELDS[FIELDS.index("network") :]]
 FIGURES = ("cost", "sales", "impressions", "clicks", "orders")
 PART_TABLE = ("day", "network", "profile_id", "ad_product", "currency", *FIGURES, "state")
-AMOUNTS = (
-    *FIGURES,
-    *records.RESULTS,
-    "return_on_spend",
-    "cost_before",
-    "old",
-    "new",
-    "recorded",
-    "adjustment",
-)
+MOVED = ("old", "new", "recorded", "adjustment")
+AMOUNTS = (*FIGURES, *records.SALES, *records.RESULTS, "cost_before", *MOVED)
 TOO_WIDE = {*records.FLAGS, *records.BEFORE, "country"} - {"state", "cost_before", "state_before"}
 
 

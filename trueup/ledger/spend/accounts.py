@@ -9,16 +9,17 @@ from sqlalchemy import Connection, select
 
 from domain.settings import SpendSettings
 from domain.spend.accounts import AdAccount, followed, left_out
-from domain.spend.clock import SpendClock
+from domain.spend.days import SpendClock
 from trueup.ledger.spend import days, networks
 from trueup.ledger.spend.tables import spend_accounts, spend_parts
 from trueup.ledger.upsert import upsert
 
+EVERY = select(spend_accounts).order_by(*spend_accounts.primary_key)
+
 
 def read(connection: Connection, network: str | None = None) -> list[AdAccount]:
-    query = select(spend_accounts).order_by(*spend_accounts.primary_key)
-    rows = connection.execute(query.filter_by(network=network) if network else query)
-    return [msgspec.convert(row, AdAccount, from_attributes=True) for row in rows]
+    rows = (row for row in connection.execute(EVERY).all() if network in (None, row.network))
+    return [msgspec.convert(row._asdict(), AdAccount) for row in rows]
 
 
 def save(connection: Connection, accounts: Sequence[AdAccount]) -> None:

@@ -13,10 +13,9 @@ from typing import Any
 import msgspec
 from sqlalchemy import Connection, Select, select, text
 
-from domain.spend.groups import SpendGroup
 from domain.spend.periods import is_month, months
 from domain.spend.rates import Conversion
-from domain.spend.totals import CampaignSum, by_campaign
+from domain.spend.totals import CampaignSum, SpendGroup, by_campaign
 from domain.spend.values import Part, Span
 from trueup.ledger.spend import totals
 from trueup.ledger.spend.tables import (
@@ -82,12 +81,9 @@ def summarise(connection: Connection, span: Span, conversion: Conversion) -> Non
         return
     found = msgspec.json.encode(sums(connection, span, conversion)).decode()
     key = {"first_day": span.first, "last_day": span.last, "rates": _digest(span, conversion)}
-    lines = (
-        msgspec.json.encode(totals.by_account(connection, span)).decode()
-        if is_month(span)
-        else None
-    )
-    connection.execute(spend_summaries.insert().values(**key, campaigns=found, accounts=lines))
+    lines = msgspec.json.encode(totals.by_account(connection, span)) if is_month(span) else None
+    kept = {"campaigns": found, "accounts": lines and lines.decode()}
+    connection.execute(spend_summaries.insert(), key | kept)
     every = connection.execute(select(_kept.id, _kept.first_day, _kept.last_day))
     odd = sorted(id for id, *ends in every if not is_month(Span(*ends)))
     connection.execute(spend_summaries.delete().where(_kept.id.in_(odd[:-ODD_SUMMARIES_KEPT])))
@@ -116,8 +112,10 @@ def _summary(span: Span, conversion: Conversion) -> Select[Any]:
 
 
 def _digest(span: Span, conversion: Conversion) -> str:
-    rates = sorted(rate[:3] for rate in conversion.rates.values() if rate.day in span)
-    return sha256(msgspec.json.encode([conversion.currency, rates])).hexdigest()
+    """Without rates, the sums are those as billed, whichever currency was asked for."""
+    first, last = span.first, span.last
+    rates = sorted(it[:3] for it in conversion.rates.values() if first <= it.day <= last)
+    return sha256(msgspec.json.encode([rates and conversion.currency, rates])).hexdigest()
 
 
 def _from_rows(connection: Connection, span: Span, conversion: Conversion) -> Iterator[CampaignSum]:
@@ -127,8 +125,7 @@ def _from_rows(connection: Connection, span: Span, conversion: Conversion) -> It
             shown, factor = conversion.on(day, currency)
             factors[shown].append(f"('{day}', {factor:f})")
         for shown, its in factors.items():
-            query = SUMS.format(
-                days=", ".join(its), exact="bigint" if shown == currency else "float"
-            )
+            exact = "bigint" if shown == currency else "float"
+            query = SUMS.format(days=", ".join(its), exact=exact)
             for id, *figures in connection.execute(text(query), part._asdict()).all():
                 yield CampaignSum(part.network, part.account_id, id, shown, *figures)

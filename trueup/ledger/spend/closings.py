@@ -14,6 +14,7 @@ from trueup.ledger.upsert import upsert
 
 _c = spend_closings.c
 _OPEN = _c.statement.is_(None)
+_decoded = msgspec.json.Decoder(ClosedMonth).decode
 
 Sheets = dict[str, list[dict[str, Any]]]
 
@@ -39,8 +40,7 @@ def closed(connection: Connection, span: Span) -> list[ClosedMonth]:
     """Return the recorded statements of the months that lie wholly in `span`."""
     before = (span.last + date.resolution).replace(day=1)
     query = select(_c.statement).where(~_OPEN, _c.month >= span.first, _c.month < before)
-    found = connection.scalars(query.order_by(_c.month))
-    return [msgspec.json.decode(text, type=ClosedMonth) for text in found]
+    return list(map(_decoded, connection.scalars(query.order_by(_c.month))))
 
 
 def sheets(connection: Connection, month: date, reopened_id: int = 0) -> Sheets | None:
@@ -78,11 +78,8 @@ def reopen(connection: Connection, month: date, now: datetime, by: str) -> bool:
 
 def reopened(connection: Connection, month: date) -> list[Reopened]:
     c = spend_reopened.c
-    rows = connection.execute(select(c.id, c.at, c.by, c.statement).filter_by(month=month))
-    found = (
-        Reopened(id, at, by, msgspec.json.decode(it, type=ClosedMonth)) for id, at, by, it in rows
-    )
-    return sorted(found, key=lambda each: each.id)
+    query = select(c.id, c.at, c.by, c.statement).filter_by(month=month).order_by(c.id)
+    return [Reopened(id, at, by, _decoded(it)) for id, at, by, it in connection.execute(query)]
 
 
 def _attempts(connection: Connection, which: ColumnElement[bool]) -> list[CloseAttempt]:

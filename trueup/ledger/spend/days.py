@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from datetime import date, datetime
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import Connection, Text, bindparam, func, select
 
 from domain.spend.accounts import AdAccount
 from domain.spend.days import Covered, Day, missing_parts, required_parts
@@ -15,14 +15,26 @@ from domain.spend.values import ALL_TIME, DAY, Part, PartState, Span
 from trueup.ledger.spend.tables import spend_asked, spend_days, spend_losses, spend_parts, within
 from trueup.ledger.upsert import upsert
 
+_days, _parts, _network = spend_days.c, spend_parts.c, bindparam("network", type_=Text)
+_DAYS = _days.network == _network, within(spend_days)
+_PLAIN = _days.complete & ~_days.provisional & ~_days.mismatch & ~_days.unavailable
+_DOUBT = _days.provisional | _days.mismatch | (~_days.complete & (_days.day >= bindparam("since")))
+COVERED = select(_parts.day, _parts.account_id, _parts.part, *_parts[Covered._fields])
+COVERED = COVERED.where(_parts.network == _network, within(spend_parts))
+STORED = select(_days.day).where(*_DAYS)
+EXTENT = select(func.count(), func.min(_days.day), func.max(_days.day)).where(*_DAYS)
+REMARKABLE = STORED.where(~_PLAIN | (_days.requested_at > bindparam("now")))
+IN_DOUBT = select(_days.day).where(_days.network == _network, _DOUBT)
+ASKED = select(spend_asked.c.day).filter_by(network=_network)
+FORGET = spend_days.delete().where(*_DAYS)
+
 
 def covered(
-    connection: Connection, network: str, among: ColumnElement[bool]
+    connection: Connection, network: str, span: Span, only: Collection[date] | None = None
 ) -> dict[date, dict[Part, Covered]]:
-    c = spend_parts.c
-    query = select(c.day, c.account_id, c.part, *(c[name] for name in Covered._fields))
+    query = COVERED if only is None else COVERED.where(_parts.day.in_(only))
     had: dict[date, dict[Part, Covered]] = defaultdict(dict)
-    for day, id, name, state, *rest in connection.execute(query.where(c.network == network, among)):
+    for day, id, name, state, *rest in connection.execute(query, _of(network, span)):
         had[day][Part(network, id, name)] = Covered(PartState(state), *rest)
     return had
 
@@ -34,7 +46,7 @@ def judge(
     followed = [each for each in accounts if each.first_day and each.network == network]
     account_of = {part: account for account in followed for part in account.terms}
     wanted, rows = asked(connection, network), []
-    for day, had in covered(connection, network, within(spend_parts, span)).items():
+    for day, had in covered(connection, network, span).items():
         required = required_parts(followed, day, {it.account_id for it in had}, day in wanted)
         rows.append(
             {
@@ -47,41 +59,32 @@ def judge(
                 "requested_at": max(it.requested_at for it in had.values()),
             }
         )
-    connection.execute(
-        spend_days.delete().filter_by(network=network).where(within(spend_days, span))
-    )
+    connection.execute(FORGET, _of(network, span))
     upsert(connection, spend_days, rows)
 
 
 def absent(connection: Connection, network: str, span: Span) -> set[date]:
     """Return the days of `span` that have no part."""
-    day, its = spend_days.c.day, (spend_days.c.network == network, within(spend_days, span))
-    count, *ends = connection.execute(
-        select(func.count(), func.min(day), func.max(day)).where(*its)
-    ).one()
+    count, *ends = connection.execute(EXTENT, _of(network, span)).one()
     if count and count == len(Span(*ends)):  # usually so, and then years need not be read
         return {*Span(span.first, ends[0] - DAY), *Span(ends[1] + DAY, span.last)}
-    return set(span).difference(connection.scalars(select(day).where(*its)))
+    return set(span).difference(connection.scalars(STORED, _of(network, span)))
 
 
 def remarkable(connection: Connection, network: str, span: Span, now: datetime) -> set[date]:
     """Return the days of `span` that are anything but plainly complete."""
-    c = spend_days.c
-    plain = c.complete & ~c.provisional & ~c.mismatch & ~c.unavailable & (c.requested_at <= now)
-    query = select(c.day).where(c.network == network, within(spend_days, span), ~plain)
-    return absent(connection, network, span).union(connection.scalars(query))
+    found = connection.scalars(REMARKABLE, _of(network, span) | {"now": now})
+    return absent(connection, network, span).union(found)
 
 
 def in_doubt(connection: Connection, network: str, since: date) -> set[date]:
     """Return the stored days that are flagged, or are incomplete and not before `since`."""
-    c = spend_days.c
-    doubt = c.provisional | c.mismatch | (~c.complete & (c.day >= since))
-    return set(connection.scalars(select(c.day).where(c.network == network, doubt)))
+    return set(connection.scalars(IN_DOUBT, {"network": network, "since": since}))
 
 
 def asked(connection: Connection, network: str) -> set[date]:
     """Return the days that a person asked for. The heal keeps at them until they are whole."""
-    return set(connection.scalars(select(spend_asked.c.day).filter_by(network=network)))
+    return set(connection.scalars(ASKED, {"network": network}))
 
 
 def ask(
@@ -116,3 +119,7 @@ def note_losses(
     ]
     upsert(connection, spend_losses, rows)
     return sum(len(day.lost) - known.get(day.day, 0) for day in new)
+
+
+def _of(network: str, span: Span) -> dict[str, object]:
+    return {"network": network, **vars(span)}

@@ -1,38 +1,21 @@
 """How the loop stands for each network. Write under `Topic.SPEND`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from datetime import date, datetime
+from dataclasses import replace
 
 import msgspec
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
+from domain.spend.networks import NetworkRecord
 from domain.spend.source import Expiry
-from domain.spend.values import DAY
 from trueup.ledger.spend.tables import spend_networks
 
-
-@dataclass(frozen=True)
-class NetworkRecord:
-    network: str
-    configured: bool = False
-    first_run_at: datetime | None = None
-    first_day: date | None = None
-    scheduled_hour: datetime | None = None
-    nightly_day: date | None = None
-    last_pass_at: datetime | None = None
-    last_dispatched: date | None = None
-    listed_on: date | None = None
-    listing_problem: str = ""
-    expiries: Sequence[Expiry] = ()
-
-    def trusted(self, now: datetime) -> datetime:
-        """Return `now`, or the first run's time if the clock has been set back to before it."""
-        return self.first_run_at if self.first_run_at and now < self.first_run_at - DAY else now
+EVERY = select(spend_networks).order_by(spend_networks.c.network)
+UPDATE = spend_networks.update().where(spend_networks.c.network == bindparam("its_name"))
 
 
 def read_all(connection: Connection) -> dict[str, NetworkRecord]:
-    rows = connection.execute(select(spend_networks).order_by(spend_networks.c.network))
+    rows = connection.execute(EVERY)
     return {row.network: msgspec.convert(row, NetworkRecord, from_attributes=True) for row in rows}
 
 
@@ -41,10 +24,9 @@ def read(connection: Connection, network: str) -> NetworkRecord:
 
 
 def update(connection: Connection, network: str, **values: object) -> None:
-    its = spend_networks.update().where(spend_networks.c.network == network)
-    if not connection.execute(its.values(values)).rowcount:
+    if not connection.execute(UPDATE, {"its_name": network, **values}).rowcount:
         new = {"network": network, "configured": False}
-        connection.execute(spend_networks.insert().values(new | values))
+        connection.execute(spend_networks.insert(), new | values)
 
 
 def note_expiries(connection: Connection, network: str, expiries: Sequence[Expiry]) -> None:

@@ -1,12 +1,8 @@
-"""Reads each network's calendar and backlog from the ledger alone, without a lock.
-
-`configured` names the networks that the caller has credentials for, so that one which should be
-running and never has shows a backlog. A malformed setting raises InvalidSetting, unless the
-caller gives `settings` of its own.
-"""
+"""Reads each network's calendar and backlog from the ledger alone, without a lock."""
 
 from collections import defaultdict
 from collections.abc import Collection
+from dataclasses import replace
 from datetime import date, datetime
 from functools import cache
 
@@ -14,85 +10,41 @@ from sqlalchemy import Connection, select
 
 from domain.settings import SpendSettings
 from domain.spend.backlog import Backlog, account_problems
-from domain.spend.clock import SpendClock
 from domain.spend.days import Calendar, Day, DayState
+from domain.spend.networks import NetworkRecord, SpendSetup
 from domain.spend.source import AccountListing
 from domain.spend.values import DAY, Part, PartState, Span, SpendReport
 from trueup.ledger import cooldowns
 from trueup.ledger import settings as settings_table
 from trueup.ledger.spend import accounts, networks, reports
 from trueup.ledger.spend import days as days_table
-from trueup.ledger.spend.tables import spend_parts, within
+from trueup.ledger.spend.tables import spend_parts
 
 # Longer than any look-back. Of older days, only those that are not in order are read.
 RECENT = 60 * DAY
 
 
-def clock(
-    connection: Connection, now: datetime, settings: SpendSettings | None = None
-) -> SpendClock:
-    """Return the clock of all networks together: that of the account whose day ends last."""
-    followed = [account for account in accounts.read(connection) if account.first_day]
-    followed = [account for account in followed if not account.imported] or followed
-    return SpendClock.of(settings or settings_table.read(connection, SpendSettings), followed, now)
+def setup(connection: Connection, now: datetime, configured: Collection[str] = ()) -> SpendSetup:
+    """Read the networks and their accounts. A default stands in for a malformed setting.
 
-
-def calendars(
-    connection: Connection,
-    now: datetime,
-    configured: Collection[str] = (),
-    settings: SpendSettings | None = None,
-) -> dict[str, Calendar]:
-    """Return a calendar for each network that is or was connected."""
-    settings = settings or settings_table.read(connection, SpendSettings)
-    records, known = networks.read_all(connection), accounts.read(connection)
-    used = {name for name, record in records.items() if record.configured or record.first_day}
-    found = {}
-    for name in sorted({*used, *configured}):
-        record = records.get(name) or networks.NetworkRecord(name)
-        followed = [
-            each for each in known if each.network == name and each.first_day and not each.imported
-        ]
-        its_clock = SpendClock.of(settings, followed, now)
-        in_use = name in configured or record.configured or followed
-        first_day = min(record.first_day or date.max, its_clock.eligible.first) if in_use else None
-        found[name] = Calendar(name, its_clock, first_day, followed)
-    return found
-
-
-def imported_calendars(
-    connection: Connection, now: datetime, settings: SpendSettings
-) -> list[Calendar]:
-    """Return a calendar for each network whose spend comes from files."""
-    followed = defaultdict(list)
-    for account in accounts.read(connection):
-        if account.imported and account.first_day:
-            followed[account.network].append(account)
-    return [
-        Calendar(
-            name,
-            SpendClock.of(settings, its, now),
-            min(filter(None, (it.first_day for it in its))),
-            its,
-            imported=True,
-        )
-        for name, its in followed.items()
-    ]
-
-
-def calendar_of(
-    connection: Connection, network: str, now: datetime, settings: SpendSettings | None = None
-) -> Calendar:
-    return calendars(connection, now, [network], settings)[network]
+    `configured` names the networks that the caller has credentials for, so that one which should
+    be running and never has shows a backlog.
+    """
+    records = networks.read_all(connection)
+    for name in configured:
+        records[name] = replace(records.get(name) or NetworkRecord(name), configured=True)
+    settings = settings_table.read_for_display(connection, SpendSettings)[0]
+    return SpendSetup(now, settings, records, accounts.read(connection))
 
 
 def days(connection: Connection, calendar: Calendar, dates: Span | Collection[date]) -> list[Day]:
     """Return each of the dates on one network, oldest first."""
     if not dates:
         return []
-    network, span, c = calendar.network, Span(min(dates), max(dates)), spend_parts.c
-    among = within(spend_parts, span) if len(span) == len(dates) else c.day.in_(list(dates))
-    had = days_table.covered(connection, network, among)
+    network, span = calendar.network, Span(min(dates), max(dates))
+    had = days_table.covered(
+        connection, network, span, None if len(span) == len(dates) else [*dates]
+    )
     troubled: dict[date, list[SpendReport]] = defaultdict(list)
     for report in reports.open_or_failed(connection, network, span):
         if report.state.open or report.created_at <= calendar.clock.now + DAY:
@@ -113,34 +65,35 @@ def period(connection: Connection, calendar: Calendar, span: Span) -> list[Day]:
     return [rest.get(day) or _complete(day) for day in span]
 
 
-def backlog(connection: Connection, calendar: Calendar, settings: SpendSettings) -> Backlog:
-    network, now = calendar.network, calendar.clock.now
-    record = networks.read(connection, network)
-    listing = AccountListing(
-        accounts.read(connection, network), record.listing_problem, record.expiries
-    )
-    listed = calendar.first_day and (record.listed_on or record.listing_problem)
-    found = days(connection, calendar, _of_interest(connection, calendar))
-    latest = cooldowns.latest_of_all(connection)
-    cooling = {it.id: latest.get(account_key(network, it.id)) for it in calendar.accounts}
-    return Backlog(
-        settings,
-        calendar,
-        found,
-        first_run_at=record.first_run_at,
-        cooldown=latest.get(network),
-        account_cooldowns={id: it for id, it in cooling.items() if it and it.active(now)},
-        account_problems=list(account_problems(network, listing, settings, now.date()))
-        if listed
-        else [],
-        nightly_day=record.nightly_day,
-        known_losses=days_table.losses(connection, network) if any(it.lost for it in found) else {},
-    )
+def backlogs(connection: Connection, now: datetime, configured: Collection[str]) -> list[Backlog]:
+    found = setup(connection, now, configured)
+    return [backlog(connection, found, network) for network in found.calendars]
 
 
 def backlog_of(connection: Connection, network: str, now: datetime) -> Backlog:
-    settings = settings_table.read(connection, SpendSettings)
-    return backlog(connection, calendar_of(connection, network, now, settings), settings)
+    """Raises InvalidSetting, since this backlog is acted on."""
+    settings_table.read(connection, SpendSettings)
+    return backlog(connection, setup(connection, now, [network]), network)
+
+
+def backlog(connection: Connection, found: SpendSetup, network: str) -> Backlog:
+    calendar, record, now = found.calendar(network), found.records[network], found.now
+    listing = AccountListing(found.accounts_of(network), record.listing_problem, record.expiries)
+    listed = calendar.first_day and (record.listed_on or record.listing_problem)
+    problems = account_problems(network, listing, found.settings, now.date()) if listed else ()
+    its = days(connection, calendar, _of_interest(connection, calendar))
+    latest = cooldowns.latest_of_all(connection)
+    cooling = {it.id: latest.get(account_key(network, it.id)) for it in calendar.accounts}
+    return Backlog(
+        found.settings,
+        calendar,
+        its,
+        record,
+        cooldown=latest.get(network),
+        account_cooldowns={id: it for id, it in cooling.items() if it and it.active(now)},
+        account_problems=list(problems),
+        known_losses=days_table.losses(connection, network) if any(it.lost for it in its) else {},
+    )
 
 
 def fetched_on(connection: Connection, calendar: Calendar) -> dict[Part, dict[date, date]]:
@@ -159,16 +112,17 @@ def account_key(network: str, account_id: str) -> str:
     return f"{network}:{account_id}"
 
 
-def forget_asked(connection: Connection, calendar: Calendar, among: Span | None = None) -> None:
+def forget_asked(connection: Connection, network: str, now: datetime, among: Span) -> None:
     """Stop owing the asked days that are whole. Write under `Topic.SPEND`."""
-    network = calendar.network
-    dates = {day for day in days_table.asked(connection, network) if among is None or day in among}
-    if dates and calendar.accounts and not networks.read(connection, network).listing_problem:
-        fetching = [each.span for each in reports.still_open(connection) if each.network == network]
-        idle = [day for day in dates if not any(day in span for span in fetching)]
-        done = [
-            day.day for day in days(connection, calendar, idle) if not (day.missing or day.outdated)
-        ]
+    dates = {day for day in days_table.asked(connection, network) if day in among}
+    for report in reports.open_or_failed(connection, network, among) if dates else ():
+        dates.difference_update(report.span if report.state.open else ())
+    if not dates:
+        return
+    found = setup(connection, now, [network])
+    calendar = found.calendar(network)
+    if calendar.accounts and not found.records[network].listing_problem:
+        done = [it.day for it in days(connection, calendar, dates) if not it.missing + it.outdated]
         days_table.stop_asking(connection, network, done)
 
 

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, Row, exists, func, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, func, select
 
 from domain.spend.source import ReportRequest
 from domain.spend.values import DAY, ReportState, Span, SpendReport, Trigger
@@ -15,20 +15,27 @@ from trueup.ledger.spend.tables import spend_reports
 
 _c = spend_reports.c
 _OPEN = _c.send_at.is_not(None)
+_ITS, _OF_NETWORK = _c.id == bindparam("its_id"), _c.network == bindparam("network")
+_OVERLAP = _c.last_day >= bindparam("first"), _c.first_day <= bindparam("last")
+EVERY, UPDATE = select(spend_reports), spend_reports.update().where(_ITS)
+INSERT = spend_reports.insert().returning(_c.id)
+STILL_OPEN, OVERLAPPING = EVERY.where(_OPEN), EVERY.where(*_OVERLAP)
+TROUBLED = OVERLAPPING.where(_OF_NETWORK, _OPEN | (_c.state == ReportState.FAILED))
+UNASKED = STILL_OPEN.where(_OF_NETWORK, _c.state == ReportState.WAITING, _c.token.is_(None))
+FREE = select(_c.id).where(_ITS, _OPEN, _c.token.is_(None), _c.not_before <= bindparam("now"))
 
 
 def for_day(connection: Connection, day: date) -> list[SpendReport]:
     """Return every report that covers `day`, oldest first."""
-    return _where(connection, _c.last_day >= day, _c.first_day <= day)
+    return _read(connection, OVERLAPPING, first=day, last=day)
 
 
 def open_or_failed(connection: Connection, network: str, span: Span) -> list[SpendReport]:
-    overlap = (_c.network == network, _c.last_day >= span.first, _c.first_day <= span.last)
-    return _where(connection, *overlap, _OPEN | (_c.state == ReportState.FAILED))
+    return _read(connection, TROUBLED, network=network, **vars(span))
 
 
 def still_open(connection: Connection) -> list[SpendReport]:
-    return _where(connection, _OPEN)
+    return _read(connection, STILL_OPEN)
 
 
 def latest_backfill(connection: Connection) -> list[SpendReport]:
@@ -37,7 +44,7 @@ def latest_backfill(connection: Connection) -> list[SpendReport]:
     since = connection.scalar(select(func.min(_c.created_at)).where(backfill, _OPEN))
     last = select(_c.created_at).where(backfill).order_by(_c.id.desc()).limit(1)
     since = since or connection.scalar(last)
-    return _where(connection, backfill, _c.created_at >= since) if since else []
+    return _read(connection, EVERY.where(backfill, _c.created_at >= since)) if since else []
 
 
 def among(ids: Collection[int]) -> ColumnElement[bool]:
@@ -46,13 +53,12 @@ def among(ids: Collection[int]) -> ColumnElement[bool]:
 
 
 def by_id(connection: Connection, ids: Collection[int]) -> list[SpendReport]:
-    return _where(connection, among(ids))
+    return _read(connection, EVERY.where(among(ids)))
 
 
 def is_free(connection: Connection, id: int, now: datetime) -> bool:
     """Whether a claim could succeed. It takes no lock."""
-    free = (_c.id == id, _OPEN, _c.token.is_(None), _c.not_before <= now)
-    return bool(connection.scalar(select(exists().where(*free))))
+    return bool(connection.scalar(FREE, {"its_id": id, "now": now}))
 
 
 def ahead_of(connection: Connection, report: SpendReport) -> tuple[list[datetime], int]:
@@ -72,12 +78,8 @@ def admit(
     for request in requests:
         if (request.parts, request.span) not in ids:
             store.ask_afresh(connection, request)
-            insert = spend_reports.insert().values(
-                **_waiting(request, now), trigger=trigger, created_at=now
-            )
-            ids[request.parts, request.span] = connection.execute(
-                insert.returning(_c.id)
-            ).scalar_one()
+            new = _waiting(request, now) | {"trigger": trigger, "created_at": now}
+            ids[request.parts, request.span] = connection.execute(INSERT, new).scalar_one()
     return [ids[request.parts, request.span] for request in requests]
 
 
@@ -88,9 +90,7 @@ def split(
     first, second = (_waiting(half, now) for half in halves)
     origin = select(func.coalesce(_c.split_from, _c.id)).where(_c.id == report.id)
     second |= {"trigger": report.trigger, "created_at": report.created_at}
-    connection.execute(
-        spend_reports.insert().values(**second, split_from=connection.scalar(origin))
-    )
+    connection.scalar(INSERT, second | {"split_from": connection.scalar(origin)})
     update(connection, report.id, **first, remote_id=None, attempts=0, setbacks=0, error=None)
 
 
@@ -99,7 +99,7 @@ def claim(connection: Connection, id: int, token: str, now: datetime) -> SpendRe
 
 
 def update(connection: Connection, id: int, **values: object) -> None:
-    connection.execute(spend_reports.update().where(_c.id == id).values(values))
+    connection.execute(UPDATE, {"its_id": id, **values})
 
 
 def finish(
@@ -111,9 +111,9 @@ def finish(
 
 def drop_stale(connection: Connection, network: str, now: datetime) -> None:
     """Fail the reports that have waited a day, or an outage would end with all fired at once."""
-    unasked = (_OPEN, _c.network == network, _c.state == ReportState.WAITING, _c.token.is_(None))
-    for report in _where(connection, *unasked, _c.created_at <= now - DAY):
-        finish(connection, report.id, ReportState.FAILED, now, "it waited a day to be requested")
+    for each in _read(connection, UNASKED, network=network):
+        if each.created_at <= now - DAY:
+            finish(connection, each.id, ReportState.FAILED, now, "it waited a day to be requested")
 
 
 def _waiting(request: ReportRequest, now: datetime) -> dict[str, Any]:
@@ -127,8 +127,8 @@ def _waiting(request: ReportRequest, now: datetime) -> dict[str, Any]:
     }
 
 
-def _where(connection: Connection, *conditions: ColumnElement[bool]) -> list[SpendReport]:
-    rows = connection.execute(select(spend_reports).where(*conditions))
+def _read(connection: Connection, query: Select[Any], **values: object) -> list[SpendReport]:
+    rows = connection.execute(query, values)
     return sorted(map(_report, rows), key=lambda report: report.id)
 
 

@@ -1,17 +1,15 @@
 """The `spend` object of `trueup status --json`: all networks together, and then each."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import date, datetime
-from itertools import chain
 
 from sqlalchemy import Connection
 
 from domain.settings import SpendSettings
 from domain.spend.backlog import Backlog
 from trueup.ledger import settings
-from trueup.ledger.spend import networks, overview
-from trueup.ledger.spend.networks import NetworkRecord
+from trueup.ledger.spend import overview
 
 
 @dataclass(frozen=True)
@@ -55,85 +53,46 @@ class SpendStatus(SpendSummary):
     networks: dict[str, NetworkStatus]
 
 
-def backlogs(connection: Connection, now: datetime, configured: Collection[str]) -> list[Backlog]:
-    """Return each network's backlog, for display: a default stands in for a malformed setting."""
-    chosen = settings.read_for_display(connection, SpendSettings)[0]
-    calendars = overview.calendars(connection, now, configured, chosen)
-    return [overview.backlog(connection, calendar, chosen) for calendar in calendars.values()]
-
-
 def status(connection: Connection, now: datetime, configured: Collection[str] = ()) -> SpendStatus:
-    return summary(connection, backlogs(connection, now, configured), configured)
+    return summary(connection, overview.backlogs(connection, now, configured))
 
 
-def summary(
-    connection: Connection, found: Sequence[Backlog], configured: Collection[str]
-) -> SpendStatus:
+def summary(connection: Connection, found: Sequence[Backlog]) -> SpendStatus:
     """Join the networks' backlogs. With a malformed setting, `problem` names it."""
     chosen, invalid = settings.read_for_display(connection, SpendSettings)
-    records = networks.read_all(connection)
-    by_name = {
-        it.network: _of_network(
-            records.get(it.network) or NetworkRecord(it.network), it, configured
+    joined = vars(_summary(found))
+    if invalid:
+        joined["problem"] = f"invalid setting {invalid[0]}"
+    networks = {}
+    for each in found:
+        cooling = {id: its.until for id, its in each.account_cooldowns.items()}
+        networks[each.network] = NetworkStatus(
+            **vars(_summary([each])), accounts_cooling_down=cooling
         )
-        for it in found
-    }
-    each = by_name.values()
-    problems = "; ".join(its.problem for its in each if its.problem)
-    passes = (its.last_pass for its in each if its.last_pass)
     return SpendStatus(
-        pending=_joined(its.pending for its in each),
-        in_flight=_joined(its.in_flight for its in each),
-        overdue=_joined(its.overdue for its in each),
-        expired=_joined(its.expired for its in each),
-        lost=_joined(its.lost for its in each),
-        mismatched=_joined(its.mismatched for its in each),
-        outdated=_joined(its.outdated for its in each),
-        unavailable=_joined(its.unavailable for its in each),
-        cooldown=any(its.cooldown for its in each),
-        configured=any(its.configured for its in each),
-        has_run=any(its.has_run for its in each),
-        simulated=any(its.simulated for its in each),
-        needs_person=any(its.needs_person for its in each),
-        next_expiry=_earliest(its.next_expiry for its in each),
-        next_overdue_expiry=_earliest(its.next_overdue_expiry for its in each),
-        cooldown_until=max(filter(None, (its.cooldown_until for its in each)), default=None),
-        problem=f"invalid setting {invalid[0]}" if invalid else problems or None,
+        **joined, backlog_warning_days=chosen.backlog_warning_days, networks=networks
+    )
+
+
+def _summary(found: Sequence[Backlog]) -> SpendSummary:
+    lists = [each.name for each in fields(SpendSummary) if each.type == list[date]]
+    days = {name: sorted({day for it in found for day in getattr(it, name)}) for name in lists}
+    records = [it.record for it in found]
+    passes = (LastPass(it.last_pass_at, it.last_dispatched) for it in records if it.last_pass_at)
+    cooling = [it.cooldown.until for it in found if it.cooldown and it.cooling_down]
+    return SpendSummary(
+        **days,
+        cooldown=bool(cooling),
+        configured=any(it.configured for it in records),
+        has_run=any(it.first_run_at for it in records),
+        simulated=any(account.simulated for it in found for account in it.calendar.accounts),
+        needs_person=any(it.needs_person for it in found),
+        next_expiry=_earliest(it.next_expiry(it.pending) for it in found),
+        next_overdue_expiry=_earliest(it.next_expiry(it.overdue) for it in found),
+        cooldown_until=max(cooling, default=None),
+        problem="; ".join(it.problem for it in found if it.problem) or None,
         last_pass=max(passes, key=lambda last: last.at, default=None),
-        backlog_warning_days=chosen.backlog_warning_days,
-        networks=by_name,
     )
-
-
-def _of_network(
-    record: NetworkRecord, backlog: Backlog, configured: Collection[str]
-) -> NetworkStatus:
-    cooldown, passed_at = backlog.cooldown, record.last_pass_at
-    return NetworkStatus(
-        pending=backlog.pending,
-        in_flight=backlog.in_flight,
-        overdue=backlog.overdue,
-        expired=backlog.expired,
-        lost=backlog.lost,
-        mismatched=backlog.mismatched,
-        outdated=backlog.outdated,
-        unavailable=backlog.unavailable,
-        cooldown=backlog.cooling_down,
-        configured=record.configured or backlog.network in configured,
-        has_run=record.first_run_at is not None,
-        simulated=any(account.simulated for account in backlog.calendar.accounts),
-        needs_person=backlog.needs_person,
-        next_expiry=backlog.next_expiry(backlog.pending),
-        next_overdue_expiry=backlog.next_expiry(backlog.overdue),
-        cooldown_until=cooldown.until if cooldown and backlog.cooling_down else None,
-        problem=backlog.problem,
-        last_pass=LastPass(passed_at, record.last_dispatched) if passed_at else None,
-        accounts_cooling_down={id: its.until for id, its in backlog.account_cooldowns.items()},
-    )
-
-
-def _joined(days: Iterable[list[date]]) -> list[date]:
-    return sorted(set(chain.from_iterable(days)))
 
 
 def _earliest(moments: Iterable[datetime | None]) -> datetime | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, exists, select
+from sqlalchemy import Connection, Row, exists, select
 
 from domain.spend.accounts import AdAccount
 from domain.spend.source import ReportRequest
@@ -29,6 +29,8 @@ from trueup.ledger.upsert import upsert
 SUMS = ("campaigns", *FIGURES, "remainder_micros", "unknown_costs", "odd_figures")
 RECENTLY = timedelta(days=7)
 _c = spend_parts.c
+STORED = select(spend_parts).where(*of_part(spend_parts), within(spend_parts), HAS_ROWS)
+REFUSED = select(_c.day).where(*of_part(spend_parts), _c.coverage == PartState.UNAVAILABLE)
 
 
 def store(
@@ -44,13 +46,8 @@ def store(
 
 def overwrite(connection: Connection, rows: Staged, span: Span, now: datetime) -> None:
     """Replace the days of `span` with a file's. A day that it leaves out had no spend."""
-    part, account = rows.request.part, rows.request.account
-    new = [
-        _coverage(part, day, PartState.STORED, now)
-        | rows.totals.get((part, day), Counter())
-        | {"provisional": now < account.end_of(day), "currency": account.currency}
-        for day in span
-    ]
+    part = rows.request.part
+    new = [_filled(rows, part, day, PartState.STORED, now) for day in span]
     _replace(connection, part, new, rows, now)
     _judge(connection, part.network, span)
 
@@ -59,9 +56,8 @@ def remove(connection: Connection, account: AdAccount, span: Span) -> int:
     """Delete an account's days, and count them. With the last of them, the account goes too."""
     key = {"network": account.network, "account_id": account.id}
     for table in (spend_rows, spend_changes, spend_parts):
-        count = connection.execute(
-            table.delete().filter_by(**key).where(within(table, span))
-        ).rowcount
+        its = table.delete().filter_by(**key).where(within(table, span))
+        count = connection.execute(its).rowcount
     if first := accounts.first_stored(connection, account):
         accounts.save(connection, [replace(account, first_day=account.first_day and first)])
     else:
@@ -94,10 +90,8 @@ def accept(connection: Connection, span: Span, now: datetime, network: str | Non
     gone = connection.execute(emptied).all()
     for old in gone:
         part = Part(old.network, old.account_id, old.part)
-        empty = _coverage(part, old.day, PartState.STORED, now) | {
-            "provisional": old.provisional,
-            "currency": old.currency,
-        }
+        kept = {"provisional": old.provisional, "currency": old.currency}
+        empty = _coverage(part, old.day, PartState.STORED, now) | kept
         _replace(connection, part, [empty], None, now)
     flagged = spend_parts.update().where(*among, _c.mismatch | (_c.coverage == PartState.PARTIAL))
     settled = flagged.values(coverage=PartState.STORED, mismatch=False, requested_at=now)
@@ -113,7 +107,7 @@ def ask_afresh(connection: Connection, request: ReportRequest) -> None:
         for required in account.required_parts:
             unanswered = set(request.span) - set(_stored(connection, required, request.span))
             for part in request.of(account):
-                _forget_refusals(connection, part, _c.day.in_(unanswered))
+                _forget_refusals(connection, part, unanswered)
 
 
 def in_use(connection: Connection, part: Part, now: datetime) -> bool:
@@ -159,22 +153,14 @@ def _store_part(
         if terms.has_total and (part, day) in rows.without_total
         if day not in accepted or said[day]["cost_micros"] != accepted[day].cost_micros
     ]
-    partial = {*unknown, *unchecked}
-    new = [
-        _coverage(
-            part, day, PartState.PARTIAL if day in partial else PartState.STORED, requested_at
-        )
-        | said.get(day, Counter())
-        | {"provisional": requested_at < account.end_of(day) + terms.settle_days * DAY}
-        | {"currency": account.currency}
-        for day in ours
-        if day not in left_out
-    ]
+    states = dict.fromkeys(ours, PartState.STORED)
+    states |= dict.fromkeys(unknown + unchecked, PartState.PARTIAL)
+    new = [_filled(rows, part, it, states[it], requested_at) for it in ours if it not in left_out]
     _replace(connection, part, new, rows, now)
-    if any(totals["cost_micros"] for totals in said.values()):
+    if terms.optional and any(totals["cost_micros"] for totals in said.values()):
         # The part is in use, so the days for which it was refused may have had spend too.
         oldest = account.today(requested_at) - terms.kept_days * DAY
-        _forget_refusals(connection, part, _c.day >= oldest)
+        _forget_refusals(connection, part, Span(oldest, date.max))
     if unknown:
         return f"a campaign that ran has no cost on {in_runs(unknown)}"
     if unchecked:
@@ -223,8 +209,9 @@ def _replace(
     if moved:
         connection.execute(spend_changes.insert(), moved)
     days = [each["day"] for each in new]
-    stale = spend_rows.c.day.in_([day for day in days if day in had])
-    connection.execute(spend_rows.delete().where(*of_part(spend_rows, part), stale))
+    if stale := [day for day in days if day in had]:
+        its = spend_rows.delete().where(*of_part(spend_rows, part))
+        connection.execute(its.where(spend_rows.c.day.in_(stale)))
     if rows:
         _insert_rows(connection, part, days, rows)
     upsert(connection, spend_parts, new)
@@ -250,10 +237,11 @@ def _insert_rows(connection: Connection, part: Part, days: list[date], rows: Sta
                 copy.write_row(row)
 
 
-def _forget_refusals(connection: Connection, part: Part, days: ColumnElement[bool]) -> None:
-    refused = _c.coverage == PartState.UNAVAILABLE
-    its = spend_parts.delete().where(*of_part(spend_parts, part), refused, days)
-    if gone := connection.scalars(its.returning(_c.day)).all():
+def _forget_refusals(connection: Connection, part: Part, among: Span | set[date]) -> None:
+    if gone := [day for day in connection.scalars(REFUSED, part._asdict()) if day in among]:
+        connection.execute(
+            spend_parts.delete().where(*of_part(spend_parts, part), _c.day.in_(gone))
+        )
         _judge(connection, part.network, Span(min(gone), max(gone)))
 
 
@@ -262,8 +250,7 @@ def _judge(connection: Connection, network: str, span: Span) -> None:
 
 
 def _stored(connection: Connection, part: Part, span: Span) -> dict[date, Row[Any]]:
-    among = (*of_part(spend_parts, part), within(spend_parts, span), HAS_ROWS)
-    return {row.day: row for row in connection.execute(select(spend_parts).where(*among))}
+    return {row.day: row for row in connection.execute(STORED, part._asdict() | vars(span))}
 
 
 def _key(part: Part, day: date) -> dict[str, Any]:
@@ -280,3 +267,10 @@ def _coverage(part: Part, day: date, coverage: PartState, requested_at: datetime
         "provisional": False,
         "mismatch": False,
     }
+
+
+def _filled(rows: Staged, part: Part, day: date, state: PartState, at: datetime) -> dict[str, Any]:
+    account = rows.request.account_of(part)
+    settled = account.end_of(day) + account.terms[part].settle_days * DAY
+    about = {"provisional": at < settled, "currency": account.currency}
+    return _coverage(part, day, state, at) | rows.totals.get((part, day), Counter()) | about

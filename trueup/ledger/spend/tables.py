@@ -13,6 +13,7 @@ from sqlalchemy import (
     Integer,
     Table,
     Text,
+    bindparam,
     false,
 )
 
@@ -23,14 +24,17 @@ FIGURES = ("cost_micros", "sales_micros", "impressions", "clicks", "orders")
 DAY_FLAGS = ("complete", "provisional", "mismatch", "unavailable")
 
 
-def of_part(its: Table, part: Part) -> list[ColumnElement[bool]]:
+# Building a statement takes longer than running it, so the frequent ones are built once. These two
+# then take no value, and the statement is run with a Part's or a Span's fields.
+def of_part(its: Table, part: Part | None = None) -> list[ColumnElement[bool]]:
     """Return the conditions that select one part's rows of a table."""
-    c = its.c
-    return [c.network == part.network, c.account_id == part.account_id, c.part == part.name]
+    network, account_id, name = part or map(bindparam, Part._fields)
+    return [its.c.network == network, its.c.account_id == account_id, its.c.part == name]
 
 
-def within(its: Table, span: Span) -> ColumnElement[bool]:
-    return its.c.day.between(span.first, span.last)
+def within(its: Table, span: Span | None = None) -> ColumnElement[bool]:
+    first, last = (span.first, span.last) if span is not None else map(bindparam, ("first", "last"))
+    return its.c.day.between(first, last)
 
 
 def _figures() -> list[Column[Any]]:

@@ -5,7 +5,7 @@ from datetime import date
 from itertools import compress, groupby
 
 import msgspec
-from sqlalchemy import BigInteger, Connection, cast, func, or_, select
+from sqlalchemy import BigInteger, Connection, RowMapping, cast, func, or_, select
 
 from domain.spend.caveats import Lack
 from domain.spend.periods import months
@@ -22,36 +22,20 @@ from trueup.ledger.spend.tables import (
 )
 
 _parts, _accounts = spend_parts.c, spend_accounts.c
+PART_ORDER = _parts.day, _parts.network, _parts.account_id, _parts.part
 
 
 def by_part(connection: Connection, span: Span) -> list[PartTotal]:
     """Return a total for each day and part that was stored, oldest first."""
-    query = (
-        select(spend_parts, _accounts.simulated)
-        .join(spend_accounts)
-        .where(HAS_ROWS, within(spend_parts, span))
-        .order_by(_parts.day, _parts.network, _parts.account_id, _parts.part)
-    )
-    return [
-        PartTotal(
-            day=row.day,
-            network=row.network,
-            profile_id=row.account_id,
-            ad_product=row.part,
-            currency=row.currency,
-            cost=from_micros(row.cost_micros),
-            sales=from_micros(row.sales_micros),
-            remainder=from_micros(row.remainder_micros),
-            impressions=row.impressions,
-            clicks=row.clicks,
-            orders=row.orders,
-            unknown_costs=row.unknown_costs,
-            provisional=row.provisional,
-            mismatch=row.mismatch,
-            simulated=row.simulated,
-        )
-        for row in connection.execute(query)
-    ]
+    query = select(spend_parts, _accounts.simulated).join(spend_accounts)
+    query = query.where(HAS_ROWS, within(spend_parts, span)).order_by(*PART_ORDER)
+    return list(map(_part_total, connection.execute(query).mappings()))
+
+
+def _part_total(row: RowMapping) -> PartTotal:
+    amounts = {name: from_micros(row[f"{name}_micros"]) for name in ("cost", "sales", "remainder")}
+    named = {"profile_id": row["account_id"], "ad_product": row["part"]}
+    return msgspec.convert({**row, **amounts, **named}, PartTotal)
 
 
 def by_day(connection: Connection, span: Span) -> list[DayCost]:
@@ -100,7 +84,7 @@ def currencies(connection: Connection, span: Span) -> set[str]:
 def lacking(connection: Connection, span: Span) -> dict[tuple[Part, Lack], set[date]]:
     """Return the days on which each part lacks some campaign's figure."""
     lacks = {Lack.COSTS: _parts.unknown_costs > 0, Lack.ODD_FIGURES: _parts.odd_figures > 0}
-    query = select(_parts.day, _parts.network, _parts.account_id, _parts.part, *lacks.values())
+    query = select(*PART_ORDER, *lacks.values())
     found: dict[tuple[Part, Lack], set[date]] = defaultdict(set)
     for day, network, account_id, name, *has in connection.execute(
         query.where(or_(*lacks.values()), within(spend_parts, span))

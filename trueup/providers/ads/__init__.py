@@ -18,7 +18,8 @@ class Network(Provider[AdSource]):
     """The last variable that it `needs` is the token that `trueup spend connect` gives."""
 
     parts: tuple[PartTerms, ...]  # of an account's day, each with its limits
-    leaves_out: str = ""  # what its figures never hold; it is said beside them
+    leaves_out: str = ""  # what its figures never hold; it is said with each total
+    remark: str = ""  # anything else that a reader of its figures should know
     # The page that asks a user for consent, for each region of sign-in. The first is the default.
     consent_pages: Mapping[str, str] = field(default_factory=dict)
     consent_code: str = f"{__name__}.consent:Consent"  # the class that asks, and takes the answer
@@ -57,8 +58,9 @@ AMAZON = Network(
             ("SPONSORED_DISPLAY", 65, True),
         ]
     ),
-    leaves_out="Amazon's DSP, Sponsored TV and legacy Brands campaigns are not read, and its sales"
-    " can change for 60 days: they are fetched again then, or when you backfill or close a month",
+    leaves_out="Amazon's DSP, Sponsored TV and legacy Brands campaigns are not read",
+    remark="Amazon's sales can change for 60 days: they are fetched again then, or when you"
+    " backfill or close a month",
     consent_pages={
         region: f"https://{host}.amazon.com/ap/oa?scope=advertising::campaign_management"
         for region, host in [("na", "www"), ("eu", "eu.account"), ("fe", "apac.account")]
@@ -75,6 +77,7 @@ GOOGLE = Network(
     },
     # Google names no day on which cost is final. Thirty is the longest that other tools read again.
     parts=_all_campaigns(DAYS_IN_37_MONTHS, report_days=92, settle_days=30),
+    leaves_out="Google's credits for invalid clicks are not read: only its bill has them",
     # Without the last two options, Google gives no refresh token, or gives one only the first time.
     consent_pages={
         "": "https://accounts.google.com/o/oauth2/v2/auth"
@@ -119,8 +122,9 @@ MICROSOFT = Network(
     },
     # It keeps 36 months. Invalid traffic can change a day "a week or more" later.
     parts=_all_campaigns(kept_days=1095, report_days=92, settle_days=30),
-    leaves_out="Microsoft's credits and coupons appear only on its bill, and it dates its reports"
-    " in UTC, so its console can put some spend on a neighbouring day",
+    leaves_out="Microsoft's credits and coupons are not read: only its bill has them",
+    remark="Microsoft dates its reports in UTC, so its console can put some spend on a"
+    " neighbouring day",
     consent_pages={
         "": "https://login.microsoftonline.com/common/oauth2/v2.0/authorize"
         f"?scope={MICROSOFT_SCOPE.replace(' ', '%20')}&prompt=login"

@@ -2,6 +2,7 @@
 
 from base64 import urlsafe_b64encode
 from dataclasses import dataclass, field
+from datetime import date
 from hashlib import sha256
 from secrets import compare_digest, token_urlsafe
 from typing import ClassVar
@@ -10,7 +11,7 @@ from urllib.parse import parse_qsl, urlencode
 from domain.errors import InputError
 from domain.spend.values import label
 from trueup.config import Environment
-from trueup.providers.ads import Network
+from trueup.providers.ads import AMAZON, Network
 from trueup.providers.oauth import Grant
 
 
@@ -49,14 +50,16 @@ class Consent:
         ours = compare_digest(answer.get("state", "").encode(), self._state.encode())
         return ours and (self.code_name in answer or "error" in answer)
 
-    def token(self, address: str) -> str:
-        """Exchange the answer's code. Raises InputError for a no, or a ProviderError."""
+    def variables(self, address: str, today: date) -> dict[str, str]:
+        """Exchange the answer's code for what to set. Raises InputError, or a ProviderError."""
         provider, answer = label(self.network.name), _query(address)
         if self.code_name not in answer:
             raise InputError(f"{provider} gave no consent: {answer.get('error')!r:.60}")
-        if token := self._exchange(answer[self.code_name]):
-            return token
-        raise InputError(f"{provider} gave no refresh token: withdraw consent, and try again")
+        if not (token := self._exchange(answer[self.code_name])):
+            raise InputError(f"{provider} gave no refresh token: withdraw consent, and try again")
+        # Amazon's token lasts a year from consent, and no reply says so.
+        dated = {"AMAZON_ADS_CONSENT_DATE": str(today)} if self.network is AMAZON else {}
+        return {self.network.needs[-1]: token} | dated
 
     def _request(self) -> dict[str, str]:
         challenge = urlsafe_b64encode(sha256(self._verifier.encode()).digest())

@@ -2,8 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from datetime import date, datetime, timedelta
-from decimal import Decimal
+from datetime import datetime, timedelta
 from typing import Any
 
 import msgspec
@@ -20,9 +19,8 @@ from domain.spend.source import (
     Rows,
     TooLarge,
 )
-from domain.spend.values import AccountTotal, CampaignDay, to_count, to_micros, to_sales
 from trueup.providers.account import Account
-from trueup.providers.ads import TIKTOK
+from trueup.providers.ads import TIKTOK, replies
 from trueup.providers.ads.consent import Consent
 from trueup.providers.http import Client, Reply, Shape
 from trueup.providers.registry import Variables
@@ -35,6 +33,7 @@ REST = timedelta(minutes=5)  # what TikTok asks for after it has throttled a cal
 CUT_SHORT_HEADER = "X-Tt-Ads-Throttle"  # the only sign that a successful report lacks rows
 ACCOUNT_FIELDS = ["advertiser_id", "name", "currency", "timezone", "display_timezone"]
 SALES = "total_complete_payment_rate"  # the value of a website's purchases, despite its name
+FIGURES = ["spend", SALES, "impressions", "clicks", "complete_payment"]
 TOTALS = {
     "data_level": "AUCTION_ADVERTISER",
     "dimensions": ["advertiser_id", "stat_time_day"],
@@ -43,7 +42,7 @@ TOTALS = {
 CAMPAIGNS = {
     "data_level": "AUCTION_CAMPAIGN",
     "dimensions": ["campaign_id", "stat_time_day"],
-    "metrics": ["campaign_name", "spend", "impressions", "clicks", "complete_payment", SALES],
+    "metrics": ["campaign_name", *FIGURES],
     # Unless they are asked for, deleted campaigns are left out.
     "filtering": [
         {"field_name": "campaign_status", "filter_type": "IN", "filter_value": '["STATUS_ALL"]'}
@@ -83,12 +82,8 @@ class _TikTokRow(msgspec.Struct, gc=False):
     metrics: dict[str, str | int | float | None]
 
     @property
-    def day(self) -> date:
-        return date.fromisoformat(self.dimensions.stat_time_day[:10])
-
-    def figure(self, name: str) -> Decimal | None:
-        value = self.metrics.get(name)
-        return None if value in (None, "", "-") else Decimal(str(value))
+    def day(self) -> str:
+        return self.dimensions.stat_time_day[: len("YYYY-MM-DD")]
 
 
 class _PageCount(msgspec.Struct):
@@ -123,16 +118,14 @@ class TikTokSession(Client):
 
     def read(self, reply: Reply, shape: type[Shape]) -> Shape:
         """An error comes with any status, mostly 200. Numbers may come as strings."""
-        try:
-            envelope = msgspec.json.decode(reply.content, type=_Envelope)
-            if envelope.code:
-                raise self._meaning(envelope)
-            if reply.ok:
-                return msgspec.json.decode(envelope.data, type=shape, strict=False)
-        except (ValueError, RecursionError):
-            if reply.ok:
-                raise ProviderError("the answer is cut off, or is not in TikTok's form") from None
-        raise self.failure(reply)
+        envelope = replies.parsed(reply.content, _Envelope)
+        if envelope and envelope.code:
+            raise self._meaning(envelope)
+        if not reply.ok:
+            raise self.failure(reply)
+        if envelope and (found := replies.parsed(bytes(envelope.data), shape)):
+            return found
+        raise ProviderError("the answer is cut off, or is not in TikTok's form")
 
     def _meaning(self, error: _Envelope) -> ProviderError:
         words = self.account.quoted(error.message or "")
@@ -174,24 +167,19 @@ class TikTokAds(AdSource):
         reply = self._session.get("oauth2/advertiser/get", self._session.app)
         listed = self._session.read(reply, _TikTokAdvertisers).items
         ids = list(dict.fromkeys(str(each.advertiser_id) for each in listed))
-        return AccountListing(
-            [
-                account
-                for start in range(0, len(ids), ACCOUNTS_A_CALL)
-                for account in self._described(ids[start : start + ACCOUNTS_A_CALL])
-            ]
-        )
+        calls = (ids[at : at + ACCOUNTS_A_CALL] for at in range(0, len(ids), ACCOUNTS_A_CALL))
+        return AccountListing([account for some in calls for account in self._described(some)])
 
     def start(self, request: ReportRequest) -> Rows:
-        try:
-            for row in self._report(request, TOTALS):
-                # A zero says no more than a missing row, and must not cancel the campaigns' cost.
-                if spend := row.figure("spend"):
-                    yield AccountTotal(request.part, row.day, to_micros(spend))
-            for row in self._report(request, CAMPAIGNS):
-                yield _campaign_day(row, request)
-        except (ValueError, ArithmeticError):
-            raise ProviderError("a row's day or one of its figures makes no sense") from None
+        part, currency = request.part, request.account.currency
+        for row in self._report(request, TOTALS):
+            total = replies.account_total(part, row.day, row.metrics.get("spend"))
+            if total.cost_micros:  # a zero says no more than a missing row
+                yield total
+        for row in self._report(request, CAMPAIGNS):
+            name = str(row.metrics.get("campaign_name") or "")
+            about = row.dimensions.campaign_id, name, "", currency  # a report has no status
+            yield replies.campaign_day(part, row.day, about, [*map(row.metrics.get, FIGURES)])
 
     def _described(self, ids: Sequence[str]) -> list[AdAccount]:
         """One account that is refused fails the call, so the list is halved until it is found."""
@@ -241,20 +229,3 @@ class TikTokAds(AdSource):
                     raise ProviderError("the report's pages changed while they were read")
                 return
         raise TooLarge("the report has more campaigns than TikTok Ads gives at once")
-
-
-def _campaign_day(row: _TikTokRow, request: ReportRequest) -> CampaignDay:
-    spend, zero = row.figure("spend"), Decimal()
-    return CampaignDay(
-        request.part,
-        row.day,
-        str(row.dimensions.campaign_id),
-        str(row.metrics.get("campaign_name") or ""),
-        "",  # a report has no status
-        request.account.currency,
-        None if spend is None else to_micros(spend),
-        to_sales(row.figure(SALES) or zero),
-        to_count(row.figure("impressions") or zero),
-        to_count(row.figure("clicks") or zero),
-        to_count(row.figure("complete_payment") or zero),
-    )

@@ -173,6 +173,19 @@ def test_a_network_is_never_both_imported_and_fetched_in_silence(world, load):
     assert world.statement(Span(ago(6), ago(5))).caveats.state == "whole"
 
 
+@pytest.mark.parametrize(("name", "network"), [("Facebook Ads", "meta"), ("Bing", "microsoft")])
+def test_a_network_is_known_by_its_other_names_too(clock, tmp_path, load, name, network):
+    [simulator] = (each for each in SIMULATORS if each.network == f"{network}_ads")
+    with quick_world(clock, tmp_path, simulator(clock)) as world:
+        world.restart(**dict.fromkeys(map(str.lower, world.server.variables), ""))
+        load(world, f"{ago(5)},A,5", name)
+        world.restart()
+        world.backfill(ago(5), ago(5))
+        assert "imported and also fetched" in str(world.statement(Span(ago(5), ago(5))).obstacles)
+        with pytest.raises(InputError, match="is connected"):
+            load(world, f"{ago(5)},A,5", name)
+
+
 def test_a_mistyped_year_erases_nothing(world, load):
     with pytest.raises(InputError, match="no row between 2025-12-01 and 2026-12-02"):
         load(world, "2025-12-01,A,5\n2026-12-02,A,5")

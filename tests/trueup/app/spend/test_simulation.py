@@ -62,7 +62,7 @@ def test_ninety_days_of_faults_end_with_every_day_exact_or_visibly_expired(world
 
     def hourly():
         backlog = world.backlog
-        before = {day.day: day for day in backlog.days if backlog.first_run_at}
+        before = {day.day: day for day in backlog.days if backlog.record.first_run_at}
         if day := world.hourly().dispatched:
             fresh = [each for each in world.reports(day) if each.created_at == world.clock()]
             fresh = [each for each in fresh if each.trigger == "heal"]

@@ -24,7 +24,8 @@ from tests.spend_world import (  # noqa: F401
     world_on_each_database,
     world_on_sqlite,
 )
-from trueup.app.spend import closing, rates, statements
+from trueup.app.spend import closing, rates, records, statements
+from trueup.ledger.spend import campaigns
 
 SPAN = Span(ago(48), ago(37))  # across the end of a month, and too old to be provisional
 FAULTS = (Fault.FAIL, Fault.FAIL, Fault.EMPTY, Fault.CUT_OFF, Fault.NO_ACCESS, Fault.NO_COST)
@@ -195,3 +196,20 @@ def test_what_a_network_never_reports_is_said_beside_its_figures(world):
     assert "DSP" not in str(world.statement(day).notes)
     world.backfill(day.first, day.last)
     assert "DSP" in str(world.statement(day).notes)
+    for by in ("total", "account", "campaign"):
+        [row, *_] = records.of_totals(it := world.statement(day), by, it.totals(Breakdown(by)))
+        assert (row["state"], "DSP, Sponsored TV" in row["not_read"]) == (WHOLE, True)
+
+
+def test_no_page_adds_up_campaigns_in_a_currency_that_it_offers(world, monkeypatch):
+    month = typed_month("2026-12")
+    with SimulatedEcb(world.clock) as ecb:
+        world.restart(world.amazon, ecb)
+        world.backfill(month.first, ago(2))
+        rates.prepare(world.services, month, "EUR")
+    statements.summarise_all(world.services)
+    monkeypatch.delattr(campaigns, "SUMS")
+    for currency in ("", "EUR", "USD", "CAD"):
+        asked = statements.Question(month, Breakdown.CAMPAIGN, currency)
+        rows = statements.answer(world.services, asked, keep=True).rows
+        assert {row.currency for row in rows} == ({currency} if currency else {"USD", "CAD"})

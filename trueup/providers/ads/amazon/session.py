@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime
 from enum import StrEnum
@@ -15,7 +14,7 @@ from domain.spend.accounts import AdAccount
 from domain.spend.source import PastRetention
 from domain.spend.values import Span
 from trueup.providers.account import Account
-from trueup.providers.ads import AMAZON
+from trueup.providers.ads import AMAZON, replies
 from trueup.providers.http import Reply
 from trueup.providers.oauth import Grant, OAuthClient
 from trueup.providers.registry import Variables
@@ -79,10 +78,9 @@ class AmazonSession(OAuthClient):
             return Throttled("Amazon Ads is throttling requests", self.retry_after(reply))
         if not 400 <= reply.status < 500 or reply.status == 408:
             return super().failure(reply)
-        with suppress(ValueError, RecursionError):
-            error = msgspec.json.decode(reply.content, type=_AmazonError)
-            if error.code or error.detail or reply.status == 401:
-                return Rejected(reply.status, str(error.code), self.account.quoted(reply.complaint))
+        error = replies.parsed(reply.content, _AmazonError)
+        if error and (error.code or error.detail or reply.status == 401):
+            return Rejected(reply.status, str(error.code), self.account.quoted(reply.complaint))
         said = self.account.said(reply.status, reply.complaint)
         return ProviderError(f"{said}, but not in Amazon's form, so a proxy may have")
 

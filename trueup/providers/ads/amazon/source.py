@@ -5,6 +5,7 @@ replaces the same day from the other.
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import date, datetime
 
 import msgspec
@@ -15,7 +16,6 @@ from domain.spend.source import (
     SIMULATED_HEADER,
     AccountListing,
     Expiry,
-    ReportLost,
     ReportRequest,
     Rows,
     Started,
@@ -58,18 +58,18 @@ class AmazonAds:
         except ValueError:
             raise InputError("AMAZON_ADS_CONSENT_DATE must be a day such as 2027-01-31") from None
         self._session, self._now = AmazonSession(variables, now), now
-        self._v3 = v3.ReportingV3(self._session, now)
+        self._v3 = v3.ReportingV3(self._session, now, chosen=self._chosen == "v3")
         self._unified = UnifiedReporting(self._session, now)
-        self._v3_closed_early = False
 
     @property
     def most_running(self) -> int | None:
         return 1 if self._uses_unified() else None
 
     def accounts(self) -> AccountListing:
-        api = self._unified if self._uses_unified() else self._v3
         listed = _listing(self._session)
-        return AccountListing(api.with_parts(listed.accounts), listed.problem, [*self._expiries()])
+        if self._uses_unified():
+            listed = replace(listed, accounts=self._unified.with_parts(listed.accounts))
+        return replace(listed, expiries=[*self._expiries()])
 
     def start(self, request: ReportRequest) -> Started:
         # It may have been planned for the other API, before a switch.
@@ -78,34 +78,19 @@ class AmazonAds:
             return self._unified.start(request)
         if not fits_v3:
             raise Refused("it was planned for unified reporting, and AMAZON_ADS_REPORTING is v3")
-        try:
-            return self._v3.start(request)
-        except v3.V3Closed as closed:
-            raise self._switch(closed) from None
+        return self._v3.start(request)
 
     def poll(self, request: ReportRequest, remote_id: str) -> Rows | None:
-        if remote_id.startswith(ID_PREFIX):
-            return self._unified.poll(request, remote_id)
-        try:
-            return self._v3.poll(request, remote_id)
-        except v3.V3Closed as closed:
-            raise self._switch(closed) from None
+        api = self._unified if remote_id.startswith(ID_PREFIX) else self._v3
+        return api.poll(request, remote_id)
 
     def cancel(self, request: ReportRequest, remote_id: str) -> None:
         if remote_id.startswith(ID_PREFIX):
             self._unified.cancel(request, remote_id)
 
     def _uses_unified(self) -> bool:
-        closed = self._v3_closed_early or self._now().date() >= V3_CLOSES
+        closed = self._v3.closed or self._now().date() >= V3_CLOSES
         return self._chosen == "unified" if self._chosen else closed
-
-    def _switch(self, closed: v3.V3Closed) -> Exception:
-        self._v3_closed_early = True
-        return (
-            NeedsPerson(str(closed))
-            if self._chosen == "v3"
-            else ReportLost("Amazon has closed Reporting v3")
-        )
 
     def _expiries(self) -> Iterator[Expiry]:
         today = self._now().date()
@@ -125,7 +110,7 @@ class AmazonAds:
 
 
 def _listing(session: AmazonSession) -> AccountListing:
-    """List the profiles, one for each country of an advertiser, without their parts.
+    """List the profiles, one for each country of an advertiser.
 
     A region that fails holds up no other.
     """
@@ -158,7 +143,7 @@ def _profiles(session: AmazonSession, region: str) -> list[AdAccount]:
             info.name or "",
             profile.currency_code or "",
             profile.timezone or "",
-            parts=(),
+            v3.PARTS,
             country=profile.country_code or "",
             account_type=info.type or "",
             route=host_of(region),

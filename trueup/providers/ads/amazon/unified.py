@@ -1,27 +1,16 @@
 """Unified reporting: a report covers up to five advertiser accounts, with all of their profiles."""
 
-import csv
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import date, datetime
-from decimal import Decimal
-from io import TextIOWrapper
-from operator import itemgetter
+from datetime import datetime
 from tempfile import TemporaryFile
 from typing import IO, Any
 
 from domain.errors import ProviderError, Refused, Unavailable
 from domain.spend.accounts import AdAccount, PartTerms
-from domain.spend.source import (
-    AccountRefused,
-    ReportLost,
-    ReportRequest,
-    Rows,
-    Started,
-    TooLarge,
-)
-from domain.spend.values import CampaignDay, Part, to_micros, to_sales
-from trueup.providers.ads import AMAZON
+from domain.spend.source import AccountRefused, ReportLost, ReportRequest, Rows, Started, TooLarge
+from domain.spend.values import CampaignDay, Part
+from trueup.providers.ads import AMAZON, replies
 from trueup.providers.ads.amazon.session import NETWORK, AdProduct, AmazonSession, Rejected, host_of
 from trueup.providers.ads.amazon.unified_api import AdvertiserAccount, UnifiedApi, UnifiedReport
 
@@ -185,34 +174,12 @@ def read_file(
     A global account's report also has its other profiles, which are another report's or nobody's.
     """
     wanted = {part: part for part in request.parts}
-    lines = csv.reader(TextIOWrapper(file, encoding="utf-8-sig", newline=""), strict=True)
-    try:
-        header = next(lines, list(READ))
-        if absent := [field for field in READ if field not in header]:
-            raise ValueError(f"it has no column {absent[0]}")
-        cells = itemgetter(*map(header.index, READ))
-        for line in filter(None, lines):
-            if len(line) != len(header):
-                raise ValueError("it is cut off")
-            entity, product, day, id, name, status, currency, cost, sales, *counts = cells(line)
-            product = product.upper().replace(" ", "_")
-            if product not in SPONSORED or entity not in profiles:
-                raise ValueError("its ad product or its profile is unknown")
-            if part := wanted.get(Part(NETWORK, profiles[entity], product)):
-                impressions, clicks, orders = (round(float(count or 0)) for count in counts)
-                yield CampaignDay(
-                    part,
-                    date.fromisoformat(day),
-                    id,
-                    name,
-                    status,
-                    currency,
-                    to_micros(Decimal(cost)) if cost else None,
-                    to_sales(Decimal(sales or 0)),
-                    impressions,
-                    clicks,
-                    orders,
-                )
-    except (csv.Error, ValueError, ArithmeticError) as error:
-        why = "a figure is no number" if isinstance(error, ArithmeticError) else str(error)[:100]
-        raise ProviderError(f"line {lines.line_num} of the report is wrong: {why}") from None
+    if not file.read(1):
+        return
+    file.seek(0)
+    for entity, label, day, *cells in replies.csv_cells(file, READ):
+        product = label.upper().replace(" ", "_")
+        if product not in SPONSORED or entity not in profiles:
+            raise ProviderError("a row of the report is wrong: its product or profile is unknown")
+        if part := wanted.get(Part(NETWORK, profiles[entity], product)):
+            yield replies.campaign_day(part, day, about=cells[:4], figures=cells[4:])

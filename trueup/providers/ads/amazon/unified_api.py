@@ -2,14 +2,13 @@
 
 import time
 from threading import Lock
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import msgspec
 
 from domain.errors import ProviderError, Throttled, Unavailable
 from trueup.providers.ads.amazon.session import AmazonSession, Rejected
-
-Shape = TypeVar("Shape")
+from trueup.providers.http import Shape
 
 SECONDS_BETWEEN_CALLS = 1.0
 MOST_PAGES = 100

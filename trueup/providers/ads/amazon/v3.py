@@ -3,8 +3,7 @@
 import gzip
 import re
 import zlib
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from tempfile import TemporaryFile
@@ -14,11 +13,11 @@ from urllib.parse import quote
 import msgspec
 from msgspec import field
 
-from domain.errors import ProviderError, Refused
+from domain.errors import NeedsPerson, ProviderError, Refused
 from domain.spend.accounts import AdAccount
-from domain.spend.source import AccountRefused, ReportRequest, Rows, Started
-from domain.spend.values import CampaignDay, Part, Span, to_micros, to_sales
-from trueup.providers.ads import AMAZON, json_array
+from domain.spend.source import AccountRefused, ReportLost, ReportRequest, Rows, Started
+from domain.spend.values import CampaignDay, Part, Span
+from trueup.providers.ads import AMAZON, replies
 from trueup.providers.ads.amazon.session import AdProduct, AmazonSession, Rejected
 
 CREATE_REPORT = "application/vnd.createasyncreportrequest.v3+json"
@@ -32,10 +31,6 @@ LARGEST_DOWNLOAD = 500 * 2**20
 DUPLICATE = re.compile(r"duplicate of\s*:\s*([\w.-]*\w)")
 # A refusal that names one of these is about the request, whatever the profile may use.
 BAD_REQUEST = re.compile(r"column|startDate|endDate|groupBy|timeUnit|reportTypeId", re.IGNORECASE)
-
-
-class V3Closed(ProviderError):
-    """Amazon says that this API is gone."""
 
 
 class _V3Report(msgspec.Struct, rename="camel"):
@@ -74,11 +69,9 @@ class _VendorsRow(_V3Row):
 
 
 class ReportingV3:
-    def __init__(self, session: AmazonSession, now: Callable[[], datetime]) -> None:
-        self._session, self._now = session, now
-
-    def with_parts(self, profiles: Sequence[AdAccount]) -> list[AdAccount]:
-        return [replace(profile, parts=PARTS) for profile in profiles]
+    def __init__(self, session: AmazonSession, now: Callable[[], datetime], chosen: bool) -> None:
+        self._session, self._now, self._chosen = session, now, chosen
+        self.closed = False  # whether Amazon has said that this API is gone
 
     def start(self, request: ReportRequest) -> Started:
         """Ask for a report, or adopt the same one if Amazon is already generating it."""
@@ -135,7 +128,10 @@ class ReportingV3:
         scope = {"Amazon-Advertising-API-Scope": request.account.id}
         reply = self._session.send(method, url, headers=scope | headers, **sent)
         if reply.status == 410:
-            raise V3Closed("Amazon has closed Reporting v3: unset AMAZON_ADS_REPORTING")
+            self.closed = True
+            if self._chosen:
+                raise NeedsPerson("Amazon has closed Reporting v3: unset AMAZON_ADS_REPORTING")
+            raise ReportLost("Amazon has closed Reporting v3")
         return self._session.read(reply, _V3Report)
 
 
@@ -180,11 +176,11 @@ def read_file(file: IO[bytes], part: Part, account: AdAccount) -> Iterator[Campa
     """Read a report, which is one gzipped JSON array, a little at a time."""
     shape, unzipped = _shape(part, account), gzip.GzipFile(fileobj=file, mode="rb")
     try:
-        for number, item in enumerate(json_array.items(unzipped, "item"), 1):
-            try:
-                yield _campaign_day(msgspec.convert(item, shape), part, account.currency)
-            except ValueError as error:
-                raise ProviderError(f"row {number} of the report is wrong: {error}") from None
+        for row in replies.shaped(replies.json_items(unzipped, "item"), shape, strict=True):
+            currency = row.campaign_budget_currency_code or account.currency
+            about = row.campaign_id, row.campaign_name, row.campaign_status, currency
+            figures = row.cost, row.sales, row.impressions, row.clicks, row.purchases
+            yield replies.campaign_day(part, row.date, about, figures)
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise ProviderError("the report is cut off, or is not gzip") from None
 
@@ -193,19 +189,3 @@ def _shape(part: Part, account: AdAccount) -> type[_V3Row]:
     if part.name != AdProduct.PRODUCTS:
         return _V3Row
     return _VendorsRow if account.account_type == "vendor" else _SellersRow
-
-
-def _campaign_day(row: _V3Row, part: Part, currency: str) -> CampaignDay:
-    return CampaignDay(
-        part,
-        row.date,
-        str(row.campaign_id),
-        row.campaign_name or "",
-        row.campaign_status or "",
-        row.campaign_budget_currency_code or currency,
-        None if row.cost is None else to_micros(row.cost),
-        to_sales(row.sales) if row.sales else 0,
-        row.impressions or 0,
-        row.clicks or 0,
-        row.purchases or 0,
-    )

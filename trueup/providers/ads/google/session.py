@@ -14,7 +14,7 @@ from domain.backoff import LONGEST_RETRY_AFTER
 from domain.errors import BadCredentials, InputError, ProviderError, Refused, ServerError, Throttled
 from domain.spend.source import AccountRefused, AccountThrottled, StartTooOld, TooLarge
 from trueup.providers.account import Account
-from trueup.providers.ads import json_array
+from trueup.providers.ads import replies
 from trueup.providers.http import Reply, Shape
 from trueup.providers.oauth import Grant, OAuthClient
 from trueup.providers.registry import Variables
@@ -90,11 +90,7 @@ class GoogleSession(OAuthClient):
             reply = self.send("POST", url, json={"query": query}, headers=headers, into=file)
             if not reply.ok:
                 raise self.failure(reply)
-            for number, item in enumerate(self._results(file), 1):
-                try:
-                    yield msgspec.convert(item, shape, strict=False)
-                except ValueError as error:
-                    raise ProviderError(f"row {number} of the report is wrong: {error}") from None
+            yield from replies.shaped(self._results(file), shape, strict=False)
 
     def failure(self, reply: Reply) -> ProviderError:
         error = _error_in(reply.content)
@@ -110,14 +106,13 @@ class GoogleSession(OAuthClient):
     def _results(self, file: BufferedIOBase) -> Iterator[Any]:
         """A stream that began with a 200 can still end in an error."""
         if not _has(file, ERROR_KEY):
-            yield from json_array.items(file, "item.results.item")
+            yield from replies.json_items(file, "item.results.item")
             return
-        for item in json_array.items(file, "item.results.item", "item.error"):
+        for item in replies.json_items(file, "item.results.item", "item.error"):
             if isinstance(item, dict) and item.keys().isdisjoint({"code", "message", "status"}):
                 yield item
             else:
-                body = msgspec.json.encode({"error": item})
-                error = _error_in(body) or _GoogleError()
+                error = replies.parsed(msgspec.json.encode(item), _GoogleError) or _GoogleError()
                 raise _meaning(error, error.code or 500, self.account)
 
 
@@ -133,11 +128,9 @@ def _has(file: BufferedIOBase, text: bytes) -> bool:
 
 def _error_in(content: bytes) -> _GoogleError | None:
     """Return the error of a reply in Google's form. A streamed one comes inside an array."""
-    with suppress(ValueError, RecursionError):
-        body = msgspec.json.decode(content, type=_GoogleReply | list[_GoogleReply])
-        wrapped = body if isinstance(body, list) else [body]
-        return next((each.error for each in wrapped if each.error), None)
-    return None
+    streamed = replies.parsed(content, list[_GoogleReply]) or ()
+    wrapped = [replies.parsed(content, _GoogleReply), *streamed]
+    return next((each.error for each in wrapped if each and each.error), None)
 
 
 def _meaning(

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import timedelta
+from itertools import chain
 from typing import Any
 from urllib.parse import parse_qs
 
@@ -20,6 +21,7 @@ from domain.spend.source import (
     TooLarge,
 )
 from trueup.providers.account import Account
+from trueup.providers.ads import replies
 from trueup.providers.http import Client, Reply, Shape
 from trueup.providers.registry import Variables
 
@@ -143,9 +145,8 @@ def _cursor(paging: _Paging) -> str:
 
 
 def _error_in(content: bytes) -> MetaError | None:
-    with suppress(ValueError, RecursionError):
-        return msgspec.json.decode(content, type=_MetaReply, strict=False).error
-    return None
+    refusal = replies.parsed(content, _MetaReply)
+    return refusal.error if refusal else None
 
 
 def meaning(error: MetaError, account: Account, wait: timedelta | None = None) -> ProviderError:
@@ -177,15 +178,10 @@ def meaning(error: MetaError, account: Account, wait: timedelta | None = None) -
 
 def _wait_asked(headers: Mapping[str, str]) -> timedelta | None:
     """Return the longest wait that the usage headers name."""
-    usages: list[_RateUsage] = []
-    with suppress(ValueError, KeyError, RecursionError):
-        usages.append(
-            msgspec.json.decode(headers["x-ad-account-usage"], type=_RateUsage, strict=False)
-        )
-    with suppress(ValueError, KeyError, RecursionError):
-        header, shape = headers["x-business-use-case-usage"], dict[str, list[_RateUsage]]
-        for each in msgspec.json.decode(header, type=shape, strict=False).values():
-            usages += each
+    own = replies.parsed(headers.get("x-ad-account-usage", ""), _RateUsage)
+    shared = headers.get("x-business-use-case-usage", "")
+    by_business = replies.parsed(shared, dict[str, list[_RateUsage]]) or {}
+    usages = filter(None, chain([own], *by_business.values()))
     waits = (max(u.reset_time_duration, 60 * u.estimated_time_to_regain_access) for u in usages)
     with suppress(ValueError, OverflowError):
         return timedelta(seconds=max([0, *waits])) or None

@@ -1,19 +1,22 @@
 """Signed-in calls to Microsoft Advertising, and what each of its errors means."""
 
+from base64 import urlsafe_b64encode
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from hmac import digest
 from typing import Any
 
 import msgspec
+from cryptography.fernet import Fernet, InvalidToken
 
 from domain.errors import BadCredentials, InputError, ProviderError, Refused, ServerError, Throttled
 from domain.spend.source import AccountRefused, AccountThrottled, TokenStore
 from trueup.providers.account import Account
-from trueup.providers.ads import MICROSOFT_SCOPE
-from trueup.providers.ads.rotation import RotatingGrant
+from trueup.providers.ads import MICROSOFT_SCOPE, replies
 from trueup.providers.http import Reply
-from trueup.providers.oauth import Grant, OAuthClient
+from trueup.providers.oauth import Grant, OAuthClient, Token
 from trueup.providers.registry import Variables
 
 HOSTS = {
@@ -34,6 +37,39 @@ class _MicrosoftFault(msgspec.Struct, rename="pascal"):
     errors: list[_MicrosoftError] | None = None
     operation_errors: list[_MicrosoftError] | None = None
     batch_errors: list[_MicrosoftError] | None = None
+
+
+@dataclass(frozen=True)
+class RotatingGrant(Grant):
+    """A refresh token that is replaced at each use, so that the latest has to be stored.
+
+    It is encrypted with a key made from the token in the environment. A backup alone thus gives no
+    access, and a new token there makes the stored one unreadable, and takes its place.
+    """
+
+    store: TokenStore
+
+    def exchange(self, provider: str, *, use_proxy: bool = True) -> Token:
+        """No lock is held during the call. Of workers that renew at once, the first is stored."""
+        first, refused = self.form["refresh_token"], set[str]()
+        cipher = Fernet(urlsafe_b64encode(digest(first.encode(), b"stored token", "sha256")))
+        while True:
+            stored, latest = self.store.load(), first
+            with suppress(InvalidToken):
+                latest = cipher.decrypt(stored).decode()
+            used = first if latest in refused else latest
+            grant = replace(self, form={**self.form, "refresh_token": used})
+            try:
+                token = Grant.exchange(grant, provider, use_proxy=use_proxy)
+            except BadCredentials:
+                refused.add(used)
+                # Another worker may have stored a newer one meanwhile.
+                if first in refused and self.store.load() == stored:
+                    raise
+                continue
+            if token.refresh_token:
+                self.store.replace(stored, cipher.encrypt(token.refresh_token.encode()).decode())
+            return token
 
 
 class MicrosoftSession(OAuthClient):
@@ -79,7 +115,5 @@ class MicrosoftSession(OAuthClient):
 
 
 def _error_in(reply: Reply) -> _MicrosoftError | None:
-    with suppress(ValueError, RecursionError):
-        fault = msgspec.json.decode(reply.content, type=_MicrosoftFault, strict=False)
-        return next(iter(fault.errors or fault.operation_errors or fault.batch_errors or ()), None)
-    return None
+    fault = replies.parsed(reply.content, _MicrosoftFault) or _MicrosoftFault()
+    return next(iter(fault.errors or fault.operation_errors or fault.batch_errors or ()), None)

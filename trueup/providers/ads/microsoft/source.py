@@ -1,12 +1,9 @@
 """Microsoft Advertising as an `AdSource`: one report of the account's totals, one of campaigns."""
 
-import csv
 import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime
-from decimal import Decimal
-from io import TextIOWrapper
 from tempfile import TemporaryFile
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -24,7 +21,7 @@ from domain.spend.source import (
     TokenStore,
     TooLarge,
 )
-from domain.spend.values import AccountTotal, CampaignDay, to_count, to_micros, to_sales
+from trueup.providers.ads import replies
 from trueup.providers.ads.microsoft import accounts
 from trueup.providers.ads.microsoft.session import MicrosoftSession
 from trueup.providers.http import Shape
@@ -37,7 +34,7 @@ CAMPAIGN_COLUMNS = (
 )
 LARGEST_FILE = 500 * 2**20  # zipped or not
 THOUSANDS_COMMA = re.compile(r"(?<=\d),(?=\d{3}\b)")
-BROKEN_ZIP = (BadZipFile, zlib.error, EOFError, RuntimeError, IndexError)
+BROKEN_ZIP = (BadZipFile, zlib.error, EOFError, RuntimeError, IndexError, ValueError)
 
 
 class _Submitted(msgspec.Struct, rename="pascal"):
@@ -100,9 +97,8 @@ class MicrosoftAds(AdSource):
             "ExcludeReportHeader": True,
             "ExcludeReportFooter": True,
         }
-        return self._call(
-            request, "Submit", {"ReportRequest": report}, _Submitted
-        ).report_request_id
+        submitted = self._call(request, "Submit", {"ReportRequest": report}, _Submitted)
+        return submitted.report_request_id
 
     def _call(
         self, request: ReportRequest, action: str, body: dict[str, Any], shape: type[Shape]
@@ -113,59 +109,28 @@ class MicrosoftAds(AdSource):
         return self._session.read(reply, shape)
 
     def _rows(self, request: ReportRequest, totals: str | None, campaigns: str | None) -> Rows:
-        try:
-            for day, _, spend in self._lines(totals, TOTAL_COLUMNS):
-                # A zero says no more than a missing row, and must not cancel the campaigns' cost.
-                if cost := to_micros(_figure(spend)):
-                    yield AccountTotal(request.part, date.fromisoformat(day), cost)
-            for day, id, name, status, currency, spend, *rest in self._lines(
-                campaigns, CAMPAIGN_COLUMNS
-            ):
-                sales, impressions, clicks, orders = map(_figure, rest)
-                yield CampaignDay(
-                    request.part,
-                    date.fromisoformat(day),
-                    id,
-                    name,
-                    status,
-                    currency or request.account.currency,
-                    to_micros(_figure(spend)) if spend.strip("-") else None,
-                    to_sales(sales),
-                    to_count(impressions),
-                    to_count(clicks),
-                    to_count(orders),
-                )
-        except BROKEN_ZIP:
-            raise ProviderError("the report is cut off, or is not a zip file") from None
-        except (csv.Error, ValueError, ArithmeticError) as error:
-            why = "a figure is no number" if isinstance(error, ArithmeticError) else str(error)
-            raise ProviderError(f"the report is wrong: {why:.100}") from None
+        for day, _, spend in self._lines(totals, TOTAL_COLUMNS):
+            total = replies.account_total(request.part, day, THOUSANDS_COMMA.sub("", spend))
+            if total.cost_micros:  # a zero says no more than a missing row
+                yield total
+        for day, id, name, status, currency, *cells in self._lines(campaigns, CAMPAIGN_COLUMNS):
+            about = id, name, status, currency or request.account.currency
+            figures = [THOUSANDS_COMMA.sub("", cell) for cell in cells]
+            yield replies.campaign_day(request.part, day, about, figures)
 
-    def _lines(self, link: str | None, columns: Sequence[str]) -> Iterator[list[str]]:
-        """Yield each line's cells, in the order of `columns`."""
+    def _lines(self, link: str | None, columns: Sequence[str]) -> Iterator[tuple[str, ...]]:
         if not link:
             return
         with TemporaryFile() as file:
             self._session.download(link, file, what="the report", largest=LARGEST_FILE)
-            archive = ZipFile(file)
-            if (packed := archive.infolist()[0]).file_size > LARGEST_FILE:
-                raise TooLarge(f"the report unpacks to over {LARGEST_FILE >> 20} MB")
-            text = TextIOWrapper(archive.open(packed), encoding="utf-8-sig", newline="")
-            lines = filter(None, csv.reader(text, strict=True))
-            header = next(lines, [])
-            if absent := [name for name in columns if name not in header]:
-                raise ValueError(f"it has no column {absent[0]}")
-            places = [header.index(name) for name in columns]
-            for line in lines:
-                if len(line) != len(header):
-                    raise ValueError("a line lacks cells, or has too many")
-                yield [line[place] for place in places]
+            try:
+                archive = ZipFile(file)
+                if (packed := archive.infolist()[0]).file_size > LARGEST_FILE:
+                    raise TooLarge(f"the report unpacks to over {LARGEST_FILE >> 20} MB")
+                yield from replies.csv_cells(archive.open(packed), columns)
+            except BROKEN_ZIP:
+                raise ProviderError("the report is cut off, or is not a zip file") from None
 
 
 def _date(day: date) -> dict[str, int]:
     return {"Year": day.year, "Month": day.month, "Day": day.day}
-
-
-def _figure(cell: str) -> Decimal:
-    """A figure that does not apply is empty, or dashes."""
-    return Decimal(THOUSANDS_COMMA.sub("", cell) if cell.strip("-") else 0)
