@@ -18,12 +18,15 @@ from contextlib import suppress
 from itertools import islice, zip_longest
 from tempfile import TemporaryFile
 from typing import IO
+from xml.etree.ElementTree import ParseError, fromstring
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 LIMITS = {resource.RLIMIT_AS: 3 * 2**30, resource.RLIMIT_CPU: 300, resource.RLIMIT_CORE: 0}
 _SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
+_STYLES = "xl/styles.xml"
+_WHOLE_NUMBER = re.compile(rb'<c( r="\w+")? s="(\d+)"(?: t="n")?><v>(\d+)</v>')
 _START, _END = b"<worksheet><sheetData>", b"</sheetData></worksheet>"
 
 
@@ -32,7 +35,8 @@ def parts(file: IO[bytes], size: int) -> Iterator[CalamineWorkbook]:
     whole = ZipFile(file) if is_zipfile(file) else None
     members = whole.infolist() if whole else []
     sheets = [each for each in members if _SHEET.fullmatch(each.filename)]
-    if not whole or all(each.file_size <= size for each in sheets):
+    widths = _padded_styles(whole) if whole else {}
+    if not whole or not (widths or any(each.file_size > size for each in sheets)):
         file.seek(0)
         yield CalamineWorkbook.from_filelike(file)
         return
@@ -41,13 +45,34 @@ def parts(file: IO[bytes], size: int) -> Iterator[CalamineWorkbook]:
         with TemporaryFile() as copy:
             with ZipFile(copy, "w") as part:
                 for sheet, xml in zip(sheets, slices, strict=True):
-                    part.writestr(sheet.filename, xml or _START + _END)
+                    part.writestr(sheet.filename, _padded(xml or _START + _END, widths))
                 for other in others:
                     with whole.open(other) as old, part.open(other.filename, "w") as new:
                         shutil.copyfileobj(old, new)
             copy.seek(0)
             with CalamineWorkbook.from_path(f"/dev/fd/{copy.fileno()}") as workbook:
                 yield workbook
+
+
+def _padded_styles(workbook: ZipFile) -> dict[int, int]:
+    """Return the width of each style that shows 42 as 0042. The parser reads no formats."""
+    if _STYLES not in workbook.namelist():
+        return {}
+    styles = fromstring(workbook.read(_STYLES))
+    formats = styles.iterfind("{*}numFmts/*")
+    codes = {each.get("numFmtId"): each.get("formatCode", "") for each in formats}
+    used = (codes.get(each.get("numFmtId"), "") for each in styles.iterfind("{*}cellXfs/*"))
+    return {style: len(code) for style, code in enumerate(used) if re.fullmatch("00+", code)}
+
+
+def _padded(xml: bytes, widths: dict[int, int]) -> bytes:
+    def as_shown(cell: re.Match[bytes]) -> bytes:
+        width = widths.get(int(cell[2]))
+        return (
+            b'<c%s t="str"><v>%s</v>' % (cell[1] or b"", cell[3].zfill(width)) if width else cell[0]
+        )
+
+    return _WHOLE_NUMBER.sub(as_shown, xml) if widths else xml
 
 
 def _slices(sheet: IO[bytes], size: int) -> Iterator[bytes]:
@@ -103,7 +128,7 @@ def main() -> None:
 if __name__ == "__main__":
     try:
         main()
-    except (CalamineError, BadZipFile, zlib.error) as error:
+    except (CalamineError, BadZipFile, ParseError, zlib.error) as error:
         sys.exit(1 if "limit" in str(error) else 3)
     except OSError:
         sys.exit(4)

@@ -87,6 +87,40 @@ def test_a_variant_is_never_given_to_another_product(read, rows, problem):
         read(SQUARESPACE + rows)
 
 
+COLOURS = "id,title,option name,option value,price\n"
+
+
+@pytest.mark.parametrize(
+    ("rows", "problem"),
+    [
+        ("8,Hat,Colour,Moss,5\n7,Socks,Colour,Red,5\n,,Colour,Blue,5\n", "row 4: the rows seem"),
+        ("7,Socks,Colour,Red,5\n8,Tie,Length,Long,5\n,,,Blue,5\n", "row 4: the rows seem"),
+        ("7,Socks,Colour,Red,5\n8,Tie,,,5\n,,,Blue,5\n", "row 4: the rows seem"),
+        ("8,Hat,Colour,Ash,5\n,,,Blue,5\n7,Socks,Colour,Red,5\n", "row 3: the rows seem"),
+        ("8,Hat,Colour,Moss,5\n,,,Blue,9\n7,Socks,Colour,Red,10\n", "row 3: the rows seem"),
+        ("8,Hat,Colour,Red,5\n,,,Ash,5\n,,,Red,5\n7,Socks,Colour,Moss,5\n", "row 4: it repeats"),
+    ],
+    ids=["by title", "by id", "below no option", "by value", "by price", "a value twice"],
+)
+def test_a_sorted_table_is_refused_where_a_variant_could_be_anothers(read, rows, problem):
+    with pytest.raises(InputError, match=f"{problem}.*give each variant's row the key"):
+        read(COLOURS + rows)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "7,Socks,Colour,Red,5\n,,,Blue,5\n8,Hat,Colour,Moss,9\n,,,Ash,9\n",
+        "8,Tie,,,5\n7,Socks,Colour,Red,5\n,,,Blue,6\n",
+        "8,Tie,Length,Long,5\n7,Socks,Colour,Red,5\n,,Colour,Blue,5\n",
+        "8,Hat,Colour,Moss,5\n7,Socks,Colour,Red,5\n7,,,Blue,5\n",
+    ],
+    ids=["not sorted", "no other has options", "no other has this option", "keyed"],
+)
+def test_a_variant_that_can_only_be_one_products_is_read(texts, rows):
+    assert "option:Colour:Blue" in texts(COLOURS + rows, "7")
+
+
 def test_a_variant_without_its_product_clears_no_text(saved):
     file = read_catalog(saved(f"{WIX}b,Product,Belt,,true,,\nc,Variant,,,true,,Moss\n"))
     assert [each.key for each in file.resources] == ["b"]

@@ -42,6 +42,15 @@ def test_the_sheet_that_fits_is_read_with_its_ids_as_text(workbook):
     assert file.notices == ("a.xlsx: read the sheet 'Products', and not 'Notes'",)
 
 
+def test_an_id_keeps_the_zeros_that_its_cell_shows(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["id", "title"])
+        for row, code in enumerate(["0000", "#,##0", "00"], 1):
+            sheet.write_row(row, 0, [41 + row, "Hat"], book.add_format({"num_format": code}))
+    assert list(found(read_catalog(tmp_path / "a.xlsx"))) == ["0042", "43", "44"]
+
+
 def test_problems_name_the_sheet_and_the_spreadsheets_own_row(workbook):
     with pytest.raises(InputError, match="sheet 'Hats', row 5: a spreadsheet has rounded"):
         read_catalog(workbook(Hats=[[], [], *HATS, [12345678901234567, "Cap"]]))
