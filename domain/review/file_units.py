@@ -17,6 +17,10 @@ from domain.review.rows import Row
 from domain.text.checks import should_change
 from domain.text.segments import as_parts
 
+# In place of `Wording.seen`, for a unit that another tool made and dated. Without it, nothing would
+# tell that date from the time of the import.
+_DATED = "dated"
+
 
 def for_every_field(
     unit: SentenceUnit, wordings: Wordings, example: Row | None, pair: Pair
@@ -44,9 +48,14 @@ def for_every_field(
     if earlier_copies(unit, same_sentence):
         raise NotTaken(Refusal.OLDER)
     if standing and standing.text and digest(standing.text) != unit.seen:
+        if standing.seen == _DATED and not unit.seen:
+            if not unit.written_at:
+                raise NotTaken(Refusal.OLDER, "It has no date, so the dated text in trueup stays.")
+            standing = replace(standing, seen="")
         refuse_if_unseen(standing, unit, None)
     if example and example.text:
         new = replace(new, replaced=example.text, replaced_author=example.author)
         if example.stands_alone and digest(example.text) == unit.seen:  # they revised that text
             new = replace(new, place=example.at.place)
-    return unit.signed([new])[0]
+    (new,) = unit.signed([new])
+    return replace(new, seen=_DATED) if unit.written_at and not unit.seen else new

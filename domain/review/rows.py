@@ -28,6 +28,11 @@ def field_id(name: str) -> str:
     return fingerprint(repr(name))[:12]
 
 
+def markup_of(cut: CutField, unit: Unit) -> dict[str, str]:
+    held = unit.sentence.placeholders
+    return {mark: cut.document.text[it.start : it.end] for mark, it in held.items()}
+
+
 class Whereabouts(NamedTuple):
     resource_id: int
     title: str
@@ -143,14 +148,13 @@ class FieldRows:
                 yield self._of_slot(at, self.slots[at], has_read)
 
     def _row(self, cut: CutField, at: int, unit: Unit, text: str | None, by: By) -> Row:
-        markup = cut.document.text
         return Row(
             unit.id,
             Whereabouts(self.item.id, self.item.title, self.field.place, at),
             unit.text,
             cut.context,
             unit.sentence,
-            {mark: markup[it.start : it.end] for mark, it in unit.sentence.placeholders.items()},
+            markup_of(cut, unit),
             text,
             by,
             author_of(self.field, by) if text else "",

@@ -1,68 +1,25 @@
-"""People's text in files: sentences go out as XLIFF or TMX, and those and sheets come back."""
+"""Takes people's text from a review sheet, or from XLIFF or TMX."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from itertools import chain, repeat, zip_longest
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, groupby, zip_longest
 
 from sqlalchemy import Connection
 
 from domain.errors import InputError
-from domain.field.states import By, Hold, State, sentence_id
+from domain.field.states import sentence_id
 from domain.field.submissions import FieldEdit, Refusal, SentenceUnit
-from domain.field.wordings import Change, Via
+from domain.field.wordings import Change, Via, Wordings
 from domain.notices import Notices
 from trueup.app.progress import Progress, unwatched
-from trueup.app.review import sentences
 from trueup.app.review.submitting import AT_ONCE, Submitted, submit
 from trueup.app.services import Services
 from trueup.ledger.chunks import chunks
-from trueup.ledger.translation import wordings
-from trueup.providers.files import OutgoingUnit, ReviewSheet, SentenceFile
+from trueup.ledger.translation import stored_lines, wordings
+from trueup.providers.files import ReviewSheet, SentenceFile
 
 MOST_NOTICES = 50
 MOST_PROBLEMS = 20
-FINISHED = (State.FRESH, State.UNKNOWN)
-
-
-def to_translate(
-    connection: Connection,
-    ids: Iterable[int],
-    language: str,
-    states: Collection[State] | None,
-    left_out: Collection[Hold] = (),
-) -> Iterator[OutgoingUnit]:
-    """Yield each distinct sentence of these resources once."""
-    for row in sentences.distinct(connection, ids, language, states):
-        if (row.text is None and row.state in FINISHED) or row.hold in left_out:
-            continue  # with no text, its field is translated, but only as a whole
-        yield OutgoingUnit(
-            language,
-            row.source,
-            row.context,
-            row.text,
-            row.state,
-            row.author,
-            by_machine=row.by is By.MACHINE,
-            found_in=f"From the {row.at.place.field} of “{row.at.title}”",
-            note=row.note,
-            markup=row.markup,
-        )
-
-
-def memory(
-    connection: Connection, ids: Iterable[int], language: str, states: Collection[State] | None
-) -> Iterator[OutgoingUnit]:
-    """Yield people's translations, in the catalog or not, and then the catalog's other ones."""
-    seen = set()
-    for it in wordings.shared(connection, language) if not states or State.FRESH in states else ():
-        seen.add(sentence_id(it.source, context := it.context or ""))
-        yield OutgoingUnit(
-            language, it.source, context, it.text, State.FRESH, "person", False, written_at=it.at
-        )
-    # A memory's text is used unread, wherever it is imported.
-    for unit in to_translate(connection, ids, language, states or FINISHED, [Hold.ROUGH_DRAFT]):
-        if unit.text and sentence_id(unit.source, unit.context) not in seen:
-            yield unit
 
 
 def take(
@@ -84,7 +41,7 @@ def take(
         result = result if dry_run else submit(services, change, file.edits, progress)
     else:
         change = Change(Via.TMX if file.is_memory else Via.XLIFF, by, file.name)
-        result = submit(services, change, _units(services, file), progress, dry_run=dry_run)
+        result = submit(services, change, _units(services, file, progress), dry_run=dry_run)
     notices = Notices(MOST_NOTICES, lambda count: f"{file.name}: {count:,} more were left out")
     for notice in file.notices:
         notices.add(notice)
@@ -97,28 +54,42 @@ def take(
     return result, [*notices, *waiting]
 
 
-def _units(services: Services, file: SentenceFile) -> Iterator[SentenceUnit]:
-    now, by_language = services.now(), defaultdict(list)
-    for group, offsets in sorted(file.groups.items()):
-        # Regions stay together, so that one which inherits sees its parent's new text.
-        its = zip(repeat(group.language), offsets)
-        by_language[group.language.partition("-")[0]].append(its)
+def _units(services: Services, file: SentenceFile, progress: Progress) -> Iterator[SentenceUnit]:
+    now, done, total = services.now(), 0, sum(map(len, file.by_language.values()))
+
+    def news(language: str) -> Iterator[SentenceUnit]:
+        nonlocal done
+        for chunk in chunks(file.by_language[language]):
+            with services.database.read() as connection:
+                found = _news(connection, language, [file.units[index] for index in chunk])
+            yield from found
+            progress(done := done + len(chunk), total)
+
+    # Regions stay together, so that one which inherits sees its parent's new text.
+    families = groupby(file.by_language, lambda code: code.partition("-")[0])
     # The languages take turns, so that a field is cut into sentences only once.
-    turns = (chunks(chain(*each), AT_ONCE) for each in by_language.values())
-    for turn in filter(None, chain.from_iterable(zip_longest(*turns))):
-        for language, offset in turn:
-            unit = file.units.read(offset)
-            yield SentenceUnit(
-                language=language,
-                text=unit.text,
-                seen=unit.shown,
-                from_file=True,
-                written_at=unit.written_at and min(unit.written_at, now),  # its clock may be ahead
-                line=unit.line,
-                source=unit.source,
-                context=unit.context,
-                by_machine=unit.by_machine,
-            )
+    turns = [chunks(chain(*map(news, codes)), AT_ONCE) for _, codes in families]
+    for unit in chain.from_iterable(filter(None, chain.from_iterable(zip_longest(*turns)))):
+        is_ahead = unit.written_at and unit.written_at > now  # as its tool's clock was
+        yield replace(unit, written_at=now) if is_ahead else unit
+
+
+def _news(connection: Connection, language: str, units: list[SentenceUnit]) -> list[SentenceUnit]:
+    """Leave out the units that say what is stored already, without opening any field."""
+    shown = stored_lines.texts(connection, language, [it.id for it in units if it.by_machine])
+    keys = [sentence_id(unit.source) for unit in units]
+    theirs = [key for key, unit in zip(keys, units, strict=True) if not unit.by_machine]
+    stored = wordings.StoredWordings(connection).find(language, theirs, ())
+    # An inherited wording, whose id is below zero, may yet change with the parent's units.
+    said = Wordings(sorted((it for it in stored if it.id > 0), key=lambda it: it.id))
+
+    def is_stored(key: int, unit: SentenceUnit) -> bool:
+        if unit.by_machine:
+            return (key, unit.context or "", unit.text) in shown
+        standing = said.shared(key, unit.context)
+        return standing is not None and standing.text == unit.text
+
+    return [unit for key, unit in zip(keys, units, strict=True) if not is_stored(key, unit)]
 
 
 def _refuse_if_broken(result: Submitted) -> None:

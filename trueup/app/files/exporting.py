@@ -2,10 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, zip_longest
 from pathlib import Path
-
-from sqlalchemy import Connection
 
 from domain.catalog.item import Item
 from domain.catalog.resources import Origin
@@ -15,7 +12,7 @@ from domain.field.submissions import Refusal
 from domain.field.wordings import Change, Via
 from domain.people.launch import EVERYTHING, CatalogSelection
 from trueup.app import marking
-from trueup.app.files import exchange
+from trueup.app.files.outgoing import FINISHED, Outgoing
 from trueup.app.progress import Progress, unwatched
 from trueup.app.review.submitting import submit
 from trueup.app.services import Services
@@ -23,7 +20,7 @@ from trueup.app.settings import for_display
 from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Database, Topic
 from trueup.ledger.people import launches
-from trueup.ledger.translation import catalog, exports, items, status
+from trueup.ledger.translation import catalog, exports, items, status, stored_lines
 from trueup.providers.files import (
     ExportFormat,
     OutgoingUnit,
@@ -67,6 +64,7 @@ class Export:
     format: ExportFormat
     languages: Sequence[str]
     states: Collection[State] | None = None
+    is_everything: bool = False  # so a memory also has the sentences that no resource holds
 
     def __post_init__(self) -> None:
         if not self.languages:
@@ -100,7 +98,8 @@ def export_catalog(
 ) -> Exported:
     """Default: the whole catalog, every target language, and every state."""
     languages = for_display(services).targets if languages is None else languages
-    export = Export(path, format_for(path, origins(services), asked), languages, states)
+    format_ = format_for(path, origins(services), asked)
+    export = Export(path, format_, languages, states, not selection)
     held = [GOES_BACK_TO[export.format][0]] if export.format in GOES_BACK_TO else list(Origin)
     with services.database.read() as connection:
         ids = catalog.all_ids(connection, held)
@@ -184,7 +183,7 @@ def save(
     marking.before_export(services)
     if not force:
         refuse_to_lose_work(services, export.path)
-    if export.states and set(export.states).isdisjoint(exchange.FINISHED):
+    if export.states and set(export.states).isdisjoint(FINISHED):
         with services.database.read() as connection:
             finished = status.finished(connection, export.languages)
         ids = [id_ for id_ in ids if id_ not in finished]
@@ -194,8 +193,7 @@ def save(
         found = through(found)
     if export.format in (ExportFormat.XLIFF, ExportFormat.TMX):
         ids = [item.id for item in found] if through else ids
-        with services.database.read() as connection:
-            done = _write_sentences(connection, export, ids, source, progress)
+        done = _write_sentences(services.database, export, _showing(progress, ids), source)
     else:
         done = _write_fields(export, found, source)
     if digest := digest_of(export.path):
@@ -207,7 +205,7 @@ def save(
 def _stream(database: Database, ids: Iterable[int], languages: Sequence[str]) -> Iterator[Item]:
     for chunk in chunks(ids, items.STREAMED_AT_ONCE):
         with database.snapshot() as connection:  # so that each text is beside its own source
-            found = items.load(connection, chunk, languages)
+            found = stored_lines.shown(connection, chunk, languages)
         yield from found
 
 
@@ -232,19 +230,15 @@ def _write_fields(export: Export, found: Iterable[Item], source: str) -> Exporte
 
 
 def _write_sentences(
-    connection: Connection, export: Export, ids: Sequence[int], source: str, progress: Progress
+    database: Database, export: Export, ids: Iterable[int], source: str
 ) -> Exported:
-    select = exchange.memory if export.format is ExportFormat.TMX else exchange.to_translate
-    words = 0
+    outgoing, words = Outgoing(database, export.languages, export.states), 0
+    is_memory = export.format is ExportFormat.TMX
+    found = outgoing.memory(ids, whole=export.is_everything) if is_memory else outgoing.units(ids)
 
     def units() -> Iterator[OutgoingUnit]:
         nonlocal words
-        # The languages take turns, so that a field is cut into sentences only once.
-        each = (
-            select(connection, _showing(progress, ids), language, export.states)
-            for language in export.languages
-        )
-        for unit in filter(None, chain.from_iterable(zip_longest(*each))):
+        for unit in found:
             words += unit.words
             yield unit
 

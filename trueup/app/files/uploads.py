@@ -87,5 +87,7 @@ def refuse_unless_theirs(file: ReadFile, user: User) -> None:
         if not user.may_start_bills:
             raise NotAllowed(f"{file.name} is a catalog, which only an admin can import")
         return
-    named = file.edits if isinstance(file, ReviewSheet) else file.groups
-    user.refuse_other_languages((each.language for each in named), file.name)
+    if isinstance(file, ReviewSheet):
+        user.refuse_other_languages((each.language for each in file.edits), file.name)
+    else:
+        user.refuse_other_languages(file.by_language, file.name)

@@ -8,14 +8,13 @@ from trueup.providers.files.layout import ColumnChoice
 from trueup.providers.files.opening import FileOutline, ReadOptions, Unreadable, is_xml
 from trueup.providers.files.review_sheet import ReviewSheet
 from trueup.providers.files.spool import using_temporary_folder
-from trueup.providers.files.units import IncomingUnit, OutgoingUnit, SentenceFile
+from trueup.providers.files.units import OutgoingUnit, SentenceFile
 
 __all__ = [
     "CatalogFile",
     "ColumnChoice",
     "ExportFormat",
     "FileOutline",
-    "IncomingUnit",
     "OutgoingUnit",
     "ReadOptions",
     "ReviewSheet",

@@ -1,26 +1,38 @@
 """Reads an XLIFF or TMX file, one unit at a time. Entities are never resolved."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from math import inf
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from babel.core import get_global, parse_locale
 from lxml import etree
 
 from domain.catalog.resources import MAX_FIELD_CHARACTERS
 from domain.errors import InputError
+from domain.field.submissions import SentenceUnit
 from domain.languages import language_code
 from trueup.providers.files import tmx, xliff
 from trueup.providers.files.opening import open_file
 from trueup.providers.files.spool import Spool
-from trueup.providers.files.units import Element, IncomingUnit, SentenceFile, UnitGroup, tag_of
+from trueup.providers.files.units import Element, SentenceFile, tag_of
 
 MAX_DEPTH = 200  # of the elements inside a unit
 # Plain `pt` is European for the engines too, and translators' tools call plain Arabic `ar-SA`.
 _HOME_REGIONS = {"pt": "pt_Latn_PT", "ar": "ar_Arab_SA"}
+
+
+class _Candidate(NamedTuple):
+    """They are stored in this order: people's first, and of those the ones with a context."""
+
+    by_machine: bool
+    any_context: bool
+    position: int  # in the spool
+    rank: tuple[bool, bool, float]
 
 
 def read(path: Path, name: str, source_language: str, targets: Sequence[str]) -> SentenceFile:
@@ -28,8 +40,10 @@ def read(path: Path, name: str, source_language: str, targets: Sequence[str]) ->
 
     Of one sentence's translations, a person's wins, then the exact language's, then the newest.
     """
-    units, notices = Spool(IncomingUnit), dict[str, None]()
-    best: dict[int, tuple[tuple[bool, bool, float], UnitGroup, int]] = {}
+    root = next(_parsed(path, name, events=["start"]))
+    _check_root(root, name)
+    units, notices = Spool(SentenceUnit), dict[str, None]()
+    best: dict[str, dict[int, _Candidate]] = defaultdict(dict)  # by language and sentence
 
     @cache
     def target_for(code: str) -> tuple[str | None, bool]:
@@ -47,17 +61,16 @@ def read(path: Path, name: str, source_language: str, targets: Sequence[str]) ->
             notices[unit] = None
             continue
         target, is_exact = target_for(unit.language)
-        key = hash((target, unit.source, unit.context or ""))
+        key = hash((unit.source, unit.context or ""))
         time = unit.written_at.timestamp() if unit.written_at else -inf
         rank = (not unit.by_machine, is_exact, time)
-        if target and (key not in best or rank >= best[key][0]):
-            group = UnitGroup(target, unit.by_machine, unit.context is None)
-            best[key] = rank, group, units.append(unit)
-    groups: dict[UnitGroup, list[int]] = {}
-    for _, group, offset in best.values():
-        groups.setdefault(group, []).append(offset)
-    is_memory = tag_of(next(_parsed(path, name, events=["start"]))) == "tmx"
-    return SentenceFile(name, units, groups, tuple(notices), is_memory)
+        if target and (key not in best[target] or rank >= best[target][key].rank):
+            position = units.append(
+                unit if unit.language == target else replace(unit, language=target)
+            )
+            best[target][key] = _Candidate(unit.by_machine, unit.context is None, position, rank)
+    found = {code: [it.position for it in sorted(best[code].values())] for code in sorted(best)}
+    return SentenceFile(name, units, found, tuple(notices), tag_of(root) == "tmx")
 
 
 def _nearest(code: str, languages: Sequence[str]) -> str | None:
@@ -78,7 +91,7 @@ def _in_full(code: str) -> tuple[str, ...]:
     return language, region or home or "", script or usual or ""
 
 
-def _translations(path: Path, name: str, source_language: str) -> Iterator[IncomingUnit | str]:
+def _translations(path: Path, name: str, source_language: str) -> Iterator[SentenceUnit | str]:
     """Yield each translation, or why it was left out."""
 
     @cache
@@ -96,14 +109,16 @@ def _translations(path: Path, name: str, source_language: str) -> Iterator[Incom
                 f"{name} translates from {source[:20]!r}, but source_language is {source_language}"
             )
         for each in found:
-            if not isinstance(each, str) and len(each.source + each.text) > MAX_FIELD_CHARACTERS:
+            if (
+                not isinstance(each, str)
+                and len(f"{each.source}{each.text}") > MAX_FIELD_CHARACTERS
+            ):
                 each = f"it is longer than {MAX_FIELD_CHARACTERS:,} characters"
             is_why = isinstance(each, str)
             yield f"{name}, line {element.sourceline} was left out: {each}" if is_why else each
 
 
 def _units(path: Path, name: str) -> Iterator[Element]:
-    _check_root(next(_parsed(path, name, events=["start"])), name)
     is_too_deep = etree.XPath(f"count(.//*) > {MAX_DEPTH} and {'*/' * MAX_DEPTH}*")
     for unit in _parsed(path, name, tag=[f"{{*}}{tag}" for tag in (*xliff.UNITS, *tmx.UNITS)]):
         if (entity := next(unit.iter(etree.Entity), None)) is not None:

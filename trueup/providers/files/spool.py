@@ -3,6 +3,7 @@
 import os
 import tempfile
 import weakref
+from array import array
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, suppress
 from itertools import groupby
@@ -16,7 +17,7 @@ from trueup.providers.files.table import FileRow, FileTable
 
 T = TypeVar("T")
 
-_LENGTH_BYTES = 4
+_ENCODER = msgspec.msgpack.Encoder()
 _BUFFER_BYTES = 1 << 16
 
 
@@ -47,39 +48,32 @@ class Spool(Generic[T]):
         with using_temporary_folder:
             self._file = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, discard, self._file)
-        self._decoder = msgspec.msgpack.Decoder(of)
-        self._size, self._unwritten = 0, bytearray()
+        self._decode = msgspec.msgpack.Decoder(of).decode
+        self._ends, self._unwritten = array("Q", [0]), bytearray()
+        self._written = 0  # bytes
 
     def append(self, value: T) -> int:
-        """Store the value, and return the offset that `read` takes."""
-        offset, data = self._size, msgspec.msgpack.encode(value)
-        self._unwritten += len(data).to_bytes(_LENGTH_BYTES) + data
-        self._size += _LENGTH_BYTES + len(data)
-        if not offset or len(self._unwritten) > _BUFFER_BYTES:
+        """Store the value, and return its index."""
+        _ENCODER.encode_into(value, self._unwritten, -1)
+        self._ends.append(self._written + len(self._unwritten))
+        if not self._written or len(self._unwritten) > _BUFFER_BYTES:
             with using_temporary_folder:
-                self._file.write(self._unwritten)
+                self._written += self._file.write(self._unwritten)
                 self._file.flush()  # so that a full disk shows now, before anything is stored
             self._unwritten.clear()
-        return offset
+        return len(self) - 1
 
-    def read(self, offset: int) -> T:
-        return self._decoder.decode(self._data(offset))
+    def __len__(self) -> int:
+        return len(self._ends) - 1
+
+    def __getitem__(self, index: int) -> T:
+        start, end = self._ends[index], self._ends[index + 1]
+        if start >= self._written:
+            return self._decode(self._unwritten[start - self._written : end - self._written])
+        return self._decode(os.pread(self._file.fileno(), end - start, start))
 
     def __iter__(self) -> Iterator[T]:
-        offset = 0
-        while offset < self._size:
-            data = self._data(offset)
-            offset += _LENGTH_BYTES + len(data)
-            yield self._decoder.decode(data)
-
-    def _data(self, offset: int) -> bytes:
-        length = int.from_bytes(self._bytes(offset, _LENGTH_BYTES))
-        return self._bytes(offset + _LENGTH_BYTES, length)
-
-    def _bytes(self, offset: int, length: int) -> bytes:
-        if (at := offset - self._size + len(self._unwritten)) >= 0:
-            return bytes(self._unwritten[at : at + length])
-        return os.pread(self._file.fileno(), length, offset)
+        return map(self.__getitem__, range(len(self)))
 
 
 def grouped(
@@ -100,8 +94,8 @@ def grouped(
         last_runs[key] = runs.append((last_runs.get(key), [row for _, row in run]))
     for key, last_run in last_runs.items():
         found: list[FileRow] = []
-        offset: int | None = last_run
-        while offset is not None:
-            offset, earlier = runs.read(offset)
+        index: int | None = last_run
+        while index is not None:
+            index, earlier = runs[index]
             found += reversed(earlier)
         yield key, found[::-1]

@@ -5,9 +5,9 @@ from datetime import UTC
 from typing import TextIO
 
 from domain.field.states import State
+from domain.field.submissions import SentenceUnit
 from trueup.providers.files.units import (
     Element,
-    IncomingUnit,
     OutgoingUnit,
     as_sentences,
     children,
@@ -32,20 +32,17 @@ adminlang="en" srclang="{source}" datatype="html"/>
 def write(units: Iterable[OutgoingUnit], file: TextIO, source: str) -> int:
     file.write(_HEADER.format(source=source))
     count = 0
-    for unit in units:
-        properties = {"x-trueup-context": unit.context, "x-trueup-state": unit.state}
-        texts = {source: unit.source, unit.language: unit.text or ""}
+    for count, unit in enumerate(units, 1):  # noqa: B007
         at = unit.written_at
         date = f' changedate="{at.astimezone(UTC):%Y%m%dT%H%M%SZ}"' if at else ""
-        author = _MACHINE if unit.by_machine else escaped(unit.author)
-        file.write(f'<tu creationid="{author}"{date}>')
-        file.writelines(
-            f'<prop type="{name}">{escaped(its)}</prop>' for name, its in properties.items()
+        file.write(
+            f'<tu creationid="{_MACHINE if unit.by_machine else escaped(unit.author)}"{date}>'
+            f'<prop type="x-trueup-context">{escaped(unit.context)}</prop>'
+            f'<prop type="x-trueup-state">{unit.state}</prop>'
+            f'<tuv xml:lang="{source}"><seg>{_with_codes(unit.source, unit)}</seg></tuv>'
+            f'<tuv xml:lang="{unit.language}"><seg>{_with_codes(unit.text or "", unit)}</seg></tuv>'
+            "</tu>\n"
         )
-        for code, xml in texts.items():
-            file.write(f'<tuv xml:lang="{code}"><seg>{_with_codes(xml, unit)}</seg></tuv>')
-        file.write("</tu>\n")
-        count += 1
     file.write("</body>\n</tmx>\n")
     return count
 
@@ -62,7 +59,7 @@ def _with_codes(xml: str, unit: OutgoingUnit) -> str:
     return marked_up(xml, code)
 
 
-def read(unit: Element, likeness: Callable[[str], int]) -> Iterator[IncomingUnit]:
+def read(unit: Element, likeness: Callable[[str], int]) -> Iterator[SentenceUnit]:
     """Yield each translation of the variant whose code has most `likeness` to the source language.
 
     A draft that trueup exported is left out.
@@ -77,10 +74,16 @@ def read(unit: Element, likeness: Callable[[str], int]) -> Iterator[IncomingUnit
     context = properties.get("x-trueup-context")
     for variant, language in variants.items():
         source, text = as_sentences(children(original, "seg"), children(variant, "seg"))
-        author, date = (
-            variant.get(changed) or unit.get(changed) or variant.get(made) or unit.get(made, "")
-            for changed, made in (("changeid", "creationid"), ("changedate", "creationdate"))
-        )
+        marks = {name: value for name, value in unit.items() + variant.items() if value}
+        author = marks.get("changeid") or marks.get("creationid", "")
         if source and text:
-            by_machine, line = author.startswith(_MACHINE), unit.sourceline
-            yield IncomingUnit(line, language, source, context, text, "", by_machine, moment(date))
+            yield SentenceUnit(
+                language=language,
+                source=source,
+                context=context,
+                text=text,
+                by_machine=author.startswith(_MACHINE),
+                written_at=moment(marks.get("changedate") or marks.get("creationdate")),
+                from_file=True,
+                line=unit.sourceline,
+            )

@@ -6,21 +6,23 @@ Both formats have inline codes where trueup's sentences have placeholders.
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
-from html import escape
+from html import escape, unescape
 from typing import Any, NamedTuple
 
 from msgspec import Struct
 
 from domain.field.states import State
-from domain.text.segments import as_parts, normalize_spaces, words_of
+from domain.field.submissions import SentenceUnit
+from domain.text.segments import PLACEHOLDER, as_parts, normalize_spaces
 from trueup.providers.files.spool import Spool
 
 Element = Any  # lxml's, which has no types
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_NOT_PLAIN = re.compile("[\x00-\x1f\ufffe\uffff&<>\"']")
 _WRAPPING = ("g", "pc")
 _SIDES = {
     **dict.fromkeys(("bpt", "bx", "sc"), "open"),
@@ -33,51 +35,31 @@ _NAMING = ("startRef", "rid", "i", "id", "x")
 _FIRST_REAL_YEAR = 1980  # for "never", tools write the year 1 or 1970
 
 
-@dataclass(frozen=True, slots=True)
-class OutgoingUnit:
+class OutgoingUnit(Struct, gc=False):
     """`source` and `text` are XML, with the sentence's placeholders."""
 
     language: str
     source: str
     context: str
     text: str | None
-    state: State
-    author: str
-    by_machine: bool
-    found_in: str = ""  # the first field that holds it, in words
+    state: State = State.FRESH
+    author: str = "person"
+    by_machine: bool = False
+    found_in: tuple[str, str] = ("", "")  # the first field that holds it, and its resource's title
     note: str | None = None
-    markup: dict[str, str] = field(default_factory=dict)  # by placeholder
+    markup: dict[str, str] = {}  # by placeholder
     written_at: datetime | None = None
 
     @property
     def words(self) -> int:
-        return len(words_of(as_parts(self.source)).split())
-
-
-class IncomingUnit(Struct, frozen=True, array_like=True, gc=False):
-    line: int
-    language: str  # as the file spells it
-    source: str
-    context: str | None  # None: the file does not say, so it serves every context
-    text: str
-    shown: str = ""  # a digest of the translation that trueup exported with it
-    by_machine: bool = False
-    written_at: datetime | None = None  # if the file says when
-
-
-class UnitGroup(NamedTuple):
-    """What the units that are stored together have in common."""
-
-    language: str  # one of the targets
-    by_machine: bool
-    any_context: bool
+        return len(unescape(PLACEHOLDER.sub("", self.source)).split())
 
 
 @dataclass(frozen=True, slots=True)
 class SentenceFile:
     name: str
-    units: Spool[IncomingUnit]
-    groups: Mapping[UnitGroup, Sequence[int]]  # offsets in `units`, one for each sentence
+    units: Spool[SentenceUnit]
+    by_language: Mapping[str, Sequence[int]]  # indexes of `units`, one for each sentence
     notices: tuple[str, ...] = ()
     is_memory: bool = False  # TMX, and not XLIFF
 
@@ -89,14 +71,16 @@ class InlineCode(NamedTuple):
 
 def marked_up(xml: str, code: Callable[[str], str]) -> str:
     """Escape a sentence's text, and write each placeholder as the format's inline `code`."""
-    if "<" not in xml and "&" not in xml:
-        return escaped(xml)
+    if not _NOT_PLAIN.search(xml):
+        return xml
     parts = as_parts(_NOT_XML.sub("", xml))
     return "".join(code(part) if at % 2 else escaped(part) for at, part in enumerate(parts))
 
 
 def escaped(text: str) -> str:
     """Make text fit for an element or an attribute."""
+    if not _NOT_PLAIN.search(text):
+        return text
     return _NOT_XML.sub("", escape(text)).replace("\r", "&#13;")
 
 

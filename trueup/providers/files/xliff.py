@@ -7,10 +7,10 @@ from enum import IntEnum
 from typing import TextIO
 
 from domain.field.states import State, digest, sentence_id
+from domain.field.submissions import SentenceUnit
 from trueup.providers.files.spool import Spool
 from trueup.providers.files.units import (
     Element,
-    IncomingUnit,
     OutgoingUnit,
     as_sentences,
     children,
@@ -31,6 +31,7 @@ _STATES = {
     "t": "translated",
     "s": "signed-off",
 }
+_LETTERS = {State.FRESH: "t", State.UNKNOWN: "t", State.REVIEW: "r"}
 _NO_TEXT = digest("")
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 _SPACES = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
@@ -81,14 +82,14 @@ def write(units: Iterable[OutgoingUnit], file: TextIO, source: str, target: str)
 
 
 def _trans_unit(unit: OutgoingUnit) -> str:
-    letter = {State.FRESH: "t" if unit.by_machine else "s", State.UNKNOWN: "t", State.REVIEW: "r"}
-    state = letter.get(unit.state, "n") if unit.text else "n"
+    state = _LETTERS.get(unit.state, "n") if unit.text else "n"
+    if unit.state is State.FRESH and unit.text and not unit.by_machine:
+        state = "s"
     key = f"{sentence_id(unit.source, unit.context):x}-{unit.context.encode().hex()}"
     qualifier = ' state-qualifier="mt-suggestion"' if unit.text and unit.by_machine else ""
     context = unit.context and f"Context: {unit.context}"
-    notes = (
-        f"<note>{escaped(each)}</note>" for each in (unit.found_in, context, unit.note) if each
-    )
+    found_in = "From the {} of “{}”".format(*unit.found_in)
+    notes = [f"<note>{escaped(each)}</note>" for each in (found_in, context, unit.note) if each]
     return (
         f'<trans-unit id="trueup-{state}-{digest(unit.text or "")}-{key}" xml:space="preserve">'
         f"<source>{_with_codes(unit.source, unit)}</source>"
@@ -108,7 +109,7 @@ def _with_codes(xml: str, unit: OutgoingUnit) -> str:
     return marked_up(xml, code)
 
 
-def read(unit: Element) -> Iterator[IncomingUnit | str]:
+def read(unit: Element) -> Iterator[SentenceUnit | str]:
     """Yield what a translator wrote or approved in this unit, or why it is left out."""
     segments = children(unit, "segment", "ignorable") if tag_of(unit) == "unit" else [unit]
     if ours := _OUR_ID.fullmatch(unit.get("id", "")):
@@ -127,7 +128,7 @@ def read(unit: Element) -> Iterator[IncomingUnit | str]:
 
 def _read_ours(
     unit: Element, segments: list[Element], letter: str, shown: str, id_: str, context_hex: str
-) -> Iterator[IncomingUnit | str]:
+) -> Iterator[SentenceUnit | str]:
     translated = [each for each in segments if tag_of(each) != "ignorable"]
     targets = [children(each, "target") for each in translated]
     if not targets:
@@ -166,9 +167,18 @@ def languages_of(unit: Element) -> tuple[str, str]:
 
 def _incoming(
     unit: Element, source: str, context: str | None, text: str, shown: str, by_machine: bool
-) -> IncomingUnit:
-    line, language = unit.sourceline, languages_of(unit)[1]
-    return IncomingUnit(line, language, source, context, text, shown, by_machine, _written_at(unit))
+) -> SentenceUnit:
+    return SentenceUnit(
+        language=languages_of(unit)[1],
+        source=source,
+        context=context,
+        text=text,
+        seen=shown,
+        by_machine=by_machine,
+        written_at=_written_at(unit),
+        from_file=True,
+        line=unit.sourceline,
+    )
 
 
 def _targets(segments: list[Element]) -> list[Element]:
@@ -194,10 +204,8 @@ def _stage(segment: Element, harmless: Collection[str] = ()) -> tuple[Readiness,
     Version 1.2 has the state on the target and approval on the unit; 2 has it on the segment.
     """
     if confirmed := segment.get(f"{_PHRASE}confirmed"):
-        return Readiness.UNFINISHED if confirmed in (
-            "0",
-            "false",
-        ) else Readiness.TRANSLATED, "unconfirmed"
+        is_open = confirmed in ("0", "false")
+        return Readiness.UNFINISHED if is_open else Readiness.TRANSLATED, "unconfirmed"
     statuses = [each.get("conf", "NotTranslated") for each in segment.iter(f"{_TRADOS}seg")]
     if statuses := statuses or list(filter(None, [segment.get(f"{_MEMOQ}status")])):
         return min((_STAGES.get(each, Readiness.UNFINISHED), each) for each in statuses)

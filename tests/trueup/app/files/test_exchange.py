@@ -1,5 +1,6 @@
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ from translate.storage import tmx, xliff
 
 from domain.errors import InputError
 from domain.field.states import State
+from domain.people.launch import CatalogSelection
 from tests.sweep_world import product
 from trueup.app.files.exporting import export_catalog
 from trueup.app.files.importing import ImportResult, import_file
@@ -28,9 +30,11 @@ def shop(sweep, tmp_path):
     return sweep
 
 
-def export(shop, name, languages=("de",), states=None):
+def export(shop, name, languages=("de",), states=None, **more):
     path = shop.folder / name
-    return export_catalog(shop.services, path, None, languages, states, unwatched, force=True)
+    return export_catalog(
+        shop.services, path, None, languages, states, unwatched, force=True, **more
+    )
 
 
 def take(shop, text, encoding="utf-8"):
@@ -219,3 +223,46 @@ def test_another_language_is_named(shop):
     assert (italian.edits, "'it' is not among" in italian.notices[0]) == (0, True)
     with pytest.raises(InputError, match="source_language is en"):
         take(shop, back.replace('source-language="en"', 'source-language="fr"'))
+
+
+def test_an_undated_unit_replaces_only_an_undated_one(shop):
+    def taken(text, year=None):
+        date = f' changedate="{year}0101T000000Z"' if year else ""
+        notices = take(shop, memory_of(("The red hat", text, date))).notices
+        return shop.entry("red").translation, "no date" in str(notices)
+
+    assert taken("Von 2015", 2015) == ("Von 2015", False)
+    assert taken("Ohne Datum") == ("Von 2015", True)
+    assert taken("Von 2010", 2010) == ("Von 2015", False)
+    assert taken("Von 2020", 2020) == ("Von 2020", False)
+    for text in ("Erste", "Zweite"):
+        take(shop, memory_of(("The blue hat", text, "")))
+    assert shop.entry("blue").translation == "Zweite"
+
+
+def test_a_memory_of_a_selection_has_only_its_sentences_with_their_dates(shop):
+    shop.store(replace(product("cap", "A cap"), tags=("spring",)))
+    shop.sweep()
+    dated = ' changedate="20200101T000000Z"'
+    take(shop, memory_of(("A cap", "Eine Kappe", dated), ("The red hat", "Der rote Hut", "")))
+    out = export(shop, "spring.tmx", selection=CatalogSelection(tags=("spring",))).out
+    pairs = [(unit.source, unit.target) for unit in tmx.tmxfile.parsefile(str(out)).units]
+    assert pairs == [("A cap", "Eine Kappe")]
+    assert dated in out.read_text()
+
+
+@pytest.mark.parametrize("name", ["de.xlf", "de.tmx"])
+def test_stored_lines_give_the_same_file_as_fields_that_are_worked_out(shop, monkeypatch, name):
+    take(shop, memory_of(("The red hat", "Der rote Hut", "")))
+    shop.edit("blue", "de", "Blaukäppchen", seen="The blue hat")
+    shop.store(product("size", "42"), product("new", "A new cap", description=CARE))
+    quick = export(shop, name).out.read_text()
+    monkeypatch.setattr("trueup.ledger.translation.stored_lines.of", lambda *_: {})
+    assert export(shop, name).out.read_text() == quick
+
+
+def test_a_memory_that_comes_back_unchanged_opens_no_field(shop, monkeypatch):
+    take(shop, memory_of(("The red hat", "Der rote Hut", "")))
+    sent = export(shop, "all.tmx", ("de", "fr")).out.read_text()
+    monkeypatch.setattr("trueup.ledger.translation.items.load", None)
+    assert take(shop, sent) == ImportResult()

@@ -55,7 +55,7 @@ def read(tmp_path):
         """Return the units that would be stored, by language, and the notices."""
         (tmp_path / "back").write_text(text)
         file = sentence_file.read(tmp_path / "back", "back", "en", targets)
-        units = [(it.language, file.units.read(at)) for it in file.groups for at in file.groups[it]]
+        units = [(code, file.units[at]) for code, its in file.by_language.items() for at in its]
         assert len(dict(units)) == len(units)
         return dict(units), file.notices
 
