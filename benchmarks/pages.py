@@ -134,7 +134,7 @@ def add_spend(services):
     """As many tracked days as Amazon keeps, since a scrape looks at each."""
     accounts.refresh(services, "amazon_ads")
     with services.database.write(Topic.SPEND) as connection:
-        today = overview.clock(connection, services.now()).today
+        today = overview.setup(connection, services.now()).clock.today
         networks.update(connection, "amazon_ads", first_day=today - 95 * DAY)
     ids = backfill.queue(services, Span(today - 95 * DAY, today - DAY)).report_ids
     while any(report.state.open for report in backfill.work_on(services, ids)):

@@ -90,7 +90,7 @@ class AdSpend:
     def is_exact(self):
         """Every tracked or restated day, to the micro-unit, as the view for BI tools has it."""
         with self.services.database.read() as connection:
-            calendars = overview.calendars(connection, self.cluster.clock())
+            calendars = overview.setup(connection, self.cluster.clock()).calendars
             for server in self.cluster.ad_networks:
                 calendar = calendars[server.network]
                 tracked = Span(calendar.first_day, calendar.clock.yesterday - DAY)

@@ -14,6 +14,7 @@ from trueup.ledger import heartbeats
 from trueup.ledger import settings as settings_table
 from trueup.ledger.shop import overview as shop_overview
 from trueup.ledger.shop.overview import ShopStatus
+from trueup.ledger.spend import overview as spend_overview
 from trueup.ledger.spend import status as spend_status
 from trueup.ledger.spend.status import SpendStatus, SpendSummary
 from trueup.ledger.translation import overview
@@ -50,8 +51,8 @@ def status(services: Services) -> Standing:
     with services.database.snapshot() as connection:
         settings, _ = settings_table.read_for_display(connection, SweepSettings)
         sweep = overview.status(connection, now)
-        backlogs = spend_status.backlogs(connection, now, services.ad_networks)
-        spend = spend_status.summary(connection, backlogs, services.ad_networks)
+        backlogs = spend_overview.backlogs(connection, now, services.ad_networks)
+        spend = spend_status.summary(connection, backlogs)
         shop, workers = shop_overview.status(connection), heartbeats.alive(connection, now)
         shops = {
             name: NamedStatus(

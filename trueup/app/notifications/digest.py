@@ -23,7 +23,6 @@ from trueup.app.status import Standing, status
 from trueup.ledger import notifications
 from trueup.ledger import settings as settings_table
 from trueup.ledger.database import Topic
-from trueup.ledger.spend import overview as spend_overview
 from trueup.ledger.translation import budget
 from trueup.providers.receivers import Notification
 
@@ -68,8 +67,7 @@ def of_week_before(services: Services, day: date | None = None) -> Notification:
 def _zone(connection: Connection, services: Services) -> tzinfo:
     if not services.ad_networks:
         return UTC
-    chosen = settings_table.read_for_display(connection, SpendSettings)[0]
-    return spend_overview.clock(connection, services.now(), chosen).zone
+    return statements.setup(connection, services).clock.zone
 
 
 def _translations(connection: Connection, found: Standing, week: Span) -> Iterator[str]:
@@ -109,7 +107,7 @@ def _spend(connection: Connection, services: Services, week: Span) -> Iterator[s
     gaps = this.caveats.sentences(Flag.GAPS)
     yield "The week is not whole, so its total may be too low." if gaps else "The week is whole."
     yield from (f"{each}." for each in (*gaps, *this.caveats.sentences(Flag.LEFT_OUT)))
-    yield from (f"{each}." for each in this.unconverted)
+    yield from (f"{each}." for each in (*this.not_read.values(), *this.unconverted))
     if Flag.PROVISIONAL in this.caveats.flags:
         yield "A network may still restate its latest days."
     if not before.caveats.complete:
