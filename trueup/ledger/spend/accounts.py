@@ -19,7 +19,7 @@ EVERY = select(spend_accounts).order_by(*spend_accounts.primary_key)
 
 def read(connection: Connection, network: str | None = None) -> list[AdAccount]:
     rows = (row for row in connection.execute(EVERY).all() if network in (None, row.network))
-    return [msgspec.convert(row._asdict(), AdAccount) for row in rows]
+    return [msgspec.convert(row, AdAccount, from_attributes=True) for row in rows]
 
 
 def save(connection: Connection, accounts: Sequence[AdAccount]) -> None:

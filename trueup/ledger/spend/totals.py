@@ -3,9 +3,10 @@
 from collections import defaultdict
 from datetime import date
 from itertools import compress, groupby
+from typing import Any
 
 import msgspec
-from sqlalchemy import BigInteger, Connection, RowMapping, cast, func, or_, select
+from sqlalchemy import BigInteger, Connection, Row, cast, func, or_, select
 
 from domain.spend.caveats import Lack
 from domain.spend.periods import months
@@ -29,13 +30,13 @@ def by_part(connection: Connection, span: Span) -> list[PartTotal]:
     """Return a total for each day and part that was stored, oldest first."""
     query = select(spend_parts, _accounts.simulated).join(spend_accounts)
     query = query.where(HAS_ROWS, within(spend_parts, span)).order_by(*PART_ORDER)
-    return list(map(_part_total, connection.execute(query).mappings()))
+    return list(map(_part_total, connection.execute(query)))
 
 
-def _part_total(row: RowMapping) -> PartTotal:
-    amounts = {name: from_micros(row[f"{name}_micros"]) for name in ("cost", "sales", "remainder")}
-    named = {"profile_id": row["account_id"], "ad_product": row["part"]}
-    return msgspec.convert({**row, **amounts, **named}, PartTotal)
+def _part_total(row: Row[Any]) -> PartTotal:
+    its = {str(name): value for name, value in row._asdict().items()}
+    its |= {name: from_micros(its[f"{name}_micros"]) for name in ("cost", "sales", "remainder")}
+    return msgspec.convert(its | {"profile_id": row.account_id, "ad_product": row.part}, PartTotal)
 
 
 def by_day(connection: Connection, span: Span) -> list[DayCost]:
