@@ -28,9 +28,10 @@ ReviewPolicy = Literal["auto", "always"]
 
 
 class InvalidSetting(InputError):
-    def __init__(self, key: str, problem: str) -> None:
-        super().__init__(f"{key}: {problem}")
-        self.key, self.reason = key, problem
+    def __init__(self, key: str, problem: str, shop: str = "") -> None:
+        """`shop` is given if the value is that shop's own."""
+        super().__init__(f"{key}{shop and f' of the shop {shop}'}: {problem}")
+        self.key, self.reason, self.shop = key, problem, shop
 
 
 class SweepSettings(msgspec.Struct, frozen=True, kw_only=True):
@@ -93,6 +94,10 @@ class SweepSettings(msgspec.Struct, frozen=True, kw_only=True):
         """Return one shop's settings."""
         return self
 
+    def shops_with_own(self, key: str) -> list[str]:
+        """Name the shops that do not follow the shared value."""
+        return []
+
     def in_languages(self, choose: Callable[[Languages], Languages]) -> "SweepSettings":
         """Return them with other languages, chosen from each shop's."""
         return msgspec.structs.replace(self, languages=choose(self.languages))
@@ -128,6 +133,9 @@ class ShopsSettings(SweepSettings, frozen=True, kw_only=True):
 
     def of(self, shop: str) -> SweepSettings:
         return msgspec.structs.replace(self, own={shop: {}}, **self.own.get(shop, {}))
+
+    def shops_with_own(self, key: str) -> list[str]:
+        return [shop for shop, its in self.own.items() if key in its]
 
     def in_languages(self, choose: Callable[[Languages], Languages]) -> SweepSettings:
         own = {

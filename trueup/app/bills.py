@@ -42,7 +42,9 @@ def of_change(services: Services, typed: Mapping[str, str], shop: str | None = N
     follows = (key for key, text in typed.items() if shop and text.strip() == operations.SHARED)
     typed = {**typed, **{key: as_typed(getattr(shared, key, "")) for key in follows}}
     new = operations.changed(old, typed)
-    widens = _widens(old, new)
+    # Shop by shop, since a language that one has already is still new to another.
+    shops = {name: (old.of(name), new.of(name)) for name in old.shops}
+    widens = any(_widens(*each) for each in shops.values())
     if not (new.targets and (widens or new.daily_characters > old.daily_characters)):
         return None
     try:
@@ -50,8 +52,8 @@ def of_change(services: Services, typed: Mapping[str, str], shop: str | None = N
         may_cost = new.engines or services.judge or services.engine.paid
         if not (may_cost and any(each.paid for each in require(services, new).callees)):
             return None
-        is_live = not set(old.shops).isdisjoint(services.live_shops)
-        if is_live and (not old.targets or set(new.content) - set(old.content)):
+        live = (shops[name] for name in services.live_shops if name in shops)
+        if any(not was.targets or set(now.content) - set(was.content) for was, now in live):
             found = of_shop(services, new, quick=True)  # what has not been read yet
         else:
             afresh = new.source_language != old.source_language

@@ -6,6 +6,7 @@ It reads the ledger alone, and no read grows with the catalog.
 from dataclasses import dataclass
 from datetime import datetime
 
+from domain.catalog.shops import MAIN
 from domain.settings import SweepSettings
 from trueup.app import attention
 from trueup.app.attention.alert import Alert, Facts
@@ -53,21 +54,18 @@ def status(services: Services) -> Standing:
         sweep = overview.status(connection, now)
         backlogs = spend_overview.backlogs(connection, now, services.ad_networks)
         spend = spend_status.summary(connection, backlogs)
-        shop, workers = shop_overview.status(connection), heartbeats.alive(connection, now)
+        names = dict.fromkeys([*settings.shops, *environment.shops])
+        live = {name: shop_overview.status(connection, name) for name in names}
         shops = {
-            name: NamedStatus(
-                shop_overview.status(connection, name),
-                overview.counts(connection, its),
-                its.published,
-            )
+            name: NamedStatus(live[name], overview.counts(connection, its), its.published)
             for name in (settings.shops if len(settings.shops) > 1 else ())
             for its in [settings.of(name)]
         }
-        engine = heartbeats.engine(connection, now)
+        workers, engine = heartbeats.alive(connection, now), heartbeats.engine(connection, now)
         facts = Facts(
-            connection, now, environment, settings, sweep, spend, backlogs, shop, workers, engine
+            connection, now, environment, settings, sweep, spend, backlogs, live, workers, engine
         )
         entries, downloading = attention.entries(facts), engine.downloading if engine else ()
     return Standing(
-        entries, sweep, spend, shop, shops, workers, facts.engine_name, downloading, now
+        entries, sweep, spend, live[MAIN], shops, workers, facts.engine_name, downloading, now
     )

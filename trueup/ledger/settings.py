@@ -74,8 +74,7 @@ def _parsed(
             try:
                 (own[shop] if shop else values)[key] = from_stored(key, stored)
             except InvalidSetting as problem:
-                where = f" (give `trueup settings` --shop {shop})" if shop else ""
-                problems.append(InvalidSetting(key, problem.reason + where))
+                problems.append(InvalidSetting(key, problem.reason, shop))
     if "languages" in keys and own != {MAIN: {}}:
         values["own"] = own
     return values, problems

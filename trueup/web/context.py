@@ -17,6 +17,7 @@ from domain.settings import SweepSettings
 from trueup.app import settings
 from trueup.app.files import using_temporary_folder
 from trueup.app.services import Services
+from trueup.app.shop import names
 
 LARGEST_NUMBER = 2**62  # both databases hold it
 SELECTING = ("category", "tag", "since", "shop")
@@ -39,6 +40,11 @@ def shown_settings() -> SweepSettings:
     """With only the languages that the user works in."""
     stored = settings.for_display(services())
     return stored.in_languages(lambda codes: tuple(filter(user().works_in, codes)))
+
+
+def shops() -> tuple[str, ...]:
+    """Those in TRUEUP_SHOPS, even before a worker has run."""
+    return names.follow(services(), is_worker=False).shops
 
 
 def new_change(via: Via = Via.PAGE, about: str = "") -> Change:

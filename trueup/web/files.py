@@ -20,12 +20,12 @@ from trueup.app.files import (
     uploads,
 )
 from trueup.app.files.importing import ImportResult, import_file
-from trueup.app.files.reading import read_file
+from trueup.app.files.reading import ReadFile, read_file
 from trueup.web.context import (
     catalog_selection,
-    new_change,
     one_of,
     services,
+    shops,
     shown_settings,
     uploaded_file,
     user,
@@ -69,7 +69,8 @@ def decide() -> Page:
     language, encoding, sheet = (form.get(name, "") for name in ("language", "encoding", "sheet"))
     shows_these_columns = "columns_of" in form and sheet in ("", form["columns_of"])
     columns = _chosen_columns() if shows_these_columns else None
-    options = ReadOptions(language.strip(), encoding.strip(), sheet, columns)
+    shop = form.get("shop", "")
+    options = ReadOptions(language.strip(), encoding.strip(), sheet, columns, shop=shop)
     confirmed = form.get("action") == "import"
     return _read(form.get("token", ""), form.get("name", ""), options, confirmed=confirmed)
 
@@ -87,8 +88,10 @@ def _read(token: str, name: str, options: ReadOptions, *, confirmed: bool) -> Pa
         path = uploads.path_of(services(), token)
     except InputError as refusal:
         return show(refusal=refusal), 422
-    page = partial(render_template, "upload.html", token=token, name=name, options=options)
-    page = partial(page, settings=shown_settings(), roles=ROLES)
+    shown = {"token": token, "name": name, "settings": shown_settings()}
+    page = partial(
+        render_template, "upload.html", **shown, options=options, roles=ROLES, shops=shops()
+    )
     try:
         file = read_file(services(), path, name, options)
         uploads.refuse_unless_theirs(file, user())
@@ -97,17 +100,15 @@ def _read(token: str, name: str, options: ReadOptions, *, confirmed: bool) -> Pa
             return show(refusal=refusal), 422
         outline = refusal.outline if isinstance(refusal, Unreadable) else FileOutline()
         return page(refusal=refusal, outline=outline, choice=options.columns or ColumnChoice()), 422
-    problem, by = None, new_change().by
-    prune, replacing = "prune" in request.form, "replace" in request.form
+    problem = None
+    if isinstance(file, CatalogFile):
+        page = partial(page, file=file, choice=file.choice)
+        if len(shops()) > 1 and not options.shop:
+            return page(asks_for_shop=True, outline=file.outline)
     try:
         if confirmed:
-            if prune and isinstance(file, CatalogFile):
-                uploads.refuse_to_remove_more(services(), file, request.form.get("prune", 0, int))
-            imported = import_file(services(), file, prune=prune, replacing=replacing, by=by)
-            path.unlink(missing_ok=True)
-            return show(imported=imported)
+            return show(imported=_import(file, path))
         if not isinstance(file, CatalogFile):
-            shown = {"token": token, "name": name, "settings": shown_settings()}
             edits = import_file(services(), file, dry_run=True)
             return render_template("upload_edits.html", preview=edits, **shown)
     except InputError as refusal:
@@ -115,8 +116,17 @@ def _read(token: str, name: str, options: ReadOptions, *, confirmed: bool) -> Pa
     if not isinstance(file, CatalogFile):
         return show(refusal=problem), 422
     preview = uploads.preview(services(), path, file, options)
-    html = page(refusal=problem, preview=preview, outline=preview.file.outline, choice=file.choice)
+    html = page(refusal=problem, preview=preview, outline=preview.file.outline)
     return html, 422 if problem else 200
+
+
+def _import(file: ReadFile, path: Path) -> ImportResult:
+    prune, replacing = "prune" in request.form, "replace" in request.form
+    if prune and isinstance(file, CatalogFile):
+        uploads.refuse_to_remove_more(services(), file, request.form.get("prune", 0, int))
+    imported = import_file(services(), file, prune=prune, replacing=replacing, by=user().name)
+    path.unlink(missing_ok=True)
+    return imported
 
 
 @blueprint.get("/catalog/export")

@@ -8,8 +8,8 @@ from werkzeug import Response
 from domain.people.launch import CatalogSelection
 from domain.plurals import count
 from trueup.app.shop.preview import preview
-from trueup.app.shop.unpublishing import Withdrawal, withdrawal
-from trueup.web.context import services, user
+from trueup.app.shop.unpublishing import Withdrawal, left_behind, withdrawal
+from trueup.web.context import services, shops, shown_settings, user
 from trueup.web.notices import Notice, Tone, go_to
 
 blueprint = Blueprint("publish", __name__)
@@ -29,7 +29,8 @@ def show() -> str:
 def offer_withdrawal() -> str:
     found = _withdrawal()
     writes, has_more = list(found.preview(RESOURCES_SHOWN)), len(found.resources) > RESOURCES_SHOWN
-    return render_template("unpublish.html", found=found, writes=writes, has_more=has_more)
+    shown = {"found": found, "writes": writes, "has_more": has_more, "offers": _offers(found)}
+    return render_template("unpublish.html", **shown, has_several=len(shops()) > 1)
 
 
 @blueprint.post("/unpublish")
@@ -38,7 +39,7 @@ def withdraw() -> Response:
     left = found.carry_out(user().name, allowance=LONGEST_REQUEST)
     outcome = f"Removed {count(found.removed, 'field')} from the shop."
     if not (left or found.errors):
-        return go_to(url_for("settings.show"), Notice(outcome))
+        return go_to(next(iter(_offers(found).values()), url_for("settings.show")), Notice(outcome))
     if found.errors:
         outcome += f" The shop refused {len(found.errors):,}, such as {found.errors[0]}."
     if left:
@@ -49,3 +50,13 @@ def withdraw() -> Response:
 def _withdrawal() -> Withdrawal:
     selection = CatalogSelection(shop=request.args.get("shop", ""))
     return withdrawal(services(), request.args.get("to", ""), selection)
+
+
+def _offers(found: Withdrawal) -> dict[str, str]:
+    """Return the address for each other shop that shows these languages, and has dropped them."""
+    earlier = shown_settings().in_languages(lambda _: tuple(found.languages))
+    return {
+        name: url_for(".offer_withdrawal", to=left, shop=name)
+        for name, left in left_behind(services(), earlier)
+        if name != found.shop.name
+    }

@@ -19,6 +19,7 @@ from trueup.app.review.submitting import submit_one
 from trueup.web import marks
 from trueup.web.context import (
     LARGEST_NUMBER,
+    catalog_selection,
     here,
     new_change,
     number,
@@ -49,13 +50,14 @@ ACTIONS = {
 @blueprint.get("/sentences")
 def show() -> str:
     shown, words = tabs(), _typed("q").strip()
-    language, after = str(shown["language"]), number("after")
+    language, after, selection = str(shown["language"]), number("after"), catalog_selection()
     if words:
-        found = searching.search(services(), language, words, after)
+        found = searching.search(services(), language, words, after, selection)
     elif "held" in request.args:
-        found = searching.held(services(), language, after)
+        found = searching.held(services(), language, after, selection)
     else:
-        found = searching.by_reach(services(), language, after, corrected="done" in request.args)
+        done = "done" in request.args
+        found = searching.by_reach(services(), language, after, selection, corrected=done)
     return render_template(
         "sentences.html",
         **shown,
@@ -72,7 +74,8 @@ def replace() -> str | Response:
     if not words:
         raise InputError("type the words to replace first")
     if request.method == "GET":
-        found, after = searching.preview(services(), language, words, by, number("after"))
+        where = number("after"), catalog_selection()
+        found, after = searching.preview(services(), language, words, by, *where)
         shown = {"replacements": found, "after": after, "search": words, "by": by}
         return render_template("replace.html", **tabs(language) | shown)
     seen = dict(each.partition(":")[::2] for each in request.form.getlist("row"))

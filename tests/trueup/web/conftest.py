@@ -33,7 +33,7 @@ class Form(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         given = dict(attributes)
-        name, box = given.get("name"), given.get("type") == "checkbox"
+        name, box = given.get("name"), given.get("type") in ("checkbox", "radio")
         self._open = name if tag == "textarea" else None
         if "data-at" in given:
             self.sentences.append({"at": given["data-at"], "seen": given["data-seen"]})

@@ -165,7 +165,7 @@ def test_the_queue_is_read_with_enter_and_a_search_goes_on_by_itself(site, page,
     press(page, "e", "Enter", "Enter")
     expect(page.get_by_text("Saved in 3 fields.")).to_have_count(2)
     assert site.read(items.load, ids[2:])[0].translations["de", "description"].lines[0].by.is_person
-    monkeypatch.setitem(searching.search.__kwdefaults__, "seconds", 0)
+    monkeypatch.setattr(searching, "SECONDS_FOR_A_PAGE", 0)
     page.goto("/review/sentences?q=DE")
     expect(page.locator("[data-further]")).to_have_count(0)
     expect(page.locator("[data-at]")).to_have_count(5)

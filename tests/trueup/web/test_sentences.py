@@ -69,10 +69,11 @@ def test_the_shops_own_text_is_found_and_replaced_in_any_script(site):
     assert site.entries(1)["description"].translation == theirs.text.replace("Größe", "Maß")
 
 
-def test_a_search_that_runs_out_of_time_goes_on_where_it_stopped(shop):
+def test_a_search_that_runs_out_of_time_goes_on_where_it_stopped(shop, monkeypatch):
+    monkeypatch.setattr(searching, "SECONDS_FOR_A_PAGE", 0)
     found, after = [], 0
     for _ in range(3):
-        page = searching.search(shop.services, "de", "shirt", after, seconds=0)
+        page = searching.search(shop.services, "de", "shirt", after)
         found, after = found + [row.text for row in page.rows], page.after
     assert (found, after) == (["DE: Shirt a", "DE: Shirt b", "DE: Shirt c"], 0)
 

@@ -17,7 +17,7 @@ from trueup.ledger.shop.overview import ShopStatus
 from trueup.ledger.spend.status import SpendStatus
 from trueup.ledger.translation import overview, sweep_record
 from trueup.ledger.translation.overview import SweepStatus
-from trueup.providers import shops
+from trueup.providers.shops import live_names
 
 # A provider that has been failing for less than this is expected to recover by itself.
 SHORT_OUTAGE = timedelta(minutes=5)
@@ -143,7 +143,7 @@ class Facts:
     sweep: SweepStatus
     spend: SpendStatus
     backlogs: list[Backlog]  # one for each ad network
-    shop: ShopStatus
+    shops: dict[str, ShopStatus]
     workers: int
     engine: EngineReport | None  # as the running workers find it
 
@@ -152,11 +152,13 @@ class Facts:
         return (self.engine and self.engine.name) or self.environment.trueup_engine.lower()
 
     @property
+    def has_live_shop(self) -> bool:
+        return any(each.configured for each in self.shops.values())
+
+    @property
     def needs_service(self) -> bool:
         """Whether there is something to keep whole that running `translate` by hand does not."""
-        watched = (
-            self.shop.configured or shops.live_names(self.environment) or self.spend.configured
-        )
+        watched = self.has_live_shop or live_names(self.environment) or self.spend.configured
         return bool(watched or self.environment.trueup_redis_url)
 
     def has_uncounted_language(self) -> bool:

@@ -39,8 +39,8 @@ def _settings(facts: Facts) -> Iterator[Alert]:
         yield invalid(
             f"A stored setting is malformed, so {effect}. {each}.",
             "Save a valid value.",
-            command=f"trueup settings {each.key}=VALUE",
-            subject=each.key,
+            command=f"trueup settings {each.shop and f'--shop {each.shop} '}{each.key}=VALUE",
+            subject=f"{each.shop} {each.key}".strip(),
         )
     settings = facts.settings
     if problem := stall(settings.batch, settings.max_in_flight, settings.targets):

@@ -5,14 +5,15 @@ from dataclasses import replace
 from datetime import timedelta
 
 from domain.backoff import Cause
-from domain.catalog.shops import MAIN, in_shop
+from domain.catalog.shops import in_shop
 from domain.clock import is_recent
 from domain.plurals import count
 from domain.shop.progress import Progress
 from domain.wording import utc_minute
 from trueup.app.attention.alert import SWEEP, Alert, Button, Facts, Trouble
 from trueup.ledger import cooldowns
-from trueup.ledger.shop import overview, record
+from trueup.ledger.shop import record
+from trueup.ledger.shop.overview import ShopStatus
 from trueup.providers import shops
 
 LONG_UNREAD = timedelta(minutes=15)
@@ -22,37 +23,36 @@ EFFECTS = (Trouble.SHOP_LIST_REFUSED, Trouble.SHOP_SKIPPED_RESOURCES, Trouble.SH
 
 
 def entries(facts: Facts) -> Iterator[Alert]:
-    if (names := tuple(dict.fromkeys([*facts.settings.shops, *facts.environment.shops]))) == (
-        MAIN,
-    ):
-        yield from _entries(facts, MAIN)
-        return
-    for name in names:
-        status, settings = overview.status(facts.connection, name), facts.settings.of(name)
-        for entry in _entries(replace(facts, shop=status, settings=settings), name):
-            yield replace(entry, message=f"Shop {name}: {entry.message}", subject=name)
+    for name, status in facts.shops.items():
+        for entry in _entries(replace(facts, settings=facts.settings.of(name)), name, status):
+            named = replace(entry, message=f"Shop {name}: {entry.message}", subject=name)
+            yield named if len(facts.shops) > 1 else entry
 
 
-def _entries(facts: Facts, name: str) -> Iterator[Alert]:
+def _entries(facts: Facts, name: str, shop: ShopStatus) -> Iterator[Alert]:
     progress = record.progress(facts.connection, name)
     if problem := record.problem(facts.connection, progress):
         message = f"The shop cannot take translations: {problem}."
-        cooldown = cooldowns.latest(facts.connection, in_shop(name, facts.shop.origin or ""))
+        cooldown = cooldowns.latest(facts.connection, in_shop(name, shop.origin or ""))
         if cooldown and facts.workers:
             message = replace(cooldown, detail=message).described(facts.now)
         button = Button.RETRY if cooldown else None
         yield Alert(Trouble.SHOP_UNUSABLE, message, DOCTOR, button, explains=EFFECTS)
-    if not facts.shop.configured:
+    if not shop.configured:
         if shops.configured(facts.environment, name) and facts.workers and not problem:
             message = "The live shop has not been read yet."
             yield _being_read(Trouble.SHOP_FIRST_READING, message, is_polled=False)
         return
+    if not facts.settings.targets:
+        message = "A live shop is connected, but there is no language to translate it into."
+        command = "trueup settings languages=de,fr"
+        yield Alert(Trouble.NO_LANGUAGES, message, "Choose some.", Button.SETTINGS, command=command)
     if not problem and (entry := _unread(facts, progress)):
         yield entry
     yield from _unreadable(progress)
     yield from _missing(progress)
-    if facts.shop.failures and facts.settings.publish:
-        first, failing = facts.shop.failures[0], facts.shop.failing_writes
+    if shop.failures and facts.settings.publish:
+        first, failing = shop.failures[0], shop.failing_writes
         yield Alert(
             Trouble.SHOP_WRITES_FAILING,
             f"The shop refuses text for {count(failing, 'resource')}, such as {first}.",

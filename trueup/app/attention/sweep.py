@@ -62,17 +62,12 @@ def entries(facts: Facts) -> Iterator[Alert]:
 
 def _stopped(facts: Facts) -> Alert | None:
     """Find the first thing that keeps the sweep from work that it has, or may have."""
-    settings, sweep, has_shop = facts.settings, facts.sweep, facts.shop.configured
+    settings, sweep = facts.settings, facts.sweep
     if not settings.targets:
-        message = "A live shop is connected, but there is no language to translate it into."
-        command = "trueup settings languages=de,fr"
-        alert = Alert(
-            Trouble.NO_LANGUAGES, message, "Choose some.", Button.SETTINGS, command=command
-        )
-        return alert if has_shop else None
+        return None
     if not (settings.translations_enabled and settings.sweep_enabled):
         return _switched_off(facts)
-    if settings.writes_stopped and settings.publish and has_shop:
+    if settings.writes_stopped and settings.published and facts.has_live_shop:
         message, command = "Writes to the shop are stopped.", "trueup settings writes_stopped=false"
         return Alert(Trouble.SWEEP_OFF, message, "Switch them on.", Button.RESUME, command=command)
     if facts.workers and sweep.next_tick_at and facts.now - sweep.next_tick_at > LATE_TICK:
@@ -90,9 +85,9 @@ def _switched_off(facts: Facts) -> Alert | None:
     """A switch that is off matters only while it leaves something undone."""
     translating = facts.settings.translations_enabled
     waiting = facts.sweep.backlog - (facts.sweep.in_flight if translating else 0)
-    if facts.shop.configured:
+    if facts.has_live_shop:
         effect = "the shop's changes are not read"
-        if facts.settings.publish and not facts.settings.writes:
+        if facts.settings.published and not facts.settings.writes:
             effect += ", and nothing is written to it"
     elif waiting > 0:
         effect = count(waiting, "job waits", "jobs wait")

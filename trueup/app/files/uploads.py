@@ -63,13 +63,14 @@ def preview(
         file.stated_language or settings.source_language,
         comparing.changes(services, file),
         comparing.sign_of_another_catalog(services, file),
-        (*file.notices, *reading.languages_with_no_rows(file, settings.targets)),
+        (*file.notices, *reading.languages_with_no_rows(file, settings.of(file.shop).targets)),
     )
 
 
 def refuse_to_remove_more(services: Services, file: CatalogFile, agreed: int) -> None:
     """Another key or sheet, chosen after the preview, can leave far more products out."""
-    if (gone := len(comparing.absent_ids(services, file, comparing.FILE_ORIGINS))) > agreed:
+    gone = len(comparing.absent_ids(services, file, comparing.FILE_ORIGINS, file.shop))
+    if gone > agreed:
         raise InputError(f"read this way, the file lacks {gone:,}, and not {agreed:,}: look again")
 
 

@@ -1,6 +1,6 @@
-"""Lists of sentences from the whole catalog: by reach or by their words, and replacing in them."""
+"""Lists of sentences from the catalog: by reach or by their words, and replacing in them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from time import monotonic
@@ -11,12 +11,15 @@ from domain.field.fit import problem_in
 from domain.field.states import By, State
 from domain.field.submissions import NotTaken
 from domain.field.wordings import Change
+from domain.people.launch import EVERYTHING, CatalogSelection
 from domain.review.replacing import holds, may_hold, pattern_for, replaced, stands_whole
 from domain.review.rows import FieldRows, Row
 from trueup.app.review import editor, sentences
 from trueup.app.review.submitting import submit
 from trueup.app.services import Services
+from trueup.ledger.people import launches
 from trueup.ledger.translation import browsing, items, wordings
+from trueup.ledger.translation.browsing import PAGE_ROWS
 
 MOST_REPLACED = 200
 RESOURCES_AT_ONCE = 400
@@ -39,29 +42,34 @@ class Replacement:
     inside_a_word: bool = False
 
 
-def by_reach(services: Services, language: str, skip: int, *, corrected: bool) -> Matches:
+def by_reach(
+    services: Services,
+    language: str,
+    skip: int,
+    selection: CatalogSelection = EVERYTHING,
+    *,
+    corrected: bool,
+) -> Matches:
     """Return a page of distinct sentences that have a translation, the most shared first."""
-    most = browsing.PAGE_ROWS
     with services.database.read() as connection:
-        ids = wordings.by_reach(connection, language, corrected, skip, most + 1)
-        found = sentences.examples(connection, language, ids[:most])
-        rows = (found[id_] for id_ in ids[:most] if id_ in found and found[id_].text is not None)
-        return Matches(
-            editor.with_reach(connection, language, rows), (skip + most) * (len(ids) > most)
-        )
+        only = browsing.sentences_in(connection, selection)
+        ids = wordings.by_reach(connection, language, corrected, skip, PAGE_ROWS + 1, *only)
+        found = sentences.examples(connection, language, shown := ids[:PAGE_ROWS], selection)
+        rows = (found[id_] for id_ in shown if id_ in found and found[id_].text is not None)
+        after = (skip + PAGE_ROWS) * (len(ids) > PAGE_ROWS)
+        return Matches(editor.with_reach(connection, language, rows), after)
 
 
-def held(services: Services, language: str, skip: int) -> Matches:
+def held(services: Services, language: str, skip: int, selection: CatalogSelection) -> Matches:
     """Return a page of those that a check or the judge holds, the most shared first.
 
     Only the first such resources are read: a sentence that many share is likely to be among them.
     """
-    end = skip + browsing.PAGE_ROWS
+    end = skip + PAGE_ROWS
     with services.database.read() as connection:
-        ids = browsing.with_failed_checks(connection, language)[:RESOURCES_AT_ONCE]
+        ids = browsing.with_failed_checks(connection, language, selection)[:RESOURCES_AT_ONCE]
         waiting = sentences.distinct(connection, ids, language, [State.REVIEW])
-        rows = editor.with_reach(connection, language, (row for row in waiting if row.failure))
-    rows.sort(key=lambda row: -row.reach)
+        rows = _most_shared_first(connection, language, (row for row in waiting if row.failure))
     return Matches(rows[skip:end], end * (len(rows) > end))
 
 
@@ -70,25 +78,31 @@ def search(
     language: str,
     words: str,
     after: int = 0,
+    selection: CatalogSelection = EVERYTHING,
     *,
-    most: int = browsing.PAGE_ROWS,
-    seconds: float = SECONDS_FOR_A_PAGE,
-    in_sources: bool = True,
+    replacing: bool = False,
 ) -> Matches:
-    """Find the sentences with these words on either side, in the resources after this one."""
-    deadline, found = monotonic() + seconds, dict[str, Row]()
+    """Find the sentences with these words on either side, in the resources after this one.
+
+    For `replacing`, only the translations count, and it goes on until it has a full list.
+    """
+    most = MOST_REPLACED if replacing else PAGE_ROWS
+    deadline, found = monotonic() + SECONDS_FOR_A_PAGE, dict[str, Row]()
     with services.database.read() as connection:
         last = browsing.last_id(connection)
-        for done, rows in _holding(connection, language, words, after, last, in_sources=in_sources):
+        for done, rows in _holding(connection, language, words, after, selection, not replacing):
             for row in rows:
                 found.setdefault(key_of(row), row)
-            if done < last and (len(found) >= most or monotonic() > deadline):
+            if done < last and (len(found) >= most or (monotonic() > deadline and not replacing)):
                 break
         else:
             done = 0
-        rows = editor.with_reach(connection, language, found.values())
-    rows.sort(key=lambda row: -row.reach)
+        rows = _most_shared_first(connection, language, found.values())
     return Matches(rows, done, done / last if done else 1.0)
+
+
+def _most_shared_first(connection: Connection, language: str, rows: Iterable[Row]) -> list[Row]:
+    return sorted(editor.with_reach(connection, language, rows), key=lambda row: -row.reach)
 
 
 def key_of(row: Row) -> str:
@@ -97,12 +111,15 @@ def key_of(row: Row) -> str:
 
 
 def preview(
-    services: Services, language: str, words: str, by: str, after: int = 0
+    services: Services,
+    language: str,
+    words: str,
+    by: str,
+    after: int = 0,
+    selection: CatalogSelection = EVERYTHING,
 ) -> tuple[list[Replacement], int]:
     """Show what replacing would do to the first sentences found. Also return where they end."""
-    found = search(
-        services, language, words, after, most=MOST_REPLACED, seconds=float("inf"), in_sources=False
-    )
+    found = search(services, language, words, after, selection, replacing=True)
     return [_replacement(row, words, by) for row in found.rows], found.after
 
 
@@ -134,10 +151,16 @@ def _replacement(row: Row, words: str, by: str) -> Replacement:
 
 
 def _holding(
-    connection: Connection, language: str, words: str, after: int, last: int, *, in_sources: bool
+    connection: Connection,
+    language: str,
+    words: str,
+    after: int,
+    selection: CatalogSelection,
+    in_sources: bool,
 ) -> Iterator[tuple[int, list[Row]]]:
     """Yield the id up to which all has been read, with the rows found on the way."""
-    pattern = pattern_for(words)
+    pattern, last = pattern_for(words), browsing.last_id(connection)
+    chosen = set(launches.among(connection, selection)) if selection else None
 
     def matches(row: Row) -> bool:
         return holds(row.text, pattern) or (in_sources and holds(row.source, pattern))
@@ -145,8 +168,12 @@ def _holding(
     seen = set[tuple[int, str, str | None, object]]()
     for start in range(after, last if words.strip() else 0, RESOURCES_AT_ONCE):
         end, names = start + RESOURCES_AT_ONCE, dict[int, list[str]]()
+        if chosen is not None and chosen.isdisjoint(range(start + 1, end + 1)):
+            continue
         found = items.mentioning(connection, language, words, start, end)
         for id_, name, context, source, text, lines in found:
+            if chosen is not None and id_ not in chosen:
+                continue
             # A sentence that thousands of fields share is cut out of only the first.
             keys = {
                 (

@@ -73,7 +73,7 @@ def settings(
         offer = f"The shop still shows {left}. `trueup unpublish {chosen}` takes it out."
         print_lines([offer], err=True)
     values, problems = operations.current(services(), shop)
-    values |= {problem.key: None for problem in problems}
+    values |= {problem.key: None for problem in problems if problem.shop in ("", shop)}
     if as_json:
         print_json(values)
     else:

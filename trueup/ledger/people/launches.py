@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import ColumnElement, Connection, Select, func, select
 
 from domain.catalog.item import Item
 from domain.catalog.resources import Kind, Resource
@@ -57,19 +57,24 @@ def _label(connection: Connection, facet: Facet, names: Mapping[int, Iterable[st
     upsert(connection, resource_labels, rows)
 
 
-def conditions(selection: CatalogSelection, id_: ColumnElement[int]) -> list[ColumnElement[bool]]:
-    """Return what keeps a query to the selection, given its column of resources' ids."""
-    among = [
+def conditions(
+    selection: CatalogSelection, id_: ColumnElement[int], *, listing: bool = True
+) -> list[ColumnElement[bool]]:
+    """Return what keeps a query to the selection, given its column of resources' ids.
+
+    SQLite lists all of an IN before it starts. So only the part that is likely to be the smallest
+    is one, and none if `listing` is off. The others are looked up for each row that is left.
+    """
+    parts: list[Select[int]] = [
         select(_c.resource_id).where(_c.facet == facet, _c.key.in_(by_key(names)))
-        for facet, names in selection.labels.items()
+        for facet, names in reversed(selection.labels.items())
     ]
-    if since := selection.changed_since:
-        changed = resources.alias()
-        among.append(select(changed.c.id).where(changed.c.changed_at >= since))
-    if selection.shop:
-        its = resources.alias()
-        among.append(select(its.c.id).where(its.c.shop == selection.shop))
-    return [id_.in_(each) for each in among]
+    its = resources.alias().c
+    own = [its.changed_at >= selection.changed_since] if selection.changed_since else []
+    own += [its.shop == selection.shop] if selection.shop else []
+    parts += [select(its.id).where(*own)] if own else []
+    listed = [id_.in_(parts.pop(0))] if listing and parts else []
+    return listed + [part.where(part.selected_columns[0] == id_).exists() for part in parts]
 
 
 def ids(
@@ -84,6 +89,12 @@ def ids(
         select(resources.c.id).filter_by(shop=selection.shop).limit(1)
     ):
         raise InputError(f"no resource is in the shop {selection.shop[:40]!r}")
+    return among(connection, selection, *only)
+
+
+def among(
+    connection: Connection, selection: CatalogSelection, *only: ColumnElement[bool]
+) -> Sequence[int]:
     chosen = select(resources.c.id).where(*conditions(selection, resources.c.id), *only)
     return connection.scalars(chosen.order_by(resources.c.id)).all()
 

@@ -19,6 +19,8 @@ from trueup.ledger.translation.tables import (
     glossary,
     jobs,
     resources,
+    sentence_uses,
+    sentences,
     translation_counts,
     translation_status,
     translations,
@@ -28,6 +30,7 @@ PAGE_ROWS = 50
 FAILING = "failing"
 STATES = (*FIELD_COUNTS, FAILING)
 MOST_SEARCH_WORDS = 8
+SMALL_SELECTION = 2_000  # resources
 # A bound zero would keep the databases from using their partial indexes.
 _ZERO: ColumnElement[int] = literal_column("0")
 
@@ -151,13 +154,36 @@ def in_review(connection: Connection, *where: ColumnElement[bool]) -> Sequence[i
     return connection.scalars(held.distinct().order_by(translations.c.resource_id)).all()
 
 
-def with_failed_checks(connection: Connection, language: str) -> Sequence[int]:
+def with_failed_checks(
+    connection: Connection, language: str, selection: CatalogSelection = EVERYTHING
+) -> Sequence[int]:
     """Only the resources that wait in review are read."""
     status, c = translation_status.c, translations.c
     waiting = select(status.resource_id).where(status.language == language, status.review > _ZERO)
+    waiting = waiting.where(*launches.conditions(selection, status.resource_id))
     return in_review(
         connection, c.resource_id.in_(waiting), c.language == language, is_held(Hold.FAILED_CHECK)
     )
+
+
+def holding(selection: CatalogSelection) -> list[ColumnElement[bool]]:
+    """Return what keeps the uses of a sentence to the selection."""
+    return launches.conditions(selection, sentence_uses.c.resource_id, listing=False)
+
+
+def sentences_in(connection: Connection, selection: CatalogSelection) -> list[ColumnElement[bool]]:
+    """Return what keeps the sentences to those of the selection.
+
+    A small one's are listed. A large one's are so common that it is quicker to try each in turn.
+    """
+    if not selection:
+        return []
+    uses = sentence_uses.c
+    used = select(uses.sentence_id).where(uses.fields > 0)
+    first = page(connection, Filter(selection=selection), rows=SMALL_SELECTION)
+    if first.has_later:
+        return [used.where(uses.sentence_id == sentences.c.id, *holding(selection)).exists()]
+    return [sentences.c.id.in_(used.where(uses.resource_id.in_(first.ids)))]
 
 
 def is_held(*holds: Hold) -> ColumnElement[bool]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from domain.catalog.item import Item
 from domain.field.cut_field import Unit, cut_field
@@ -86,9 +86,11 @@ def reach(connection: Connection, language: str, ids: Collection[int]) -> dict[i
     return found
 
 
-def first_holders(connection: Connection, ids: Collection[int]) -> dict[int, int]:
+def first_holders(
+    connection: Connection, ids: Collection[int], *only: ColumnElement[bool]
+) -> dict[int, int]:
     """Name one resource for each sentence."""
     holder = select(uses.resource_id).where(uses.sentence_id == sentences.c.id, uses.fields > 0)
-    first = holder.order_by(uses.resource_id).limit(1).scalar_subquery()
+    first = holder.where(*only).order_by(uses.resource_id).limit(1).scalar_subquery()
     named = select(sentences.c.id, first).where(sentences.c.id.in_(ids))
     return dict(connection.execute(named).all())

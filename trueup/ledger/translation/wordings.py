@@ -153,14 +153,19 @@ def examples(connection: Connection, language: str) -> Pairs:
 
 
 def by_reach(
-    connection: Connection, language: str, corrected: bool, skip: int, most: int
+    connection: Connection,
+    language: str,
+    corrected: bool,
+    skip: int,
+    most: int,
+    *only: ColumnElement[bool],
 ) -> list[int]:
     """List the sentences that people have or have not corrected, the most shared first."""
     s, ours = sentences.c, (c.language == language, *_BY_PEOPLE)
     its = (c.key == func.coalesce(s.key, s.id), c.context.is_(None) | (c.context == s.context))
     last = select(c.text).outerjoin_from(wordings, changes).where(*ours, *its)
     text = last.order_by(c.id.desc()).limit(1).scalar_subquery()
-    found = select(s.id).where(text.is_not(None) if corrected else text.is_(None))
+    found = select(s.id).where(text.is_not(None) if corrected else text.is_(None), *only)
     if corrected:
         keys = select(c.key).outerjoin_from(wordings, changes).where(*ours)
         found = found.where(s.id.in_(keys) | s.key.in_(keys))
