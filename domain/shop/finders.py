@@ -38,6 +38,11 @@ class ReadFailure(Struct, frozen=True):
     error: str
 
 
+def failed(before: ReadFailure | None, error: str, backoff: Backoff, now: datetime) -> ReadFailure:
+    failures = before.failures + 1 if before else 1
+    return ReadFailure(failures, now + backoff.after(failures), error)
+
+
 class Finder(Struct):
     name: ClassVar[str]
     backoff: ClassVar[Backoff]
@@ -143,8 +148,9 @@ class Comparing(Finder):
     def begin_at_full_speed(self) -> None:
         self.round, self.next_at, self.is_urgent = Round(), None, True
 
-    def age(self, now: datetime) -> timedelta:
-        return abs(now - (self.round.began_at or now))
+    def soonest(self, now: datetime) -> timedelta:
+        """Return how long this round would last in all, if it went at full speed from now on."""
+        return abs(now - (self.round.began_at or now)) + self.took
 
     def charge(self, cost: float, pace: float, now: datetime) -> None:
         """Put off the next step, so that steps cost `pace` a minute however long the list is."""

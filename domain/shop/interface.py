@@ -3,13 +3,12 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
-from functools import cached_property
 from typing import NamedTuple
 
 from domain.catalog.resources import Kind, Origin, Resource, SourceText
-from domain.catalog.shops import MAIN, in_shop
+from domain.catalog.shops import in_shop
 from domain.errors import InputError
 from domain.settings import SweepSettings
 
@@ -82,26 +81,16 @@ class SharedString(NamedTuple):
     holders: Sequence[tuple[Kind, str]] = ()
 
 
-@dataclass
-class Allowance:
-    """Our use of a shop's rate limit, if it has one."""
-
-    points: float = 0  # what our calls have cost
-    paid_until: float = 0  # when our share has paid for them, by `time.time`. Syncs hand it on
-
-
 class Shop(ABC):
     """Any call may raise InputError, for what its owner must mend, or ProviderError.
 
-    While `check` passes, a call that fails stops only its own list or resource.
+    While `check` passes, a call that fails stops only its own list or resource. Every key
+    starts with its list's prefix, and so with the shop's name.
     """
 
-    name = MAIN
     origin: Origin
     identity: str  # a fingerprint, which changes with the address or the configuration
-    listings: Sequence[ShopList]  # in the order to read them in at first; known without a call
     batch: int  # resources to read or write at a time
-    calls: Counter[str]  # by result, until someone clears it
 
     # What it never reads though a visitor may, such as "image captions". Coverage names these.
     leaves_out: Sequence[str] = ()
@@ -112,17 +101,19 @@ class Shop(ABC):
     marks_outdated: bool = False
     # Whether a translation that equals its source must be there. If not, the source just shows.
     holds_copies: bool = True
-    # A comparison that has gone on for this long finishes at full speed, unless scans do its work.
+    # A comparison speeds up so as to take no longer than this, unless scans do its work.
     hurry_after = timedelta(hours=24)
 
-    @cached_property
-    def allowance(self) -> Allowance:
-        return Allowance()
-
-    @property
-    def provider(self) -> str:
-        """Its name among the cooldowns."""
-        return in_shop(self.name, self.origin)
+    def __init__(self, name: str, listings: Iterable[ShopList]) -> None:
+        """Give the lists in the order to read them in at first."""
+        self.name, self.provider = name, in_shop(name, self.origin)  # the latter among cooldowns
+        self.listings = [
+            replace(each, name=in_shop(name, each.name), prefix=in_shop(name, each.prefix))
+            for each in listings
+        ]
+        self.calls: Counter[str] = Counter()  # by result, until someone clears it
+        self.points = 0.0  # what our calls have cost of its rate limit, if it has one
+        self.paid_until = 0.0  # when our share has paid for them, by `time.time`. Syncs hand it on
 
     @abstractmethod
     def check(self, settings: SweepSettings | None = None) -> str:
@@ -169,9 +160,13 @@ class Shop(ABC):
     def write(self, writes: Sequence[Write]) -> list[Written]:
         """Write texts of one kind. Raise Refused if they all fail and the cause is unknown."""
 
+
+class SharesStrings(Shop):
+    """It has one translation of a string, whichever fields have that string."""
+
+    @abstractmethod
     def shared_strings(self, writes: Sequence[Write]) -> list[Sequence[SharedString]]:
-        """Return each write's strings, in a shop that has one translation of a string."""
-        return [() for _ in writes]
+        """Return each write's strings."""
 
 
 class HasChecksums(Shop):

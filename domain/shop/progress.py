@@ -5,27 +5,15 @@ from datetime import datetime, timedelta
 
 import msgspec
 
-from domain.backoff import Backoff
 from domain.catalog.resources import Kind, Origin
 from domain.catalog.shops import MAIN
 from domain.clock import is_recent, is_waiting
-from domain.shop.finders import (
-    LONGEST_ROUND,
-    RESOURCE_RETRY,
-    Comparing,
-    Polling,
-    ReadFailure,
-    Scanning,
-)
+from domain.shop import finders
+from domain.shop.finders import RESOURCE_RETRY, Comparing, Polling, ReadFailure, Scanning
 from domain.shop.interface import Shop
 
 CHECK_EVERY = timedelta(minutes=1)
 LONG_UNCOMPARED = timedelta(hours=1)
-
-
-def failed(before: ReadFailure | None, error: str, backoff: Backoff, now: datetime) -> ReadFailure:
-    failures = before.failures + 1 if before else 1
-    return ReadFailure(failures, now + backoff.after(failures), error)
 
 
 class ListProgress(msgspec.Struct):
@@ -43,11 +31,11 @@ class ListProgress(msgspec.Struct):
         return compared and max(compared, scanned or compared)
 
     def is_hurried(self, hurry_after: timedelta, now: datetime) -> bool:
-        """Say whether the comparison goes at full speed."""
+        """Say whether the comparison goes at full speed, as it must to end in time."""
         comparing, scanned = self.comparing, self.scanning.whole_at
-        if scanned and is_recent(scanned, now, LONG_UNCOMPARED):
-            hurry_after = LONGEST_ROUND
-        return comparing.is_urgent or not comparing.ended_at or comparing.age(now) > hurry_after
+        if scanned and is_recent(scanned, now, LONG_UNCOMPARED) and not self.scanning.failure:
+            hurry_after = finders.LONGEST_ROUND
+        return comparing.is_urgent or not comparing.ended_at or comparing.soonest(now) > hurry_after
 
     @property
     def is_read_again(self) -> bool:
@@ -70,7 +58,7 @@ class Progress(msgspec.Struct):
     checked_at: datetime | None = None
     read_at: datetime | None = None  # when a poll last worked
     writes: int = 0  # batches that were sent to the shop, or were about to be
-    paid_until: float = 0  # as `Allowance.paid_until`
+    paid_until: float = 0  # as `Shop.paid_until`
     # The search for titles that lack a translated handle: how far it is, and when it last ended.
     handles_after: int = 0
     handles_at: datetime | None = None
@@ -80,6 +68,10 @@ class Progress(msgspec.Struct):
     lists: dict[str, ListProgress] = {}  # those of the chosen kinds, by name
     # Resources whose read fails. They are left out of batches, and tried again alone.
     unread: dict[Kind, dict[str, ReadFailure]] = {}
+
+    def afresh(self, origin: Origin | None, scope: str) -> "Progress":
+        """Start again, but keep what tells a restored ledger from this one."""
+        return Progress(origin, scope, self.shop, writes=self.writes, restore=self.restore)
 
     def follow(self, shop: Shop, content: Sequence[Kind]) -> None:
         """Keep the progress of the chosen kinds only. One that is chosen again starts afresh."""
@@ -95,21 +87,23 @@ class Progress(msgspec.Struct):
             self.restore = None
 
     @property
+    def _readable(self) -> list[ListProgress]:
+        return [each for each in self.lists.values() if not each.comparing.failure]
+
+    @property
     def _has_compared_all(self) -> bool:
         return bool(self.compared_at) and not any(it.is_read_again for it in self.lists.values())
 
     @property
     def compared_at(self) -> datetime | None:
         """When the list that has waited longest was last compared, if all that can be were."""
-        readable = (each for each in self.lists.values() if not each.comparing.failure)
-        ends = [each.comparing.ended_at for each in readable]
+        ends = [each.comparing.ended_at for each in self._readable]
         return min(filter(None, ends)) if ends and all(ends) else None
 
     @property
     def uncompared_since(self) -> datetime | None:
         """From when a change that no poll shows may still be unseen, if that is long ago."""
-        times = (each.whole_at for each in self.lists.values() if not each.comparing.failure)
-        since = min(filter(None, times), default=None)
+        since = min(filter(None, (each.whole_at for each in self._readable)), default=None)
         return since if since and self.read_at and self.read_at - since > LONG_UNCOMPARED else None
 
     def not_yet_read(self, content: Sequence[Kind]) -> list[Kind]:
@@ -120,8 +114,7 @@ class Progress(msgspec.Struct):
 
     def has_read(self, kind: Kind) -> bool:
         """Say whether the first reading of a kind is over, in the lists that can be read."""
-        its = (each for each in self.lists.values() if each.kind is kind)
-        return all(each.comparing.ended_at or each.comparing.failure for each in its)
+        return all(each.comparing.ended_at for each in self._readable if each.kind is kind)
 
     def failing_lists(self) -> list[tuple[str, ReadFailure]]:
         failures = (
@@ -148,8 +141,7 @@ class Progress(msgspec.Struct):
 
     @property
     def is_comparing_all(self) -> bool:
-        readable = (each for each in self.lists.values() if not each.comparing.failure)
-        return any(each.comparing.is_urgent for each in readable)
+        return any(each.comparing.is_urgent for each in self._readable)
 
     def look_for_handles(self) -> None:
         self.handles_after, self.handles_at = 0, None
@@ -159,7 +151,7 @@ class Progress(msgspec.Struct):
 
     def note_unread(self, kind: Kind, key: str, error: str, now: datetime) -> None:
         unread = self.unread.setdefault(kind, {})
-        unread[key] = failed(unread.get(key), error, RESOURCE_RETRY, now)
+        unread[key] = finders.failed(unread.get(key), error, RESOURCE_RETRY, now)
 
     def unread_by_retry_time(self) -> list[tuple[Kind, str, ReadFailure]]:
         unread = ((kind, *each) for kind, its in self.unread.items() for each in its.items())

@@ -27,27 +27,29 @@ class Consequence(NamedTuple):
 
 
 def on_replacing(
-    item: Item, write: Write, string: SharedString, holders: Iterable[Item]
+    item: Item, write: Write, strings: Iterable[tuple[SharedString, Iterable[Item]]]
 ) -> str | list[Consequence]:
-    """Return why `write` may not replace the string's translation, or else what follows from it.
+    """Return why `write` may not replace these strings' translations, or else what follows.
 
-    Those of the `holders` that lose theirs are held, and those that waited for this one released.
+    Of each one's holders, those that lose theirs are held, and those that waited for it released.
     """
-    shown, following = string.shown or "", []
-    is_persons = _is_persons(item.translations[write.language, write.source.field], string.new)
-    for other, name, text in _fields(holders, write.language, string.original):
-        if (other.id, name) == (item.id, write.source.field):
-            continue
-        field = other.id, write.language, name, text.text
-        if text.state is State.FRESH and text.unpublished is None and _has(text.text, shown):
-            two_senses = other.sources[name].context != write.source.context
-            if _is_persons(text, shown) or (two_senses and not is_persons):
-                return _note(string.original, shown, other)
-            if is_persons:
-                note = _note(string.original, string.new, item)
-                following.append(Consequence(*field, [Published(None), held(note)]))
-        elif Hold.ONE_TRANSLATION in text.findings and _has(text.text, string.new):
-            following.append(Consequence(*field, [held(None)]))
+    following = []
+    for string, holders in strings:
+        shown = string.shown or ""
+        is_persons = _is_persons(item.translations[write.language, write.source.field], string.new)
+        for other, name, text in _fields(holders, write.language, string.original):
+            if (other.id, name) == (item.id, write.source.field):
+                continue
+            field = other.id, write.language, name, text.text
+            if text.state is State.FRESH and text.unpublished is None and _has(text.text, shown):
+                two_senses = other.sources[name].context != write.source.context
+                if _is_persons(text, shown) or (two_senses and not is_persons):
+                    return _note(string.original, shown, other)
+                if is_persons:
+                    note = _note(string.original, string.new, item)
+                    following.append(Consequence(*field, [Published(None), held(note)]))
+            elif Hold.ONE_TRANSLATION in text.findings and _has(text.text, string.new):
+                following.append(Consequence(*field, [held(None)]))
     return following
 
 

@@ -10,6 +10,7 @@ from domain.shop.finders import (
     Comparing,
     Cursor,
     Polling,
+    ReadFailure,
     deletion_cutoff,
 )
 from domain.shop.interface import Listed
@@ -87,6 +88,16 @@ def test_a_round_is_late_after_a_day_though_checksums_show_nothing():
     assert not its.is_hurried(timedelta(minutes=15), NOW)
     its.comparing.round.began_at, its.scanning.whole_at = NOW - timedelta(hours=25), NOW
     assert its.is_hurried(timedelta(minutes=15), NOW)
+
+
+def test_a_round_hurries_in_time_to_end_and_as_soon_as_scans_fail():
+    comparing, quarter = Comparing(ended_at=NOW, took=timedelta(minutes=10)), timedelta(minutes=15)
+    its, comparing.round.began_at = ListProgress(Kind.PRODUCT, comparing=comparing), NOW
+    assert [its.is_hurried(quarter, NOW + timedelta(minutes=n)) for n in (4, 6)] == [False, True]
+    its.scanning.whole_at = NOW
+    assert not its.is_hurried(quarter, NOW + quarter)
+    its.scanning.failure = ReadFailure(1, NOW, "refused")
+    assert its.is_hurried(quarter, NOW + quarter)
 
 
 def test_a_finder_pauses_by_what_it_took_but_within_its_limits():

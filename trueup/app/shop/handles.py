@@ -12,10 +12,8 @@ from domain.clock import is_recent
 from domain.settings import SweepSettings
 from domain.shop.interface import HasHandles, Shop
 from domain.shop.progress import Progress
-from trueup.app.shop import reading
-from trueup.app.shop.sync import Sync
-from trueup.ledger import settings as settings_table
-from trueup.ledger.shop import handles
+from trueup.app.shop.sync import Sync, error_in
+from trueup.ledger.shop import handles, writes
 
 log = structlog.get_logger()
 
@@ -31,36 +29,30 @@ def are_due(shop: Shop, settings: SweepSettings, progress: Progress, now: dateti
 
 def give(sync: Sync, allowance: timedelta | None) -> None:
     shop, progress = sync.shop, sync.progress
+    assert isinstance(shop, HasHandles)
     most = shop.batch + len(sync.settings.targets)
+
+    def is_taken(kind: Kind, language: str, handle: str) -> bool:
+        with sync.services.database.read() as connection:
+            return handles.is_taken(connection, shop, kind, language, handle)
+
+    def give_to(kind: Kind, language: str, keys: Sequence[str]) -> None:
+        given = shop.give_handles(kind, keys, language, partial(is_taken, kind, language))
+        with sync.writing() as connection:
+            handles.store(connection, kind, language, given)
+
     for _ in sync.steps(allowance):
         with sync.services.database.read() as connection:
-            if (
-                not settings_table.read_for_display(connection, SweepSettings)[0]
-                .of(shop.name)
-                .writes
-            ):
+            if not writes.settings_if_on(connection, shop):
                 return
             found = handles.lacking(connection, shop, sync.settings, progress.handles_after, most)
-        # The limit may have cut off some of the last one's languages.
-        whole = [each for each in found if len(found) < most or each.id != found[-1].id]
         groups = defaultdict(list)
-        for each in whole:
+        for each in found:
             groups[Kind(each.kind), each.language].append(each.key)
         for group, keys in groups.items():
-            if error := reading.error_in(partial(_give, sync, *group, keys)):
+            if error := error_in(give_to, *group, keys):
                 log.warning("shop.handles_failed", resources=len(keys), error=str(error))
         if len(found) < most:
             progress.handles_after, progress.handles_at = 0, sync.services.now()
             return
-        progress.handles_after = whole[-1].id
-
-
-def _give(sync: Sync, kind: Kind, language: str, keys: Sequence[str]) -> None:
-    def is_taken(handle: str) -> bool:
-        with sync.services.database.read() as connection:
-            return handles.is_taken(connection, sync.shop, kind, language, handle)
-
-    assert isinstance(sync.shop, HasHandles)
-    given = sync.shop.give_handles(kind, keys, language, is_taken)
-    with sync.writing() as connection:
-        handles.store(connection, kind, language, given)
+        progress.handles_after = found[-1].id - 1  # the limit may have cut its languages short

@@ -7,16 +7,14 @@ from itertools import islice
 from msgspec.structs import replace
 
 from domain.catalog.resources import Kind
-from domain.errors import InputError
 from domain.plurals import count
 from domain.settings import SweepSettings
 from domain.shop.interface import Shop, Write
 from domain.shop.texts import reconcile, writes_for
 from trueup.app.services import Services
-from trueup.app.shop import names
+from trueup.app.shop import names, publishing
 from trueup.app.shop.sync import progress_on
 from trueup.ledger import settings as settings_table
-from trueup.ledger.chunks import chunks
 from trueup.ledger.shop import writes as shop_writes
 from trueup.ledger.translation import items, overview
 
@@ -47,13 +45,7 @@ class Preview:
 
 def preview(services: Services, name: str | None = None) -> Preview:
     """Check the shop, and list the writes."""
-    shop = services.shop_named(names.live(services, name))
-    if shop is None:
-        raise InputError(
-            "no live shop is configured: set TRUEUP_CATALOG_URL or the SHOPIFY_* variables, "
-            "or the WOOCOMMERCE_* ones. "
-            "For a file, use `trueup export`"
-        )
+    shop = names.live(services, name)
     with services.database.read() as connection:
         settings = settings_table.read(connection, SweepSettings).of(shop.name)
         switched_on = replace(settings, publish=settings.publish or True)
@@ -74,19 +66,18 @@ def _writes(services: Services, shop: Shop, settings: SweepSettings) -> Iterator
     with services.database.read() as connection:
         unread = progress_on(connection, shop, settings).unread
         waiting = shop_writes.waiting(connection, shop, settings, None)
-    waiting = [each for each in waiting if each.key not in unread.get(each.kind, ())]
-    for kind in Kind:
-        for chunk in chunks((each for each in waiting if each.kind == kind), shop.batch):
-            ids = {each.key: each.id for each in chunk}
-            found = {each.key: each for each in shop.read(kind, list(ids), languages)}
-            with services.database.read() as connection:
-                stored = items.load(connection, [ids[key] for key in found], languages)
-                sent = shop_writes.unconfirmed_of(connection, ids.values())
-                fields = items.fields_of(connection, stored)
-                read = [
-                    (it, reconcile(fields, it, found[it.key], shop, languages, sent.get(it.id, {})))
-                    for it in stored
-                ]
-                fields.take(read, shop.origin)
-            for item, resource in read:
-                yield from writes_for(item, resource, languages)
+    readable = [each for each in waiting if each.key not in unread.get(each.kind, ())]
+    for batch in publishing.batches(shop, readable):
+        ids = {each.key: each.id for each in batch}
+        found = {each.key: each for each in shop.read(Kind(batch[0].kind), list(ids), languages)}
+        with services.database.read() as connection:
+            stored = items.load(connection, [ids[key] for key in found], languages)
+            sent = shop_writes.unconfirmed_of(connection, ids.values())
+            fields = items.fields_of(connection, stored)
+            read = [
+                (it, reconcile(fields, it, found[it.key], shop, languages, sent.get(it.id, {})))
+                for it in stored
+            ]
+            fields.take(read, shop.origin)
+        for item, resource in read:
+            yield from writes_for(item, resource, languages)

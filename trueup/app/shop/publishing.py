@@ -1,22 +1,23 @@
 """Writes fresh text back: read the shop again, note what will be sent, send it, note the result."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 import structlog
+from sqlalchemy import Connection
 
 from domain.batches import halving
 from domain.catalog.resources import Kind
 from domain.errors import InputError, Refused, Unavailable, Unreachable
-from domain.settings import SweepSettings
-from domain.shop.interface import Shop, Written
+from domain.shop.interface import SharesStrings, Shop, Written
 from domain.shop.texts import writes_for
 from trueup.app.services import Services
-from trueup.app.shop import deletions, finding, shared_strings
+from trueup.app.shop import shared_strings
 from trueup.app.shop.sync import Sync
-from trueup.ledger import settings as settings_table
+from trueup.ledger.chunks import chunks
+from trueup.ledger.shop import record
 from trueup.ledger.shop import writes as shop_writes
-from trueup.ledger.shop.writes import Waiting
+from trueup.ledger.shop.deletions import Named
 from trueup.ledger.translation import items
 
 log = structlog.get_logger()
@@ -26,14 +27,17 @@ UNANSWERED = "the shop left it out of its answer"
 ALONE_AFTER = 2
 
 
-def due(services: Services, shop: Shop, most: int) -> list[Waiting]:
-    """List what may be written now. It reads `publish` afresh, so switching it off is prompt."""
+def due(services: Services, shop: Shop, most: int) -> list[Named]:
+    """List what may be written now."""
     with services.database.read() as connection:
-        settings, problems = settings_table.read_for_display(connection, SweepSettings)
-        settings = settings.of(shop.name)
-        if problems or not settings.writes:
-            return []
-        return shop_writes.waiting(connection, shop, settings, most, services.now())
+        if settings := shop_writes.settings_if_on(connection, shop):
+            return shop_writes.waiting(connection, shop, settings, most, services.now())
+    return []
+
+
+def batches(shop: Shop, resources: Sequence[Named]) -> Iterator[list[Named]]:
+    for kind in Kind:
+        yield from chunks((each for each in resources if each.kind == kind), shop.batch)
 
 
 def publish(sync: Sync, allowance: timedelta | None) -> None:
@@ -48,8 +52,8 @@ def publish(sync: Sync, allowance: timedelta | None) -> None:
         _publish(sync, together if first.failures < ALONE_AFTER else [first])
 
 
-def _publish(sync: Sync, batch: Sequence[Waiting]) -> None:
-    def attempt(part: Sequence[Waiting]) -> Refused | None:
+def _publish(sync: Sync, batch: Sequence[Named]) -> None:
+    def attempt(part: Sequence[Named]) -> Refused | None:
         try:
             _write(sync, part)
         except Refused as error:
@@ -70,37 +74,49 @@ def _publish(sync: Sync, batch: Sequence[Waiting]) -> None:
             _back_off(sync, part, refusal)
 
 
-def _write(sync: Sync, batch: Sequence[Waiting]) -> None:
+def _write(sync: Sync, batch: Sequence[Named]) -> None:
     kind = Kind(batch[0].kind)
     ids = {each.key: each.id for each in batch}
     found = {each.key: each for each in sync.refresh(kind, list(ids))}
-    left_out = [each for each in batch if each.key not in found]
-    deleted = deletions.note_missing(sync, kind, left_out) if left_out else []
+    deleted = sync.note_missing(kind, [each for each in batch if each.key not in found])
     with sync.writing() as connection:
-        chosen = settings_table.read_for_display(connection, SweepSettings)[0].of(sync.shop.name)
-        if not chosen.writes:  # they were stopped while the shop was being read
-            return
+        if not (chosen := shop_writes.settings_if_on(connection, sync.shop)):
+            return  # writes were stopped while the shop was being read
         languages = [code for code in sync.settings.targets if code in chosen.published]
         stored = items.load(connection, [ids[key] for key in found], languages)
         writes = {item.id: list(writes_for(item, found[item.key], languages)) for item in stored}
         shop_writes.begin(connection, writes)
+        if sending := [write for its in writes.values() for write in its]:
+            _count_write(connection, sync, kind, {write.key for write in sending})
+    sync.journal.save_count(sync.progress)
     written: dict[int, list[Written]] = {id_: [] for id_ in writes}
-    if sending := [write for its in writes.values() for write in its]:
-        finding.before_writing(sync, kind, list({write.key for write in sending}))
-        sync.count_write()
-        for each in shared_strings.write(sync, sending, {item.key: item for item in stored}):
-            written[ids[each.write.key]].append(each)
+    refused: list[Written] = []
+    if sending and isinstance(sync.shop, SharesStrings):
+        sending, refused = shared_strings.sorted_out(sync, sync.shop, sending, stored)
+    for each in [*refused, *(sync.shop.write(sending) if sending else ())]:
+        written[ids[each.write.key]].append(each)
     read = {key: {text.field for text in each.texts} for key, each in found.items()}
     whole = {item.id for item in stored if item.sources.keys() <= read[item.key]}
     unanswered = dict.fromkeys(set(ids.values()) - whole - set(deleted), UNANSWERED)
     with sync.writing() as connection:
         ours = shop_writes.finish(connection, written, unanswered, sync.services.now())
-    sync.home.note_written(sync.progress, ours)
+    sync.journal.add(sync.progress, ours)
     failures = [bool(each.error) for its in written.values() for each in its]
     log.info("shop.published", fields=failures.count(False), failed=failures.count(True))
 
 
-def _back_off(sync: Sync, batch: Sequence[Waiting], error: Exception) -> None:
+def _count_write(connection: Connection, sync: Sync, kind: Kind, keys: set[str]) -> None:
+    """Also have the next scan read these. A write that is undone by then changes no checksum."""
+    for listing, its in sync.shop.by_list(kind, keys).items():
+        scanning = sync.progress.lists[listing.name].scanning
+        if scanning.whole_at or scanning.pending:
+            record.queue(connection, listing, record.WRITTEN, its)
+    sync.progress.writes += 1
+    sync.progress.look_for_handles()
+    record.save(connection, sync.progress)
+
+
+def _back_off(sync: Sync, batch: Sequence[Named], error: Exception) -> None:
     log.warning("shop.write_failed", resources=len(batch), error=str(error))
     with sync.writing() as connection:
         errors = {each.id: str(error) for each in batch}

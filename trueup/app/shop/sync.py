@@ -5,7 +5,7 @@ and take it for a person's edit.
 """
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -14,32 +14,31 @@ import structlog
 from sqlalchemy import Connection
 
 from domain.backoff import LONGEST_RETRY_AFTER, Cause
-from domain.catalog.resources import (
-    MAX_FIELD_CHARACTERS,
-    MAX_KEY_CHARACTERS,
-    Kind,
-    Resource,
-    fingerprint,
-)
+from domain.batches import halving
+from domain.catalog import resources
+from domain.catalog.resources import Kind, Resource, fingerprint
 from domain.catalog.shops import MAIN
-from domain.errors import InputError, NeedsPerson, ProviderError, Refused
+from domain.errors import InputError, NeedsPerson, ProviderError, Refused, Unavailable, Unreachable
 from domain.settings import SweepSettings
-from domain.shop.finders import SHOP_COOLDOWN
-from domain.shop.interface import Shop, ShopList
+from domain.shop.finders import RESOURCE_RETRY, SHOP_COOLDOWN
+from domain.shop.interface import Denied, Shop, ShopList
 from domain.shop.progress import Progress
 from trueup.app.leases import Lease, LeaseLost
 from trueup.app.services import Services
-from trueup.app.shop.restores import Home
 from trueup.ledger import cooldowns, counters
 from trueup.ledger import settings as settings_table
 from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Topic
 from trueup.ledger.shop import catalog, deletions, record
+from trueup.ledger.shop.journal import Journal
 from trueup.ledger.shop.tables import shop as shop_table
 from trueup.ledger.translation import tracking
 from trueup.ledger.translation.catalog import remove
 
 log = structlog.get_logger()
+
+# When this many reads fail one after another, the fault is more likely the list's.
+MOST_IN_A_ROW = 5
 
 
 class Sync:
@@ -47,10 +46,11 @@ class Sync:
         self.services, self.shop, self.settings = services, shop, settings
         self.progress = Progress()
         self.lists = chosen_listings(shop, settings)
-        self.seconds_in_ledger = 0.0
+        self.failure: InputError | ProviderError | None = None  # which ended it
+        self._seconds_in_ledger = 0.0
         self.edits = 0  # resources found new or edited
         home = services.environment.home
-        self.home = Home(home if shop.name == MAIN else home / "shops" / shop.name)
+        self.journal = Journal(home if shop.name == MAIN else home / "shops" / shop.name)
         self._lease = Lease(services, Topic.TRANSLATION, shop_table, ())
 
     def claim(self) -> bool:
@@ -62,29 +62,28 @@ class Sync:
             self.progress = progress_on(connection, self.shop, self.settings)
             if self.progress.scope != record.progress(connection, name).scope:
                 record.clear(connection, name)
-            self.shop.allowance.paid_until = self.progress.paid_until
+            self.shop.paid_until = self.progress.paid_until
             publish, restore = bool(self.settings.publish), self.progress.restore
-            self.home.notice_restore(self.progress, now, publish=publish)
+            self.journal.notice_restore(self.progress, now, publish=publish)
             if self.progress.restore is not restore:
                 record.hold_until_read(connection, name)  # or live text would be paid for again
             record.save(connection, self.progress)  # so a first reading shows before the first call
-        self.home.save_count(self.progress)
+        self.journal.save_count(self.progress)
         return True
 
     @contextmanager
     def working(self) -> Iterator[None]:
         """Hold the claimed lease during the block, and record the shop's failure if one ends it."""
-        failure: InputError | ProviderError | None = None
         try:
             with self._lease.renewing():
                 yield
         except (InputError, ProviderError) as error:
-            failure = error
+            self.failure = error
             log.warning("shop.failed", error=str(error))
         finally:
             with suppress(LeaseLost), self.writing() as connection:
-                self._record(connection, failure)
-                self.progress.paid_until = self.shop.allowance.paid_until
+                self._record(connection)
+                self.progress.paid_until = self.shop.paid_until
                 record.save(connection, self.progress)
                 record.release(connection, self.shop.name)
 
@@ -93,7 +92,11 @@ class Sync:
         began = time.monotonic()
         with self._lease.writing() as connection:
             yield connection
-        self.seconds_in_ledger += time.monotonic() - began
+        self._seconds_in_ledger += time.monotonic() - began
+
+    def stopwatch(self) -> timedelta:
+        """It stands still while the ledger is written, so it shows what the shop takes."""
+        return timedelta(seconds=time.monotonic() - self._seconds_in_ledger)
 
     def steps(self, allowance: timedelta | None) -> Iterator[None]:
         """Yield once, then again while time remains, saving the progress in between."""
@@ -107,10 +110,10 @@ class Sync:
             yield
 
     def check(self) -> None:
-        if self.progress.checked_at is None:
+        if is_first := self.progress.checked_at is None:
             self._set_aside_unlisted()
         self.shop.check(self.settings)
-        if self.progress.checked_at is None:
+        if is_first:
             with self.writing() as connection:
                 record.note_problem(connection, self.progress, None)
                 # Before a first read, or the tick would load it all again.
@@ -123,29 +126,67 @@ class Sync:
         """Read these from the shop, outside the ledger's lock, and store what has changed."""
         origin, languages = self.shop.origin, self.settings.targets
         found = self.shop.read(kind, keys, languages)
-        _refuse_outsize(found)
+        for each in found:
+            _refuse_outsize(each)
         with self.services.database.read() as connection:
             changed = catalog.changed(connection, origin, found, languages)
         if changed:
             self.progress.look_for_handles()
-            forgotten, now = self.home.forgotten(self.progress, changed), self.services.now()
+            forgotten, now = self.journal.forgotten(self.progress, changed), self.services.now()
             with self.writing() as connection:
                 self.edits += catalog.store(
                     connection, self.shop, changed, languages, self.progress, now, forgotten
                 )
         return found
 
-    def count_write(self) -> None:
-        """Note in the ledger, and then outside it, that the shop is about to be written to."""
-        self.progress.writes += 1
-        self.progress.look_for_handles()
-        with self.writing() as connection:
-            record.save(connection, self.progress)
-        self.home.save_count(self.progress)
+    def read_batch(self, kind: Kind, keys: Sequence[str]) -> None:
+        """Refresh these so that one that fails holds up no other, and note each that does."""
+        keys = [key for key in keys if key not in self.progress.unread.get(kind, ())]
+
+        def attempt(part: Sequence[str]) -> Exception | None:
+            error = error_in(self.refresh, kind, part)
+            if isinstance(error, Denied):
+                raise error
+            if error and part is keys:
+                self.shop.check()  # a shop that is down, or lacks a right, is no resource's fault
+            return error
+
+        if not keys:
+            return
+        in_a_row = 0
+        for part, error in halving(keys, attempt):
+            in_a_row = in_a_row + 1 if error else 0
+            if error:
+                self._note_unread(kind, part[0], error)
+                if in_a_row == MOST_IN_A_ROW or self.services.stopping.is_set():
+                    raise error
+
+    def retry_unread(self, allowance: timedelta | None, *, manual: bool) -> None:
+        due = self.progress.unread_due(self.services.now() + manual * RESOURCE_RETRY.longest)
+        for (kind, key), _ in zip(due, self.steps(allowance), strict=False):
+            if error := error_in(self.refresh, kind, [key]):
+                self._note_unread(kind, key, error)
+            else:
+                del self.progress.unread[kind][key]
+
+    def absent(self, kind: Kind, ours: Sequence[deletions.Named]) -> list[int]:
+        """Ask the shop for these, and return the ids of those that it does not have."""
+        ids = {each.key: each.id for each in ours}
+        return [ids[key] for key in self.shop.absent(kind, list(ids))] if ids else []
+
+    def note_missing(self, kind: Kind, ours: Sequence[deletions.Named]) -> list[int]:
+        if missing := self.absent(kind, ours):
+            with self.writing() as connection:
+                deletions.note_missing(connection, missing, self.services.now())
+        return missing
 
     def count_failure(self, error: Exception) -> None:
         cause = Cause.of(error if isinstance(error, ProviderError) else ProviderError())
         self.shop.calls[cause] += 1
+
+    def _note_unread(self, kind: Kind, key: str, error: Exception) -> None:
+        log.warning("shop.read_failed", kind=kind, key=key[:80], error=str(error))
+        self.progress.note_unread(kind, key, str(error), self.services.now())
 
     def _set_aside_unlisted(self) -> None:
         """Set aside an earlier shop's or table's resources: they could never be published."""
@@ -156,8 +197,8 @@ class Sync:
                 remove(connection, chunk, self.services.now())
             log.info("shop.left", resources=len(chunk))
 
-    def _record(self, connection: Connection, failure: InputError | ProviderError | None) -> None:
-        provider, now = self.shop.provider, self.services.now()
+    def _record(self, connection: Connection) -> None:
+        provider, now, failure = self.shop.provider, self.services.now(), self.failure
         if isinstance(failure, InputError | NeedsPerson):
             self.progress.checked_at = None
             record.note_problem(connection, self.progress, str(failure))
@@ -176,15 +217,24 @@ class Sync:
             )
 
 
+def error_in(call: Callable[..., object], *arguments: object) -> Exception | None:
+    """Return an error that may concern only what was asked for, and raise any other."""
+    try:
+        call(*arguments)
+    except Unreachable:
+        raise
+    except (Refused, Unavailable, InputError) as error:
+        return error
+    return None
+
+
 def progress_on(connection: Connection, shop: Shop, settings: SweepSettings) -> Progress:
     """Load the progress. It starts afresh if the shop or the languages have changed."""
     languages = " ".join([settings.source_language, *sorted(settings.targets)])
     scope = fingerprint(f"{shop.identity} {languages}")
     progress = record.progress(connection, shop.name)
     if progress.scope != scope:
-        progress = Progress(
-            shop.origin, scope, shop.name, writes=progress.writes, restore=progress.restore
-        )
+        progress = progress.afresh(shop.origin, scope)
     progress.follow(shop, settings.content)
     return progress
 
@@ -193,14 +243,10 @@ def chosen_listings(shop: Shop, settings: SweepSettings) -> list[ShopList]:
     return [each for each in shop.listings if each.kind in settings.content]
 
 
-def _refuse_outsize(resources: Sequence[Resource]) -> None:
-    for resource in resources:
-        texts = [each.text for each in resource.texts]
-        texts += [each.text for each in resource.translations]
-        if max(map(len, texts), default=0) > MAX_FIELD_CHARACTERS:
-            raise Refused(f"it has a field of more than {MAX_FIELD_CHARACTERS:,} characters")
-        if (
-            max(map(len, [resource.key, *(each.field for each in resource.texts)]))
-            > MAX_KEY_CHARACTERS
-        ):
-            raise Refused(f"it has a key of more than {MAX_KEY_CHARACTERS} characters")
+def _refuse_outsize(found: Resource) -> None:
+    longest_text, longest_key = resources.MAX_FIELD_CHARACTERS, resources.MAX_KEY_CHARACTERS
+    texts = [each.text for each in found.texts] + [each.text for each in found.translations]
+    if max(map(len, texts), default=0) > longest_text:
+        raise Refused(f"it has a field of more than {longest_text:,} characters")
+    if max(map(len, [found.key, *(each.field for each in found.texts)])) > longest_key:
+        raise Refused(f"it has a key of more than {longest_key} characters")

@@ -8,20 +8,20 @@ from datetime import timedelta
 
 from domain.batches import halving
 from domain.catalog.resources import Kind, fingerprint
-from domain.errors import InputError, ProviderError, Refused, Unavailable
+from domain.errors import InputError, Refused, Unavailable
 from domain.people.launch import CatalogSelection
 from domain.settings import SweepSettings, as_typed
-from domain.shop.interface import SharedString, Shop, Write, Written
-from domain.shop.shared_strings import is_ours, shows_persons_words
+from domain.shop.interface import SharesStrings, Shop, Write, Written
+from domain.shop.shared_strings import is_ours
 from trueup.app import settings
 from trueup.app.progress import Progress, unwatched
 from trueup.app.services import Services
-from trueup.app.shop import names, watch
+from trueup.app.shop import names, shared_strings, watch
+from trueup.app.shop.publishing import batches
 from trueup.app.shop.sync import Sync
-from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Topic
 from trueup.ledger.people import audit_log, launches
-from trueup.ledger.shop import catalog, writes
+from trueup.ledger.shop import writes
 from trueup.ledger.shop.deletions import Named
 from trueup.ledger.translation import items
 
@@ -43,7 +43,7 @@ class Withdrawal:
 
     def preview(self, most: int | None = None) -> Iterator[Write]:
         """Read the first `most` resources in the shop, and change nothing."""
-        for batch in self._batches(self.resources[:most]):
+        for batch in batches(self.shop, self.resources[:most]):
             yield from self._removals(batch)
 
     def carry_out(
@@ -51,40 +51,31 @@ class Withdrawal:
     ) -> int:
         """Return how many resources were not reached in the time."""
         if self.stops_publishing:
-            published = settings.for_display(self.services).of(self.shop.name).published
-            others = tuple(each for each in published if each not in self.languages)
-            own = self.shop.name if len(settings.for_display(self.services).shops) > 1 else None
+            every, name = settings.for_display(self.services), self.shop.name
+            others = tuple(each for each in every.of(name).published if each not in self.languages)
+            own = name if len(every.shops) > 1 else None
             settings.save(self.services, {"publish": as_typed(others) or "false"}, by, own)
         with self.services.database.write(Topic.TRANSLATION) as connection:
             what = f"Unpublished {as_typed(tuple(self.languages))}"
             audit_log.add(connection, self.services.now(), by, what)
         done, began = 0, time.monotonic()
-        for batch in self._batches(self.resources):
+        for batch in batches(self.shop, self.resources):
             self._under_lease(batch)
             progress(done := done + len(batch), len(self.resources))
             if time.monotonic() - began > allowance.total_seconds():
                 break
         return len(self.resources) - done
 
-    def _batches(self, resources: Sequence[Named]) -> Iterator[list[Named]]:
-        for kind in Kind:
-            yield from chunks((each for each in resources if each.kind == kind), self.shop.batch)
-
     def _under_lease(self, batch: Sequence[Named]) -> None:
         """Hold the lease for one batch only, so that the service goes on reading in between."""
         current = settings.for_display(self.services).of(self.shop.name)
         if not (sync := watch.claim(self.services, self.shop, current, PATIENCE)):
             raise Unavailable("another process is at work on the shop: try again")
-        failure: Exception | None = Unavailable("another process took over the shop: try again")
         with sync.working():
-            try:
-                for part, refusal in halving(batch, lambda part: self._remove(sync, part)):
-                    self.errors += [f"{part[0].key}: {refusal}"] if refusal else []
-                failure = None
-            except (InputError, ProviderError) as error:
-                failure = error
-        if failure:
-            raise failure
+            for part, refusal in halving(batch, lambda part: self._remove(sync, part)):
+                self.errors += [f"{part[0].key}: {refusal}"] if refusal else []
+            return
+        raise sync.failure or Unavailable("another process took over the shop: try again")
 
     def _remove(self, sync: Sync, batch: Sequence[Named]) -> Refused | None:
         kept = self.kept
@@ -122,28 +113,18 @@ class Withdrawal:
                     self.kept += 1
                 elif held.text == text.text or held.text != source.text:  # else it was removed
                     ours.append(Write(item.kind, item.key, held.language, source, held.text, ""))
-        strings = zip(ours, self.shop.shared_strings(ours), strict=True)
-        removals = [write for write, its in strings if not self._shows_persons_words(write, its)]
+        removals = ours
+        if isinstance(self.shop, SharesStrings):
+            removals = shared_strings.removable(self.services, self.shop, ours)
         self.kept += len(ours) - len(removals)
         return removals
-
-    def _shows_persons_words(self, write: Write, strings: Sequence[SharedString]) -> bool:
-        for string in strings:
-            with self.services.database.read() as connection:
-                ids = catalog.holders(connection, self.shop, string)
-                holders = items.stream(connection, ids, [write.language])
-                if any(shows_persons_words(each, write.language, string) for each in holders):
-                    return True
-        return False
 
 
 def withdrawal(
     services: Services, to: str, selection: CatalogSelection | None = None
 ) -> Withdrawal:
-    name = names.live(services, selection.shop if selection else None)
-    if (shop := services.shop_named(name)) is None:
-        raise InputError("no live shop is configured, so nothing is published")
-    current = settings.for_display(services).of(name)
+    shop = names.live(services, selection.shop if selection else None)
+    current = settings.for_display(services).of(shop.name)
     languages = settings.with_languages(current, to).targets
     with services.database.read() as connection:
         resources = writes.with_our_text(connection, shop, languages)
@@ -161,7 +142,6 @@ def left_behind(services: Services, earlier: SweepSettings) -> Iterator[tuple[st
         dropped = [each for each in earlier.of(name).targets if each not in now.of(name).targets]
         with suppress(InputError), services.database.read() as connection:
             shop = services.shop_named(name) if dropped else None
-            if left := [
-                it for it in dropped if shop and writes.with_our_text(connection, shop, [it])
-            ]:
+            left = [it for it in dropped if shop and writes.with_our_text(connection, shop, [it])]
+            if left:
                 yield name, ",".join(left)

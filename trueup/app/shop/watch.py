@@ -109,9 +109,9 @@ def _shop(services: Services, name: str, *, is_worker: bool) -> Shop | None:
             return shop
     except InputError as error:
         problem = str(error)
-    progress = Progress(scope=UNUSABLE if problem else "", shop=name)
     with services.database.read() as connection:
         stored = record.progress(connection, name)
+        progress = stored.afresh(None, UNUSABLE if problem else "")
         if stored.scope == progress.scope and problem in (None, record.problem(connection, stored)):
             return None
         # A command that lacks a service's variables must not undo that service's work.

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Row, and_, func, literal, or_,
 from domain.catalog.resources import Kind, Origin
 from domain.field.events import Withdrawn
 from domain.field.states import By
+from domain.shop.finders import deletion_cutoff
 from domain.shop.interface import Shop, ShopList
 from trueup.ledger.shop.tables import shop_resources
 from trueup.ledger.tables import Moment
@@ -16,9 +17,9 @@ from trueup.ledger.translation.editing import editing
 from trueup.ledger.translation.tables import resources, translations
 
 Among = ColumnElement[bool]  # a condition on `resources`
-Named = Row[*tuple[Any, ...]]  # with an id and a key
+Named = Row[*tuple[Any, ...]]  # with an id, a kind and a key
 
-NAMED = select(resources.c.id, resources.c.key)
+NAMED = select(resources.c.id, resources.c.kind, resources.c.key)
 COUNTED = select(func.count()).select_from(resources)
 MISSING = shop_resources.c.missing_since.is_not(None)
 REMOVED = (translations.c.whole == By.SHOP) & translations.c.published.is_(None)
@@ -71,22 +72,19 @@ def note_missing(connection: Connection, ids: Collection[int], now: datetime) ->
     connection.execute(noted.where(anew).values(missing_since=literal(now, Moment), digest=None))
 
 
-def count(connection: Connection, among: Among) -> int:
-    return connection.execute(COUNTED.where(among)).scalar_one()
-
-
-def count_missing(connection: Connection, among: Among) -> int:
-    return connection.execute(COUNTED.join(shop_resources).where(MISSING, among)).scalar_one()
-
-
-def has_lost_every_product(connection: Connection, shop: Shop) -> bool:
-    products = is_of(shop) & (resources.c.kind == Kind.PRODUCT)
-    return 0 < count_missing(connection, products) == count(connection, products)
-
-
-def missing(connection: Connection, among: Among, since: datetime) -> Sequence[Named]:
-    absent = NAMED.join(shop_resources).where(shop_resources.c.missing_since <= since, among)
-    return connection.execute(absent).all()
+def deleted(
+    connection: Connection, shop: Shop, among: Among, now: datetime
+) -> tuple[Sequence[Named], int]:
+    """Return the missing resources that count as deleted by now, and how many are missing."""
+    if not (missing := connection.scalar(COUNTED.join(shop_resources).where(MISSING, among))):
+        return [], 0
+    products = COUNTED.where(is_of(shop), resources.c.kind == Kind.PRODUCT)
+    lost = connection.execute(products.join(shop_resources).where(MISSING)).scalar_one()
+    if 0 < lost == connection.scalar(products):  # an empty shop is never believed
+        return [], missing
+    cutoff = deletion_cutoff(missing, connection.execute(COUNTED.where(among)).scalar_one(), now)
+    gone = NAMED.join(shop_resources).where(shop_resources.c.missing_since <= cutoff, among)
+    return connection.execute(gone).all(), missing
 
 
 def removed_translations(connection: Connection, among: Among) -> tuple[Sequence[Named], int]:

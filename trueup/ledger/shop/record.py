@@ -16,6 +16,7 @@ from trueup.ledger.translation import sweep_record
 from trueup.ledger.translation.tables import resources, translation_status
 from trueup.ledger.upsert import upsert
 
+WRITTEN = "write"  # in place of a finder's name, for keys that the next scan takes over
 # Built once, since every tick runs them.
 READ = select(shop).where(shop.c.name == bindparam("shop"))
 UPDATE = shop.update().where(shop.c.name == bindparam("shop"))
@@ -67,36 +68,35 @@ def release(connection: Connection, name: str) -> None:
     connection.execute(UPDATE, {"shop": name, **claims.finished()})
 
 
-def queue(connection: Connection, shop_list: ShopList, finder: str, keys: Sequence[str]) -> None:
-    its = {"list": shop_list.name, "finder": finder}
+def queue(connection: Connection, listing: ShopList, finder: str, keys: Sequence[str]) -> None:
+    its = {"list": listing.name, "finder": finder}
     rows = [{**its, "key": key, "position": n} for n, key in enumerate(dict.fromkeys(keys))]
     upsert(connection, shop_changes, rows)
 
 
-def queued(connection: Connection, shop_list: ShopList, finder: str, most: int) -> Sequence[str]:
-    keys = select(shop_changes.c.key).filter_by(list=shop_list.name, finder=finder)
+def queued(connection: Connection, listing: ShopList, finder: str, most: int) -> Sequence[str]:
+    keys = select(shop_changes.c.key).filter_by(list=listing.name, finder=finder)
     return connection.scalars(keys.order_by(shop_changes.c.position).limit(most)).all()
 
 
-def unqueue(connection: Connection, shop_list: ShopList, finder: str, keys: Sequence[str]) -> None:
-    its = shop_changes.delete().filter_by(list=shop_list.name, finder=finder)
+def unqueue(connection: Connection, listing: ShopList, finder: str, keys: Sequence[str]) -> None:
+    its = shop_changes.delete().filter_by(list=listing.name, finder=finder)
     connection.execute(its.where(shop_changes.c.key.in_(keys)))
 
 
-def hand_over(connection: Connection, shop_list: ShopList, giver: str, taker: str) -> None:
-    given = shop_changes.delete().filter_by(list=shop_list.name, finder=giver)
-    queue(
-        connection, shop_list, taker, connection.scalars(given.returning(shop_changes.c.key)).all()
-    )
+def hand_over_written(connection: Connection, listing: ShopList, finder: str) -> None:
+    written = shop_changes.delete().filter_by(list=listing.name, finder=WRITTEN)
+    keys = connection.scalars(written.returning(shop_changes.c.key)).all()
+    queue(connection, listing, finder, keys)
 
 
-def checksums(connection: Connection, shop_list: ShopList) -> str | None:
-    sums = select(shop_checksums.c.sums).filter_by(list=shop_list.name)
+def checksums(connection: Connection, listing: ShopList) -> str | None:
+    sums = select(shop_checksums.c.sums).filter_by(list=listing.name)
     return connection.execute(sums).scalar_one_or_none()
 
 
-def save_checksums(connection: Connection, shop_list: ShopList, sums: str) -> None:
-    upsert(connection, shop_checksums, [{"list": shop_list.name, "sums": sums}])
+def save_checksums(connection: Connection, listing: ShopList, sums: str) -> None:
+    upsert(connection, shop_checksums, [{"list": listing.name, "sums": sums}])
 
 
 def hold_until_read(connection: Connection, name: str) -> None:

@@ -2,23 +2,27 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
-from typing import Any
 
-from sqlalchemy import Connection, Row, literal_column, select
+from sqlalchemy import Connection, literal_column, select
 
 from domain.catalog.item import Item
 from domain.settings import SweepSettings
 from domain.shop.finders import RESOURCE_RETRY
 from domain.shop.interface import Shop, Write, Written
 from domain.shop.texts import LanguageField, Unconfirmed, after_write, unconfirmed
-from trueup.ledger.shop.deletions import is_of
+from trueup.ledger import settings as settings_table
+from trueup.ledger.shop.deletions import NAMED, Named, is_of
 from trueup.ledger.shop.tables import shop_resources
 from trueup.ledger.tables import is_waiting
 from trueup.ledger.translation.editing import editing
 from trueup.ledger.translation.tables import resources, translation_status, translations
 from trueup.ledger.upsert import upsert
 
-Waiting = Row[*tuple[Any, ...]]  # id, kind, key, failures, error
+
+def settings_if_on(connection: Connection, shop: Shop) -> SweepSettings | None:
+    """Return the shop's settings if it may be written now. Ask often, so that a stop is prompt."""
+    settings, problems = settings_table.read_for_display(connection, SweepSettings)
+    return settings.of(shop.name) if settings.of(shop.name).writes and not problems else None
 
 
 def waiting(
@@ -27,12 +31,12 @@ def waiting(
     settings: SweepSettings,
     most: int | None,
     due_at: datetime | None = None,
-) -> list[Waiting]:
-    """List the resources with text to publish. `due_at` leaves out those backing off then."""
+) -> list[Named]:
+    """List the resources to publish, with `failures`. `due_at` leaves out those backing off."""
     its = shop_resources.c
     unpublished = (
         select(translation_status.c.resource_id.label("id"), resources.c.kind, resources.c.key)
-        .add_columns(its.failures, its.error)
+        .add_columns(its.failures)
         .select_from(translation_status.join(resources).join(shop_resources))
         # A bound zero would keep the databases from using the partial index.
         .where(translation_status.c.unpublished > literal_column("0"))
@@ -52,15 +56,14 @@ def waiting(
 
 def with_our_text(
     connection: Connection, shop: Shop, languages: Collection[str]
-) -> Sequence[Waiting]:
+) -> Sequence[Named]:
     """List the resources that the shop holds text of in these languages, beside its own."""
     its = translations.c
     live = select(its.resource_id).where(
         its.language.in_(languages), its.published.is_not(None), its.whole.is_(None)
     )
-    named = select(resources.c.id, resources.c.kind, resources.c.key).order_by(resources.c.id)
-    named = named.where(is_of(shop), resources.c.id.in_(live))
-    return connection.execute(named).all()
+    named = NAMED.where(is_of(shop), resources.c.id.in_(live))
+    return connection.execute(named.order_by(resources.c.id)).all()
 
 
 def unconfirmed_of(connection: Connection, ids: Collection[int]) -> dict[int, Unconfirmed]:

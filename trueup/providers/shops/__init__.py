@@ -5,7 +5,6 @@ from domain.errors import InputError
 from domain.shop.interface import Shop
 from trueup.config import Environment
 from trueup.providers.registry import Provider, by_name
-from trueup.providers.shops.named import NamedShop
 
 SQL = Provider[Shop](
     name="a shop's own database",
@@ -61,5 +60,4 @@ def shop_from(environment: Environment, name: str = MAIN) -> Shop | None:
             f"two shops are configured: set the variables of either {either}, "
             "or give each a name in TRUEUP_SHOPS"
         )
-    shop = shops[0].connect(environment, prefix=prefix) if shops else None
-    return NamedShop(name, shop) if shop and name != MAIN else shop
+    return shops[0].connect(environment, name, prefix=prefix) if shops else None

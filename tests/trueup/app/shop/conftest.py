@@ -5,15 +5,14 @@ import pytest
 
 from tests.shop_world import ShopWorld, owning
 from tests.simulated.deepl import SimulatedDeepL
-from trueup.app.shop import finding, sync
+from trueup.app.shop import sync
 
 
 @pytest.fixture(autouse=True)
 def unhurried(monkeypatch):
     """Each step takes a moment, so a slow machine ends no time slice and lengthens no pause."""
     stopwatch = SimpleNamespace(monotonic=count(step=1e-5).__next__)
-    for module in (finding, sync):
-        monkeypatch.setattr(module, "time", stopwatch)
+    monkeypatch.setattr(sync, "time", stopwatch)
 
 
 @pytest.fixture

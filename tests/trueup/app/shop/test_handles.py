@@ -1,6 +1,6 @@
 import pytest
 
-from domain.shop.handles import handles_for
+from trueup.providers.shops.shopify.handles import handles_for
 
 on_shopify = pytest.mark.parametrize("owner", ["shopify"], indirect=True)
 

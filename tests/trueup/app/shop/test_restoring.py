@@ -18,9 +18,9 @@ from tests.corrected_shop import approve
 from tests.servers import program
 from tests.shop_world import ShopWorld
 from trueup.app.review import approving
-from trueup.app.shop import publishing, restores, watch
+from trueup.app.shop import publishing, watch
 from trueup.ledger.database import Database
-from trueup.ledger.shop import record
+from trueup.ledger.shop import journal, record
 
 MANUAL = Path(__file__).parents[4] / "docs" / "restore.md"
 on_shopify = pytest.mark.parametrize("owner", ["shopify"], indirect=True)
@@ -183,7 +183,7 @@ def test_reclaiming_leaves_text_that_review_does_not_show(world, owner, deepl):
 
 @pytest.mark.parametrize("home", ["lost", "an old copy"])
 def test_without_the_journal_other_words_wait_for_a_person(world, owner, deepl, home):
-    count = world.home / restores.FILE_NAME
+    count = world.home / journal.COUNT_FILE
     old = msgspec.json.decode(count.read_bytes()) | {"saved_at": time.time() - 60}
     go_on_and_restore(world, owner)
     (world.home / "shop-writes.db").unlink()

@@ -16,7 +16,7 @@ from tests.simulated.storefront import SECTION, stock
 from tests.sweep_world import beat
 from trueup.app.status import status
 from trueup.ledger.shop import record
-from trueup.providers.shops.shopify import client, queries
+from trueup.providers.shops.shopify import queries
 from trueup.providers.shops.shopify.listings import LISTINGS
 
 KNITS = {"name": "Knits", "phone": "1"}
@@ -230,7 +230,7 @@ def test_every_query_is_valid_by_the_published_schema(world, shopify):
     shop = world.services.shop
     for listing in shop.listings:
         shop.changes(listing, None, ["de", "fr"], shop.changes(listing, None, ["de", "fr"]).pending)
-    written = re.findall(r"(?:query|mutation) (\w+)[ ]?[({]", getsource(queries) + client.ACCESS)
+    written = re.findall(r"(?:query|mutation) (\w+)[ ]?[({]", getsource(queries))
     assert set(shopify.requests) == set(written)
     assert [error for query in shopify.queries for error in validate(schema, parse(query))] == []
     types = set(schema.type_map["TranslatableResourceType"].values)

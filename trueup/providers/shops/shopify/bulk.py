@@ -13,8 +13,8 @@ from domain.errors import ProviderError, Refused
 from domain.shop.interface import ChangedKeys
 from trueup.providers.shops.shopify import queries
 from trueup.providers.shops.shopify.client import ShopifyClient
-from trueup.providers.shops.shopify.listings import key_of
-from trueup.providers.shops.shopify.queries import BulkOperation, BulkStart
+from trueup.providers.shops.shopify.listings import key_of, type_of
+from trueup.providers.shops.shopify.queries import BulkOperation, Payload
 
 BUSY = ("OPERATION_IN_PROGRESS", "LIMIT_REACHED")
 
@@ -26,8 +26,8 @@ class _ExportedNode(msgspec.Struct, rename={"resource": "resourceId", "parent": 
 
 
 def start(client: ShopifyClient, name: str, languages: Sequence[str]) -> ChangedKeys:
-    query = queries.exported(name, languages)
-    answer = client.ask(queries.START_BULK, dict[str, BulkStart], query=query)["call"]
+    query = queries.exported(type_of(name), languages)
+    answer = client.ask(queries.START_BULK, dict[str, Payload], query=query)["call"]
     if answer.bulk_operation:
         return ChangedKeys([], "", pending=answer.bulk_operation.id)
     if any(error.code in BUSY for error in answer.user_errors):
@@ -42,13 +42,13 @@ def collect(client: ShopifyClient, name: str, id_: str, since: str | None) -> Ch
         return ChangedKeys([], "", pending=id_)
     if not (operation and operation.status == "COMPLETED"):
         raise Refused(f"a bulk operation ended as {operation.status if operation else 'unknown'}")
-    sums = _sums(client, name, operation)
+    sums = _sums(client, type_of(name), operation)
     known = msgspec.json.decode(since, type=dict[str, int]) if since else sums
     changed = [key for key in sums if known.get(key) != sums[key]]
     return ChangedKeys(changed, msgspec.json.encode(sums).decode(), every_key=sums.keys())
 
 
-def _sums(client: ShopifyClient, name: str, operation: BulkOperation) -> dict[str, int]:
+def _sums(client: ShopifyClient, resource_type: str, operation: BulkOperation) -> dict[str, int]:
     """Add up the lines of each resource and of its images, which come in any order."""
     sums: dict[str, int] = {}
     lines, decode = 0, msgspec.json.Decoder(_ExportedNode).decode
@@ -60,7 +60,9 @@ def _sums(client: ShopifyClient, name: str, operation: BulkOperation) -> dict[st
             file.seek(0)
             for line in file:
                 node, lines = decode(line), lines + 1
-                key = key_of(name, node.parent or node.resource or node.id)
+                key = key_of(
+                    client.shop.name, resource_type, node.parent or node.resource or node.id
+                )
                 sums[key] = (sums.get(key, 0) + zlib.crc32(line.rstrip())) % 2**32
     except (ProviderError, ValueError, OSError) as error:  # none of these is the whole shop's
         raise Refused(f"a bulk operation's result cannot be read: {error}") from None

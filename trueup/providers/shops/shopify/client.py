@@ -15,20 +15,16 @@ from trueup.providers.account import Account
 from trueup.providers.http import Reply
 from trueup.providers.oauth import Grant, OAuthClient
 from trueup.providers.registry import Variables
+from trueup.providers.shops.shopify.queries import ACCESS, Fragment, Installation
 
 API_VERSION = "2026-10"
 TOKEN_PATH = "/admin/oauth/access_token"
-ACCESS = "query Access { currentAppInstallation { accessScopes { handle } } }"
 THROTTLED_TRIES = 4
 LONGEST_WAIT_SECONDS = 25
 SHARE = 0.48  # of the rate limit, which leaves room for `SAVED_SECONDS` within a half
 SAVED_SECONDS = 10  # how much of an unused share may be spent at once
 
 T = TypeVar("T")
-
-
-class Fragment(msgspec.Struct, rename="camel"):
-    """Part of an answer."""
 
 
 class _Bucket(Fragment):
@@ -58,14 +54,6 @@ class _Answer(Fragment):
     extensions: _Extensions = msgspec.field(default_factory=_Extensions)
 
 
-class _Scope(Fragment):
-    handle: str
-
-
-class _Installation(Fragment):
-    access_scopes: list[_Scope]
-
-
 class ShopifyClient(OAuthClient):
     deadline = timedelta(seconds=30)
 
@@ -90,7 +78,7 @@ class ShopifyClient(OAuthClient):
         grant = Grant(token_url, account.url_variable, form, remedy)
         super().__init__(account, None if token else grant)
         self.use_proxy = self.endpoint.scheme == "https"  # a proxy must not see the token
-        self._shop = shop
+        self.shop = shop
         self._scopes: set[str] | None = None
         self._last: tuple[_Bucket, float] | None = None
         self._costs: dict[int, float] = {}
@@ -106,7 +94,7 @@ class ShopifyClient(OAuthClient):
     def lacks(self, *scopes: str, afresh: bool = False) -> list[str]:
         """Return those of the access scopes that the app has not been granted."""
         if afresh or self._scopes is None:
-            installation = self.ask(ACCESS, dict[str, _Installation])["currentAppInstallation"]
+            installation = self.ask(ACCESS, dict[str, Installation])["currentAppInstallation"]
             granted = {scope.handle for scope in installation.access_scopes}
             self._scopes = granted | {scope.replace("write_", "read_") for scope in granted}
             if "read_online_store_pages" in self._scopes:  # it opens the same pages and articles
@@ -117,20 +105,19 @@ class ShopifyClient(OAuthClient):
         if lacking := self.lacks(*scopes):
             raise Denied(f"the Shopify app needs the access scope {' and '.join(lacking)}")
 
-    def ask(self, query: str, shape: type[T], /, **variables: object) -> T:
-        """Data that comes with an error is not used: its nulls would look like deletions."""
-        answer = self._answer(query, variables)
-        if answer.errors:
-            raise self._query_failure(answer.errors[0])
-        return self._shaped(answer.data, shape)
+    def ask(self, query: str, shape: type[T], /, *tolerated: type, **variables: object) -> T:
+        """Data that comes with an error is not used: its nulls would look like deletions.
 
-    def ask_for_allowed(self, query: str, shape: type[T], /, **variables: object) -> T:
-        """Like `ask`, but what the app may not read is null, and fails nothing else."""
+        But if `Denied` is tolerated, what the app may not read is null, and fails nothing else.
+        """
         answer = self._answer(query, variables)
         for error in map(self._query_failure, answer.errors):
-            if not (answer.data and isinstance(error, Denied)):
+            if not (answer.data and isinstance(error, tolerated)):
                 raise error
-        return self._shaped(answer.data, shape)
+        try:
+            return msgspec.convert(answer.data, shape)
+        except msgspec.ValidationError:
+            raise self.account.strange_answer() from None
 
     def _answer(self, query: str, variables: dict[str, object]) -> _Answer:
         for _ in range(THROTTLED_TRIES):
@@ -142,32 +129,26 @@ class ShopifyClient(OAuthClient):
                 self._costs[hash(query)] = cost.requested_query_cost
                 self._charge(cost.actual_query_cost or 0, cost.throttle_status)
             if not answer.errors:
-                self._shop.calls["ok"] += 1
+                self.shop.calls["ok"] += 1
             if not answer.errors or answer.errors[0].extensions.code != "THROTTLED":
                 return answer
             if not cost:
                 break
-            self._shop.calls["throttled"] += 1
+            self.shop.calls["throttled"] += 1
         raise Throttled("Shopify is throttling requests")
 
     def _charge(self, points: float, bucket: _Bucket) -> None:
-        used, now = self._shop.allowance, time.time()
-        start = min(max(used.paid_until, now - SAVED_SECONDS), now)
-        used.points += points
-        used.paid_until = start + points / (max(bucket.restore_rate, 1) * SHARE)
+        shop, now = self.shop, time.time()
+        start = min(max(shop.paid_until, now - SAVED_SECONDS), now)
+        shop.points += points
+        shop.paid_until = start + points / (max(bucket.restore_rate, 1) * SHARE)
 
     def _wait_for(self, points: float) -> None:
-        time.sleep(min(max(self._shop.allowance.paid_until - time.time(), 0), LONGEST_WAIT_SECONDS))
+        time.sleep(min(max(self.shop.paid_until - time.time(), 0), LONGEST_WAIT_SECONDS))
         if self._last:
             bucket, at = self._last
             ready = at + (points - bucket.currently_available) / max(bucket.restore_rate, 1)
             time.sleep(min(max(ready - time.monotonic(), 0), LONGEST_WAIT_SECONDS))
-
-    def _shaped(self, data: object, shape: type[T]) -> T:
-        try:
-            return msgspec.convert(data, shape)
-        except msgspec.ValidationError:
-            raise self.account.strange_answer() from None
 
     def _query_failure(self, error: _QueryError) -> Exception:
         said = f"Shopify said: {self.account.quoted(error.message)}"
@@ -181,11 +162,10 @@ class ShopifyClient(OAuthClient):
 
 
 def _endpoint(store_url: str, variable: str) -> httpx.URL:
-    try:
+    url = None
+    with suppress(httpx.InvalidURL):
         url = httpx.URL(store_url)
-    except httpx.InvalidURL:
-        raise InputError(f"{variable} must be like https://NAME.myshopify.com") from None
-    if url.host == "admin.shopify.com" or url.userinfo:
+    if url is None or url.host == "admin.shopify.com" or url.userinfo:
         raise InputError(f"{variable} must be like https://NAME.myshopify.com")
     if url.scheme != "https" and not _is_loopback(url.host):
         raise InputError(f"{variable} must start with https://, to keep the token secret")

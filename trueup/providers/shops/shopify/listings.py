@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from domain.catalog.resources import Kind
+from domain.catalog.shops import bare, in_shop
 from domain.shop.interface import ShopList
 from trueup.providers.files.shopify_values import THEME, kind_of
 
@@ -60,18 +61,23 @@ LISTINGS = (
 )
 
 
-def key_of(resource_type: str, gid: str) -> str:
+def key_of(shop: str, resource_type: str, gid: str) -> str:
     """Return a key such as PAGE/7, as in the translation CSV, or TYPE/gid where that is not it."""
-    return f"{resource_type}/{gid.removeprefix(_usual_start(resource_type))}"
+    return in_shop(shop, f"{resource_type}/{gid.removeprefix(_usual_start(resource_type))}")
 
 
 def type_of(key: str) -> str:
-    return key.partition("/")[0]
+    """It also takes a list's name."""
+    return bare(key).partition("/")[0]
 
 
 def gid_of(key: str) -> str:
-    resource_type, _, rest = key.partition("/")
-    return rest if rest.startswith(GID) else _usual_start(resource_type) + rest
+    rest = key.partition("/")[2]
+    return rest if rest.startswith(GID) else _usual_start(type_of(key)) + rest
+
+
+def number_of(gid: str) -> str:
+    return gid.rpartition("/")[2]
 
 
 def _usual_start(resource_type: str) -> str:

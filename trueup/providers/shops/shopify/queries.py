@@ -8,8 +8,6 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from trueup.providers.shops.shopify.client import Fragment
-
 MOST_IDS = 250
 MOST_POINTS = 900
 AT_ONCE = 20  # resources to read in one query
@@ -20,8 +18,23 @@ MUTATIONS_AT_ONCE = 20
 T = TypeVar("T")
 
 
+class Fragment(msgspec.Struct, rename="camel"):
+    """Part of an answer."""
+
+
 class Nodes(Fragment, Generic[T]):
     nodes: list[T]
+
+
+ACCESS = "query Access { currentAppInstallation { accessScopes { handle } } }"
+
+
+class Scope(Fragment):
+    handle: str
+
+
+class Installation(Fragment):
+    access_scopes: list[Scope]
 
 
 LOCALES = "query Locales { shopLocales { locale primary } }"
@@ -82,13 +95,12 @@ OUTLINES = """query Outlines($ids: [ID!]!, $media: Int!) {
 }"""
 
 
-class OptionValue(Fragment):
+class Option(Fragment):
+    """A product's option, or one of its values."""
+
     id: str
     name: str
-
-
-class Option(OptionValue):
-    option_values: list[OptionValue]
+    option_values: "list[Option]" = []
 
 
 class Media(Fragment):
@@ -139,10 +151,7 @@ DETAILS = {
 class Publication(Fragment):
     status: str = "ACTIVE"
     product: "Publication | None" = None  # a variant's
-
-
-class MetafieldOwner(Publication):
-    type: str = msgspec.field(name="__typename", default="")
+    type: str = msgspec.field(name="__typename", default="")  # of a metafield's owner
 
 
 class Details(Fragment):
@@ -153,7 +162,7 @@ class Details(Fragment):
     namespace: str = ""
     key: str = ""
     definition: dict[str, str] | None = None
-    owner: MetafieldOwner | None = None
+    owner: Publication | None = None
 
 
 METAFIELDS = """query Metafields($ids: [ID!]!, $namespace: String!) {
@@ -206,6 +215,7 @@ class KeyedText(Fragment):
     digest: str | None = None
     type: str = "STRING"
     outdated: bool = False
+    locale: str = ""
 
 
 def register(resources: int) -> str:
@@ -257,12 +267,6 @@ class BulkOperation(Fragment):
     object_count: str | int = 0
 
 
-class Registered(Fragment):
-    key: str
-    locale: str
-    value: str | None
-
-
 class UserError(Fragment):
     message: str
     code: str | None = None
@@ -270,9 +274,8 @@ class UserError(Fragment):
 
 
 class Payload(Fragment):
+    """What any of the mutations answers."""
+
     user_errors: list[UserError]
-    translations: list[Registered] | None = None
-
-
-class BulkStart(Payload):
+    translations: list[KeyedText] | None = None
     bulk_operation: BulkOperation | None = None

@@ -8,16 +8,17 @@ from domain.errors import Refused
 from domain.shop.interface import EVERY_FIELD, Denied
 from trueup.providers.files import products
 from trueup.providers.files.shopify_values import format_of
-from trueup.providers.shops.shopify import queries
+from trueup.providers.shops.shopify import queries, texts
 from trueup.providers.shops.shopify.client import ShopifyClient
-from trueup.providers.shops.shopify.listings import THEME_STRINGS, gid_of, key_of, type_of
-from trueup.providers.shops.shopify.queries import Details, Nodes, ProductOutline
-from trueup.providers.shops.shopify.texts import (
-    Translatable,
-    add_shipped_translations,
-    fetch,
-    gather,
+from trueup.providers.shops.shopify.listings import (
+    THEME_STRINGS,
+    gid_of,
+    key_of,
+    number_of,
+    type_of,
 )
+from trueup.providers.shops.shopify.queries import Details, Nodes, ProductOutline
+from trueup.providers.shops.shopify.texts import Translatable
 
 # A customer's or an order's metafields are private, and no visitor reads them.
 PUBLIC_OWNERS = (
@@ -37,29 +38,16 @@ def read_others(
     """What is not the merchant's text comes with no field, in case it was stored before."""
     details = _details(client, keys)
     parts = {key: _part(key, details.get(gid_of(key)), namespaces) for key in keys}
-    found = fetch(client, [part.id for part in parts.values() if part], languages)
+    found = texts.fetch(client, [part.id for part in parts.values() if part], languages)
     for key, part in parts.items():
         its = details.get(gid_of(key))
         if part and part.id in found:
             if part.type == THEME_STRINGS:
-                add_shipped_translations(client, part.id, found[part.id])
-            sources, held = gather([part], found)
+                texts.add_shipped_translations(client, part.id, found[part.id])
+            sources, held = texts.gather([part], found)
             yield Resource(kind, key, sources, _status(its), "", held, EVERY_FIELD)
         elif its and not part:
             yield Resource(kind, key, (), replaces=EVERY_FIELD)
-
-
-def metafields_of(
-    client: ShopifyClient, keys: Sequence[str], namespaces: Collection[str]
-) -> list[str]:
-    ids, shape = list(map(gid_of, keys)), Nodes[queries.WithMetafields | None]
-    return [
-        key_of("METAFIELD", metafield.id)
-        for namespace in namespaces
-        for owner in client.ask(queries.METAFIELDS, shape, ids=ids, namespace=namespace).nodes
-        if owner
-        for metafield in owner.metafields.nodes
-    ]
 
 
 def _details(client: ShopifyClient, keys: Sequence[str]) -> dict[str, Details]:
@@ -77,7 +65,7 @@ def _details_of_type(
     query, shape = queries.DETAILS[resource_type], Nodes[Details | None]
     if resource_type in ("PAGE", "ARTICLE"):
         with suppress(Denied, Refused):
-            return client.ask_for_allowed(query, shape, ids=ids).nodes
+            return client.ask(query, shape, Denied, ids=ids).nodes
         return []  # it is worth translating even if we may not know whether it is published
     # Without this scope, a metafield that is denied need not be a private one.
     if resource_type == "METAFIELD" and client.lacks("read_content"):
@@ -85,7 +73,7 @@ def _details_of_type(
             return client.ask(query, shape, ids=ids).nodes
         except Denied:
             raise Refused(MAY_BE_A_PAGES) from None
-    found = client.ask_for_allowed(query, shape, ids=ids).nodes
+    found = client.ask(query, shape, Denied, ids=ids).nodes
     if resource_type == "METAOBJECT" and None in found:
         client.require("read_metaobjects")
     return found
@@ -122,14 +110,14 @@ def read_products(
     outlines = list(_outlines(client, list(map(gid_of, keys)), queries.MEDIA_AT_FIRST))
     parts = {outline.id: list(_product_parts(outline)) for outline in outlines}
     ids = list(dict.fromkeys(part.id for each in parts.values() for part in each))
-    found = fetch(client, ids, languages)
+    found, shop = texts.fetch(client, ids, languages), client.shop.name
     for outline in filter(lambda outline: outline.id in found, outlines):
         its = parts[outline.id]
-        sources, held = gather(its, found)
+        sources, held = texts.gather(its, found)
         is_whole = sources and all(part.id in found for part in its)
         yield Resource(
             Kind.PRODUCT,
-            key_of("PRODUCT", outline.id),
+            key_of(shop, "PRODUCT", outline.id),
             sources,
             outline.status.lower(),
             outline.vendor,
@@ -137,7 +125,7 @@ def read_products(
             replaces=EVERY_FIELD if is_whole else (),
             picture=outline.featured_media.address if outline.featured_media else "",
             tags=outline.tags,
-            parts=tuple(key_of(part.type, part.id) for part in its if part.type == "MEDIA_IMAGE"),
+            parts=tuple(key_of(shop, it.type, it.id) for it in its if it.type == "MEDIA_IMAGE"),
         )
 
 
@@ -158,16 +146,14 @@ def _product_parts(outline: ProductOutline) -> Iterator[Translatable]:
     for option in outline.options:
         if [value.name for value in option.option_values] == [products.PLACEHOLDER_VALUE]:
             continue
-        field = f"{products.OPTION}{_number(option.id)}"
+        field = f"{products.OPTION}{number_of(option.id)}"
         yield Translatable(option.id, "PRODUCT_OPTION", field)
         for value in option.option_values:
             if format_of("PRODUCT_OPTION_VALUE", "name", value.name):
-                name = f"{field}:{_number(value.id)}"
+                name = f"{field}:{number_of(value.id)}"
                 yield Translatable(value.id, "PRODUCT_OPTION_VALUE", name, option.name.casefold())
     for media in outline.media.nodes:
         if media.media_content_type == "IMAGE":
-            yield Translatable(media.id, "MEDIA_IMAGE", f"{products.IMAGE_ALT}{_number(media.id)}")
-
-
-def _number(gid: str) -> str:
-    return gid.rpartition("/")[2]
+            yield Translatable(
+                media.id, "MEDIA_IMAGE", f"{products.IMAGE_ALT}{number_of(media.id)}"
+            )

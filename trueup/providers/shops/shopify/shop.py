@@ -1,10 +1,11 @@
 """A Shopify shop, through its Admin GraphQL API."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import timedelta
+from functools import partial
 
 from domain.catalog.resources import Kind, Origin, Resource, fingerprint
+from domain.catalog.shops import MAIN
 from domain.errors import InputError
 from domain.settings import SweepSettings
 from domain.shop.interface import (
@@ -30,14 +31,13 @@ ALWAYS_READABLE = (Kind.PRODUCT, Kind.CATEGORY)
 
 class Shopify(HasChecksums, HasHandles, HasMetafields):
     origin = Origin.SHOPIFY
-    listings = LISTINGS
     batch = queries.AT_ONCE
     marks_outdated = True
     holds_copies = False
     hurry_after = scan_after = scan_every = timedelta(minutes=15)
 
-    def __init__(self, variables: Variables) -> None:
-        self.calls: Counter[str] = Counter()
+    def __init__(self, variables: Variables, name: str = MAIN) -> None:
+        super().__init__(name, LISTINGS)
         self._client = ShopifyClient(variables, self)
         namespaces = variables["SHOPIFY_METAFIELD_NAMESPACES"]
         self._namespaces = sorted(set(namespaces.replace(",", " ").split()))
@@ -91,17 +91,25 @@ class Shopify(HasChecksums, HasHandles, HasMetafields):
         return dict(handles.give(self._client, kind, keys, language, is_taken))
 
     def metafields_of(self, keys: Sequence[str]) -> list[str]:
-        return resources.metafields_of(self._client, keys, self._namespaces)
+        ids, shape = list(map(gid_of, keys)), Nodes[queries.WithMetafields | None]
+        return [
+            key_of(self.name, "METAFIELD", metafield.id)
+            for space in self._namespaces
+            for owner in self._client.ask(queries.METAFIELDS, shape, ids=ids, namespace=space).nodes
+            if owner
+            for metafield in owner.metafields.nodes
+        ]
 
     def _listed(
         self, listing: ShopList, after: str | None, most: int, *, by_update: bool, reverse: bool
     ) -> list[Listed]:
-        if not (by_update or (listing.kind in ALWAYS_READABLE and listing.name in CONNECTIONS)):
-            return self._translatable(listing.name, after, most)
+        name = type_of(listing.name)
+        if not (by_update or (listing.kind in ALWAYS_READABLE and name in CONNECTIONS)):
+            return self._translatable(name, after, most)
         if listing.kind not in ALWAYS_READABLE and self._client.lacks("read_content"):
             return []  # the comparison still finds their edits
-        query = queries.listing(CONNECTIONS[listing.name], "UPDATED_AT" if by_update else "ID")
-        return self._list(listing.name, query, first=most, after=after, reverse=reverse)
+        query = queries.listing(CONNECTIONS[name], "UPDATED_AT" if by_update else "ID")
+        return self._list(name, query, first=most, after=after, reverse=reverse)
 
     def _translatable(self, name: str, after: str | None, most: int) -> list[Listed]:
         return self._list(name, queries.TRANSLATABLE, type=name, first=most, after=after)
@@ -114,7 +122,8 @@ class Shopify(HasChecksums, HasHandles, HasMetafields):
 
     def _list(self, name: str, query: str, **variables: object) -> list[Listed]:
         edges = self._client.ask(query, dict[str, Edges], **variables)["list"].edges
-        return [Listed(key_of(name, it.node.id), it.cursor, it.node.updated_at) for it in edges]
+        key = partial(key_of, self.name, name)
+        return [Listed(key(it.node.id), it.cursor, it.node.updated_at) for it in edges]
 
 
 def _check_languages(settings: SweepSettings, primary: str, others: Sequence[str]) -> None:

@@ -13,7 +13,7 @@ from domain.shop.interface import Denied
 from trueup.providers.files.shopify_values import CONTEXTS, field_name, format_of, is_shopifys
 from trueup.providers.shops.shopify import queries
 from trueup.providers.shops.shopify.client import ShopifyClient
-from trueup.providers.shops.shopify.listings import GID
+from trueup.providers.shops.shopify.listings import GID, number_of
 from trueup.providers.shops.shopify.queries import KeyedText, Nodes, Theme, ThemeFile
 
 _HEADER = re.compile(r"\A\s*/\*.*?\*/", re.DOTALL)  # the comment above a locale file's JSON
@@ -105,7 +105,7 @@ def _format(part: Translatable, content: KeyedText) -> Format | None:
 def add_shipped_translations(client: ShopifyClient, gid: str, texts: NodeTexts) -> None:
     """Add to `texts` what the theme's locale files hold, so that none is paid for or replaced."""
     languages = {f"locales/{language}.json": language for language in texts.held}
-    theme_id = f"{GID}OnlineStoreTheme/{gid.rpartition('/')[2].partition('?')[0]}"
+    theme_id = f"{GID}OnlineStoreTheme/{number_of(gid).partition('?')[0]}"
     for file in _files(client, theme_id, list(languages)):
         held = texts.held.get(languages.get(file.filename, ""), [])
         listed = {content.key for content in held if content.value}

@@ -10,17 +10,8 @@ from operator import lt
 from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    Integer,
-    LargeBinary,
-    Select,
-    Text,
-    cast,
-    func,
-    select,
-)
+import sqlalchemy as sql
+from sqlalchemy import ColumnElement, Connection, Integer, func, select
 from sqlalchemy import literal_column as literal
 
 from domain.shop.interface import ChangedKeys
@@ -89,10 +80,8 @@ def _sums(connection: Connection, watched: Sequence[Watched]) -> "tuple[array[in
 
 
 def _total(connection: Connection, watched: Sequence[Watched]) -> int:
-    parts = (
-        (weight, connection.scalar(_sum(connection, its))) for weight, its in _weighed(watched)
-    )
-    return sum(weight * int(part or 0) for weight, part in parts) % 2**32
+    parts = (n * int(connection.scalar(_sum(connection, its)) or 0) for n, its in _weighed(watched))
+    return sum(parts) % 2**32
 
 
 def _weighed(watched: Sequence[Watched]) -> Iterator[tuple[int, Watched]]:
@@ -100,7 +89,7 @@ def _weighed(watched: Sequence[Watched]) -> Iterator[tuple[int, Watched]]:
     return ((2 * n + 1, its) for n, its in enumerate(watched))
 
 
-def _sum(connection: Connection, its: Watched) -> Select[Any]:
+def _sum(connection: Connection, its: Watched) -> sql.Select[Any]:
     total = func.sum(_hash(connection, its.key, *its.columns))
     return select(total).where(*its.rows, its.key.is_not(None))
 
@@ -113,6 +102,6 @@ def _hash(connection: Connection, *columns: ColumnElement[Any]) -> ColumnElement
     if connection.dialect.name == "sqlite":
         return func.trueup_hash(*columns, type_=Integer)
     postgresql = connection.dialect.name == "postgresql"
-    cells = (cast(each, Text if postgresql else LargeBinary) for each in columns)
+    cells = (sql.cast(each, sql.Text if postgresql else sql.LargeBinary) for each in columns)
     joined = func.concat_ws(literal("'|'"), *(func.coalesce(c, literal("''")) for c in cells))
     return (func.hashtext if postgresql else func.crc32)(joined, type_=Integer)

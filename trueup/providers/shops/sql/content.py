@@ -15,16 +15,15 @@ from trueup.providers.shops.sql.cells import decoded, encoded, text_of
 from trueup.providers.shops.sql.checksums import Watched
 from trueup.providers.shops.sql.config import Config, Section, Translations
 from trueup.providers.shops.sql.copies import possible_copies
-from trueup.providers.shops.sql.own_row import JsonColumns, LanguageColumns
 from trueup.providers.shops.sql.source import SourceTable
-from trueup.providers.shops.sql.store import CellKey, Store
+from trueup.providers.shops.sql.store import CellKey, Cells, JsonColumns, Row, Store
 from trueup.providers.shops.sql.translations_table import TranslationsTable
 
 
 class Original(NamedTuple):
     """A resource in the source language, as it is stored."""
 
-    row: Mapping[str, Any]  # by column
+    row: Row  # by column
     texts: dict[str, Any]  # by field
 
 
@@ -67,16 +66,14 @@ class SectionTables:
         return [self.source.watched(), *beside]
 
     def resources(
-        self,
-        connection: Connection,
-        originals: Mapping[str, Original],
-        languages: Sequence[str],
+        self, connection: Connection, originals: Mapping[str, Original], languages: Sequence[str]
     ) -> list[Resource]:
         """Make resources, with their translations."""
-        held = defaultdict(list)
+        held: dict[str, Cells] = defaultdict(dict)
         for store in self.stores:
             for place, cell in sorted(store.read(connection, list(originals), languages).items()):
-                held[place.key].append((place, self._text(place, cell)))
+                if text := self._text(place, cell):
+                    held[place.key][place] = text
         return [self._resource(key, original, held[key]) for key, original in originals.items()]
 
     def rows_of(self, writes: Iterable[Write]) -> list[list[Write]]:
@@ -95,11 +92,13 @@ class SectionTables:
         # A language at a time, since two may share a cell.
         groups = defaultdict(list)
         for write in writes:
-            if self._has_source(write, originals):
-                groups[self._store_of[write.source.field], write.language].append(write)
+            key, language, field = self._place(write)
+            is_known = key in originals and field in self._store_of
+            if is_known and self._source_text(field, originals[key]) == write.source:
+                groups[self._store_of[field], language].append(write)
         stored: dict[CellKey, str] = {}
-        for (store, _), group in groups.items():
-            stored |= self._write_group(connection, store, group, originals)
+        for group in groups.values():
+            stored |= self._write_group(connection, group, originals)
         return [
             Written(write, text)
             if (text := stored.get(self._place(write))) is not None
@@ -118,12 +117,9 @@ class SectionTables:
         return dataclasses.replace(write, new=write.source.text)
 
     def _write_group(
-        self,
-        connection: Connection,
-        store: Store,
-        writes: Sequence[Write],
-        originals: Mapping[str, Original],
+        self, connection: Connection, writes: Sequence[Write], originals: Mapping[str, Original]
     ) -> dict[CellKey, str]:
+        store = self._store_of[writes[0].source.field]
         keys, languages = list({self._place(each).key for each in writes}), [writes[0].language]
         held = store.read(connection, keys, languages)
 
@@ -144,21 +140,16 @@ class SectionTables:
         after = store.read(connection, keys, languages)
         return {place: self._text(place, after.get(place)) for place in done}
 
-    def _has_source(self, write: Write, originals: Mapping[str, Original]) -> bool:
-        key, _, field = self._place(write)
-        known = key in originals and field in self._store_of
-        return known and self._source_text(field, originals[key]) == write.source
-
-    def _resource(
-        self, key: str, original: Original, held: Sequence[tuple[CellKey, str]]
-    ) -> Resource:
-        config, row = self._config, original.row
+    def _resource(self, key: str, original: Original, held: Mapping[CellKey, str]) -> Resource:
+        config, row, copies = self._config, original.row, set[CellKey]()
         texts = {field: self._source_text(field, original) for field in self._fields}
-        copies = self._possible_copies(held, texts)
+        if self._shop.copies_untranslated:
+            language = next(filter(None, (store.config.source for store in self.stores)), None)
+            copies = possible_copies(held, {it.field: it.text for it in texts.values()}, language)
         translations = tuple(
             ShopText(at.field, at.language, text, may_be_copy=at in copies)
-            for at, text in held
-            if text and not self._is_copy(text, texts[at.field].text)
+            for at, text in held.items()
+            if not self._is_copy(text, texts[at.field].text)
         )
         status = "active"
         if config.status:
@@ -195,15 +186,6 @@ class SectionTables:
     def _is_copy(self, text: str, source: str) -> bool:
         return self._shop.copies_untranslated and text.strip() == source.strip()
 
-    def _possible_copies(
-        self, held: Sequence[tuple[CellKey, str]], sources: Mapping[str, SourceText]
-    ) -> set[CellKey]:
-        if not self._shop.copies_untranslated:
-            return set()
-        language = next(filter(None, (store.config.source for store in self.stores)), None)
-        texts = {field: source.text for field, source in sources.items()}
-        return possible_copies({at: text for at, text in held if text}, texts, language)
-
     def _place(self, write: Write) -> CellKey:
         key = write.key.removeprefix(self._section.prefix)
         return CellKey(key, write.language, write.source.field)
@@ -216,5 +198,5 @@ class SectionTables:
     def _open_store(self, connection: Connection, config: Translations) -> Store:
         if config.table:
             return TranslationsTable(connection, config, self._config, self._shop)
-        own_row = JsonColumns if config.json else LanguageColumns
+        own_row = JsonColumns if config.json else Store
         return own_row(self.source.table, config, self._config, self._shop)

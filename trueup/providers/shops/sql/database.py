@@ -156,11 +156,9 @@ class ShopDatabase:
 
 def _add_hash(connection: Any, _: object) -> None:
     """Give SQLite the hash that checksums need, since it has none of its own."""
-    connection.create_function("trueup_hash", -1, lambda *cells: zlib.crc32(_joined(cells)))
-
-
-def _joined(cells: tuple[object, ...]) -> bytes:
-    return "|".join(map(str, cells)).encode()
+    connection.create_function(
+        "trueup_hash", -1, lambda *cells: zlib.crc32("|".join(map(str, cells)).encode())
+    )
 
 
 def _parsed(url: str, variable: str) -> tuple[URL, Backend]:

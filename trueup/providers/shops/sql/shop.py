@@ -1,14 +1,14 @@
 """A shop's own SQL database. Only the places that hold translations are ever written to."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import timedelta
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection
 
 from domain.catalog.resources import Kind, Origin, Resource, fingerprint
+from domain.catalog.shops import MAIN, bare, in_shop
 from domain.errors import InputError, Refused
 from domain.settings import SweepSettings
 from domain.shop.interface import ChangedKeys, HasChecksums, Listed, ShopList, Write, Written
@@ -19,7 +19,6 @@ from trueup.providers.shops.sql.config import Config, Section, read_config
 from trueup.providers.shops.sql.content import Original, SectionTables
 from trueup.providers.shops.sql.database import ShopDatabase
 from trueup.providers.shops.sql.table import name_of
-from trueup.providers.shops.sql.translations_table import TranslationsTable
 
 POLL_EVERY = timedelta(seconds=2)
 PRODUCTS_A_MINUTE, OTHERS_A_MINUTE = 100, 20
@@ -29,14 +28,16 @@ class SqlShop(HasChecksums):
     origin = Origin.SQL
     batch = 250
 
-    def __init__(self, variables: Variables, config: Config | None = None) -> None:
-        self.calls: Counter[str] = Counter()
-        self._database = ShopDatabase(variables, self.calls)
+    def __init__(self, variables: Variables, name: str = MAIN, config: Config | None = None):
         self._config = config or read_config(variables)
-        self._sections = {each.name: each for each in self._config.sections}
+        super().__init__(name, map(_listing, self._config.sections))
+        self._database = ShopDatabase(variables, self.calls)
+        self._sections = {
+            each.name: each._replace(prefix=in_shop(name, each.prefix))
+            for each in self._config.sections
+        }
         self._contents: dict[str, SectionTables] = {}
         self.identity = fingerprint(f"{self._database.address} {self._config}")
-        self.listings = list(map(_listing, self._sections.values()))
         self.holds_copies = not self._config.copies_untranslated
 
     def check(self, settings: SweepSettings | None = None) -> str:
@@ -128,7 +129,10 @@ class SqlShop(HasChecksums):
     def _own_keys(self, kind: Kind, keys: Iterable[str]) -> Iterator[tuple[Section, list[str]]]:
         """Yield each section that has some of these keys, and the keys as its table has them."""
         for listing, its in self.by_list(kind, keys).items():
-            yield self._sections[listing.name], [key.removeprefix(listing.prefix) for key in its]
+            yield (
+                self._sections[bare(listing.name)],
+                [key.removeprefix(listing.prefix) for key in its],
+            )
 
     def _check_languages(self, settings: SweepSettings) -> None:
         for *_, source in self._sections.values():
@@ -146,24 +150,27 @@ class SqlShop(HasChecksums):
                 raise InputError(f"`locales` makes both {other} and {language} {locale!r}")
 
     def _check_rights(self, name: str, languages: Sequence[str]) -> None:
-        with self._open(name) as (_, content):
+        with self._open(name) as (connection, content):
             trials = [(each, *trial) for each in content.stores for trial in each.trials(languages)]
-        with _needing("SELECT", content.source.table.name), self._open(name) as (connection, _):
-            content.source.read(connection, [])
-        for store, right, trial in trials:
-            with _needing(right, store.table.name), self._open(name) as (connection, _):
-                connection.execute(trial)
-        tables = (store for store in content.stores if isinstance(store, TranslationsTable))
-        for sequence in (each for table in tables for each in table.sequences()):
+            tables = (store.table for store in content.stores if store.config.table)
+            denied = [name for table in tables for name in table.denied_sequences(connection)]
+        needed = f"SELECT on {content.source.table.name}"
+        try:
             with self._open(name) as (connection, _):
-                allowed = func.has_sequence_privilege(sequence, "USAGE, UPDATE")
-                if not connection.scalar(select(allowed)):
-                    raise InputError(f"trueup needs USAGE on the sequence {sequence}")
+                content.source.read(connection, [])
+                for store, right, trial in trials:
+                    needed = f"{right} on {store.table.name}"
+                    connection.execute(trial)
+        except InputError as error:
+            raise InputError(f"trueup needs {needed}, but {error}") from None
+        if denied:
+            raise InputError(f"trueup needs USAGE on the sequence {denied[0]}")
 
     @contextmanager
     def _open(
         self, name: str, *, writing: bool = False
     ) -> Iterator[tuple[Connection, SectionTables]]:
+        name = bare(name)
         try:
             with self._database.transaction(writing=writing) as connection:
                 section, known = self._sections[name], self._contents.get(name)
@@ -182,11 +189,3 @@ def _listing(section: Section) -> ShopList:
     return ShopList(
         name, kind, prefix, POLL_EVERY, pace, by_checksum=not source.updated_at, is_scanned=True
     )
-
-
-@contextmanager
-def _needing(right: str, table: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"trueup needs {right} on {table}, but {error}") from None

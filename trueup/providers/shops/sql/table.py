@@ -1,6 +1,7 @@
 """A table or view of the shop's, as its database describes it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 from uuid import UUID
@@ -114,14 +115,22 @@ class ShopTable:
         """Say whether a new row may leave this column out."""
         column = self.columns[name]
         rowid = self.dialect == "sqlite" and str(column["type"]) == "INTEGER"
-        numbered = (rowid and column.get("primary_key") and self._has_one_key()) or any(
-            map(column.get, ("identity", "autoincrement"))
-        )
+        keys = [each for each in self.columns if self.columns[each].get("primary_key")]
+        numbered = (rowid and keys == [name]) or any(map(column.get, ("identity", "autoincrement")))
         return bool(column["nullable"] or column["default"] or numbered or "computed" in column)
 
     def unique_sets(self, connection: Connection) -> list[set[str | None]]:
         indexes = sql.inspect(connection).get_indexes(*self.location, include_auto_indexes=True)
         return [{*each["column_names"]} for each in indexes if each["unique"]]
+
+    def denied_sequences(self, connection: Connection) -> Iterator[str]:
+        """Yield the sequences that a new row draws on in PostgreSQL, and that we may not use."""
+        for column in self.columns.values():
+            found = re.match(r"nextval\('(.+)'::regclass\)", column["default"] or "")
+            if found and not connection.scalar(
+                sql.func.has_sequence_privilege(found[1], "USAGE, UPDATE")
+            ):
+                yield found[1]
 
     def capacity(self, name: str) -> Capacity:
         if self.dialect == "sqlite":  # it holds any text, whatever is declared
@@ -131,9 +140,6 @@ class ShopTable:
         in_bytes = not characters and (charset or "").startswith("utf8") and octets < 2**24 - 1
         narrow = charset if charset in NARROW_CHARSETS else ""
         return Capacity(characters, octets if in_bytes else 0, narrow)
-
-    def _has_one_key(self) -> bool:
-        return sum(bool(each.get("primary_key")) for each in self.columns.values()) == 1
 
 
 def holds(connection: Connection, column: ColumnElement[str], text: object) -> ColumnElement[bool]:

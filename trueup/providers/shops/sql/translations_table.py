@@ -1,8 +1,6 @@
 """Translations in a table of their own, with a row for each language or for each field in it."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from sqlalchemy import Connection, Executable, exists, false, select
 from sqlalchemy.types import NullType
@@ -10,20 +8,17 @@ from sqlalchemy.types import NullType
 from domain.errors import InputError, Refused
 from domain.shop.capacity import Capacity
 from trueup.providers.shops.sql.cells import text_of
-from trueup.providers.shops.sql.checksums import Watched
 from trueup.providers.shops.sql.config import Config, Source, Translations
-from trueup.providers.shops.sql.store import CellKey, Cells, Store, now
-from trueup.providers.shops.sql.table import ShopTable, bound, name_of
+from trueup.providers.shops.sql.store import CellKey, Row, Store, now
+from trueup.providers.shops.sql.table import ShopTable, bound
 
 
 class TranslationsTable(Store):
     def __init__(self, connection: Connection, config: Translations, source: Source, shop: Config):
-        assert config.table and config.key and config.language  # noqa: PT018
+        assert config.table and config.language  # noqa: PT018
         table = ShopTable(connection, config.table, config.written)
         super().__init__(table, config, source, shop)
-        self._key, self._language = config.key, config.language
-        self._constants = table.values(config.constants)
-        self._texts = [config.text] if config.text else list(config.columns.values())
+        self._language, self._constants = config.language, table.values(config.constants)
         for field in self.fields:
             table.require_text(self._column("", field), or_json=field in source.editorjs)
         # SQLite would store the key 7 as text, unseen by the shop.
@@ -38,66 +33,35 @@ class TranslationsTable(Store):
         unique = table.unique_sets(connection) if config.copied else []
         self._unique = {name for each in unique if self._language not in each for name in each}
 
-    def read(self, connection: Connection, keys: Sequence[str], languages: Sequence[str]) -> Cells:
-        table, config = self.table, self.config
-        spoken = {_folded(self._locale(language)): language for language in languages}
-        names = [self._language, *filter(None, [config.field]), *self._texts]
-        query = select(table.key(self._key).label("trueup_key"), *map(table.cell, names)).where(
-            table.among(self._key, keys),
-            table.c[self._language].in_([self._locale(language) for language in languages]),
-            *table.matching(self._constants),
-        )
-        fields = {name: field for field, name in self.fields.items()}
-        return {
-            CellKey(name_of(key), spoken[_folded(locale)], fields[name]): cell
-            for key, locale, *cells in connection.execute(query).all()
-            for name, cell in (zip(self._texts, cells, strict=True) if config.columns else [cells])
-            if name in fields
-        }
-
     def trials(self, languages: Sequence[str]) -> Iterator[tuple[str, Executable]]:
         table, written = self.table.table, self.config.written
-        spoken = table.c[self._language].in_([self._locale(each) for each in languages])
+        spoken = table.c[self._language].in_([self._rows(it)[self._language] for it in languages])
         nothing = select(*(table.c[name] for name in written)).where(false(), spoken)
-        changed = [*self._texts, *now(self.config.updated_at)]
+        changed = [
+            *(self._column("", field) for field in self.fields),
+            *now(self.config.updated_at),
+        ]
         yield "SELECT", nothing
         yield "INSERT", table.insert().from_select(written, nothing)
         yield "UPDATE", table.update().where(false()).values({n: table.c[n] for n in changed})
 
-    def sequences(self) -> Iterator[str]:
-        for column in self.table.columns.values():
-            if found := re.match(r"nextval\('(.+)'::regclass\)", column["default"] or ""):
-                yield found[1]
-
-    def watched(self, language: str) -> Watched:
-        table = self.table
-        rows = table.matching({self._language: self._locale(language), **self._constants})
-        names = [*filter(None, [self.config.field]), *self._texts]
-        return Watched(table.c[self._key], [table.c[name] for name in names], rows)
-
     def capacity(self, field: str) -> Capacity:
         return self.table.capacity(self._column("", field))
 
-    def _address(self, place: CellKey) -> dict[str, object]:
+    def _rows(self, language: str) -> dict[str, object]:
         try:
-            key = self.table.value(self._key, place.key)
+            locale = self.table.value(self._language, self._shop.locale(language))
         except ValueError:
-            raise Refused(
-                f"{self.table.name}.{self._key} is of a type that cannot hold this key"
+            raise InputError(
+                f"{self.table.name}.{self._language} holds ids: give {language}'s under `[locales]`"
             ) from None
-        field = {self.config.field: self.fields[place.field]} if self.config.field else {}
-        locale = self._locale(place.language)
-        return {self._key: key, self._language: locale, **field, **self._constants}
+        return {self._language: locale, **self._constants}
 
     def _column(self, language: str, field: str) -> str:
         return self.config.text or self.fields[field]
 
     def _insertion(
-        self,
-        connection: Connection,
-        place: CellKey,
-        values: Mapping[str, object],
-        originals: Mapping[str, Any],
+        self, connection: Connection, place: CellKey, values: Row, originals: Row
     ) -> Executable:
         table, config, address = self.table, self.config, self._address(place)
         others = self._untranslated(values, originals) | self._copied(connection, place)
@@ -106,9 +70,7 @@ class TranslationsTable(Store):
         unless_there = select(*cells.values()).where(~exists().where(*table.matching(address)))
         return table.table.insert().from_select(list(cells), unless_there)
 
-    def _untranslated(
-        self, values: Mapping[str, object], originals: Mapping[str, Any]
-    ) -> dict[str, object]:
+    def _untranslated(self, values: Row, originals: Row) -> dict[str, object]:
         """Return what a new row holds for the fields that have no translation yet."""
         filled: dict[str, object] = {}
         for field, name in self.config.columns.items():
@@ -142,16 +104,3 @@ class TranslationsTable(Store):
             name: f"{value}-{suffix}" if name in self._unique and value is not None else value
             for name, value in zip(config.copied, row, strict=True)
         }
-
-    def _locale(self, language: str) -> object:
-        try:
-            return self.table.value(self._language, self._shop.locale(language))
-        except ValueError:
-            raise InputError(
-                f"{self.table.name}.{self._language} holds ids: give {language}'s under `[locales]`"
-            ) from None
-
-
-def _folded(locale: object) -> str:
-    """Normalise a locale, since a column may pad its text or match it in any case."""
-    return name_of(locale).rstrip().casefold()

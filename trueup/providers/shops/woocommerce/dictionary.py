@@ -1,26 +1,24 @@
 """One language's TranslatePress table. A string has one translation across the whole site."""
 
+import html
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
-from sqlalchemy import Connection, Row, TableClause, func, or_, select
+from sqlalchemy import Row, func, or_, select
 
+from domain.catalog.resources import Format, ShopText, SourceText
 from domain.errors import Refused
+from domain.shop.interface import SharedString, ShopList, Write
 from trueup.providers.shops.woocommerce import strings
-from trueup.providers.shops.woocommerce.originals import Originals
 from trueup.providers.shops.woocommerce.strings import Run, String, words
-from trueup.providers.shops.woocommerce.variants import Variant
+from trueup.providers.shops.woocommerce.tables import SiteTables
+from trueup.providers.shops.woocommerce.variants import Variant, markup_of
 
 MACHINE, PERSON = 1, 2  # as `status`; 0 is never shown
 NODE, BLOCK, SPLIT_BLOCK = 0, 1, 2  # as `block_type`
 PERSONS = "a person translated this in TranslatePress's editor, so it can be changed only there"
-
-
-class Shown(NamedTuple):
-    markup: str
-    is_persons: bool  # all of it
 
 
 @dataclass
@@ -34,8 +32,10 @@ class BlockIndex:
 class Dictionary:
     """Lasts for one transaction. `load` the sources before asking about them."""
 
-    def __init__(self, connection: Connection, table: TableClause, index: BlockIndex) -> None:
-        self._execute, self._table, self._index = connection.execute, table, index
+    def __init__(self, tables: SiteTables, language: str, indexes: Mapping[str, BlockIndex]):
+        self._tables, self._execute, self._language = tables, tables.connection.execute, language
+        self._table = tables.site.dictionary(language)
+        self._index = indexes[self._table.name]
         self._nodes: dict[str, list[Row[Any]]] = {}  # by their original
         self._blocks: dict[str, list[Row[Any]]] = {}  # by their words
 
@@ -55,76 +55,82 @@ class Dictionary:
             elif not row.block_type and row.original in nodes:  # the database ignores letter case
                 self._nodes[row.original].append(row)
 
-    def shown(self, source: str) -> Shown | None:
+    def shown(self, source: SourceText) -> ShopText | None:
         """Return what a visitor gets in place of `source`, unless some of it is untranslated."""
-        parts, authors, at = [], set(), 0
-        for string in strings.strings(source, self._is_whole):
-            rows = self._rows(string)
-            row = _persons(rows) or next(filter(_is_translated, rows), None)
+        markup, parts, authors, at = markup_of(source), [], set(), 0
+        for string in strings.strings(markup, self._is_whole):
+            row = _shown_row(self._rows(string))
             if row is None or (row.status != PERSON and row.original != string.original):
                 return None
-            parts += [source[at : string.start], strings.unprotected(row.translated)]
+            parts += [markup[at : string.start], strings.unprotected(row.translated)]
             authors.add(row.status)
             at = string.end
-        return Shown("".join(parts) + source[at:], authors == {PERSON})
+        text = "".join(parts) + markup[at:]
+        text = text if source.format is Format.HTML else html.unescape(text)
+        return ShopText(source.field, self._language, text, by_machine=authors != {PERSON})
 
-    def planned(self, source: str, new: str) -> Iterator[tuple[str, str, str | None]]:
-        """Yield each string that `write` would store, its text, and the text that it has now."""
-        pairs = ((string, "") for string in strings.strings(source, self._is_whole))
-        for string, text in strings.paired(source, new, self._is_whole) if new else pairs:
+    def planned(self, write: Write, lists: Sequence[ShopList]) -> list[SharedString]:
+        """Return each string that the write would store, its text, and the text that it has now."""
+        pairs = [(each, "") for each in strings.strings(markup_of(write.source), self._is_whole)]
+        try:
+            pairs = self._paired(write) if write.new else pairs
+        except Refused:  # as the write will be
+            return []
+        planned = []
+        for string, text in pairs:
             if not _persons(rows := self._rows(string)):
-                same = (row for row in rows if row.original == string.original)
-                shown = (strings.unprotected(row.translated) for row in same if _is_translated(row))
-                yield string.original, text, next(shown, None)
+                row = _shown_row([row for row in rows if row.original == string.original])
+                shown = strings.unprotected(row.translated) if row else None
+                posts = self._tables.posts_with(string.original) if row and shown != text else ()
+                holders = [(it.kind, f"{it.prefix}{id_}") for id_ in posts for it in lists]
+                planned.append(SharedString(string.original, text, shown, holders))
+        return planned
 
     def lacks(self, variants: Iterable[Variant]) -> bool:
         return not all(self._text(variant.original) for variant in variants)
 
-    def write(
-        self,
-        source: str,
-        translation: str,
-        variants: Sequence[Variant],
-        originals: Originals,
-        post: int | None,
-    ) -> None:
+    def write(self, write: Write, variants: Sequence[Variant], post: int | None) -> None:
         """Store each string that no person has translated, or raise Refused and store none."""
-        shown = self.shown(source)
-        if shown and shown.is_persons and shown.markup != translation:
+        shown = self.shown(write.source)
+        if shown and not shown.by_machine and shown.text != write.new:
             raise Refused(PERSONS)
         before = [variant.text(self._text) for variant in variants]
-        self._split_shared_blocks(source, originals, post)
-        for string, text in dict(strings.paired(source, translation, self._is_whole)).items():
-            original_id = originals.tie(string.original, post) if post else None
-            self._store(string, strings.protected(text), original_id)
+        self._split_shared_blocks(markup_of(write.source), post)
+        for string, text in dict(self._paired(write)).items():
+            self._store(string, strings.protected(text), post)
             self.load([f"<p>{string.original}</p>"])
         for variant, old in zip(variants, before, strict=True):
             # A spelling with other words than its name had is another field's, and stays so.
             if not variant.is_spelling or self._text(variant.original) in (None, old):
-                original_id = originals.tie(variant.original, post) if post else None
-                self._store(String(0, 0, variant.original), variant.text(self._text), original_id)
+                self._store(String(0, 0, variant.original), variant.text(self._text), post)
                 self.load([], [variant])
 
-    def remove(self, source: str, variants: Sequence[Variant]) -> None:
+    def remove(self, source: SourceText, variants: Sequence[Variant]) -> None:
         """Leave our rows as TranslatePress makes them for a string with no translation."""
-        rows = [row for each in strings.strings(source, self._is_whole) for row in self._rows(each)]
+        found = strings.strings(markup_of(source), self._is_whole)
+        rows = [row for each in found for row in self._rows(each)]
         for variant in variants:
             if not variant.is_spelling or self._text(variant.original) == variant.text(self._text):
                 rows += self._nodes[variant.original]
         ours = self._table.c.id.in_([row.id for row in rows]), self._table.c.status != PERSON
         self._execute(self._table.update().where(*ours).values(translated="", status=0))
 
+    def _paired(self, write: Write) -> list[tuple[String, str]]:
+        is_markup = write.source.format is Format.HTML
+        new = write.new if is_markup else html.escape(write.new, quote=False)
+        return list(strings.paired(markup_of(write.source), new, self._is_whole))
+
     def _text(self, original: str) -> str | None:
-        rows = self._nodes[original]
-        row = _persons(rows) or next(filter(_is_translated, rows), None)
+        row = _shown_row(self._nodes[original])
         return row.translated if row else None
 
-    def _store(self, string: String, text: str, original_id: int | None) -> None:
+    def _store(self, string: String, text: str, post: int | None) -> None:
         rows, columns = self._rows(string), self._table.c
         if persons := _persons(rows):  # of duplicates, the first is shown, whoever wrote it
             text = persons.translated
         values = {"original": string.original, "translated": text, "status": MACHINE}
-        values |= {"original_id": original_id} if original_id else {}
+        if original_id := self._tables.tie(string.original, post):
+            values["original_id"] = original_id
         if not rows:
             block_type = BLOCK if string.is_block else NODE
             self._execute(self._table.insert().values(block_type=block_type, **values))
@@ -132,12 +138,12 @@ class Dictionary:
             still_ours = or_(columns.status != PERSON, columns.translated == "")
             self._execute(self._table.update().where(columns.id.in_(ids), still_ours), values)
 
-    def _split_shared_blocks(self, source: str, originals: Originals, post: int | None) -> None:
+    def _split_shared_blocks(self, source: str, post: int | None) -> None:
         """Give up a block whose words another post has with other tags: it would get our links."""
         columns = self._table.c
         for run in filter(self._is_whole, list(strings.runs(source))):
             others = [row for row in self._rows(run.whole) if row.original != run.whole.original]
-            posts = originals.posts([row.original_id for row in others]) if others else {}
+            posts = self._tables.posts([row.original_id for row in others]) if others else {}
             if ids := [row.id for row in others if posts.get(row.original_id) != {post}]:
                 ours = self._table.update().where(columns.id.in_(ids), columns.status != PERSON)
                 self._execute(ours.values(block_type=SPLIT_BLOCK))
@@ -170,8 +176,8 @@ class Dictionary:
         return [id_ for each in wanted for id_ in index.ids.get(hash(each), ())]
 
 
-def _is_translated(row: Row[Any]) -> bool:
-    return bool(row.status and row.translated)
+def _shown_row(rows: Sequence[Row[Any]]) -> Row[Any] | None:
+    return _persons(rows) or next((row for row in rows if row.status and row.translated), None)
 
 
 def _persons(rows: Iterable[Row[Any]]) -> Row[Any] | None:

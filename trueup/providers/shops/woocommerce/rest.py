@@ -1,9 +1,10 @@
 """Reads products, terms and pages over REST, spelled as the shop's pages spell them."""
 
+import dataclasses
 import html
 from base64 import b64encode
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
 from msgspec import Struct
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 
 from domain.catalog.kinds import ACTIVE
 from domain.catalog.resources import Format, Kind, Resource, SourceText
+from domain.catalog.shops import bare
 from domain.errors import BadCredentials, InputError, ProviderError
 from domain.shop.interface import EVERY_FIELD, Denied, ShopList
 from domain.text.tags import tags
@@ -18,9 +20,8 @@ from trueup.providers.account import Account
 from trueup.providers.files.products import CATEGORY_CONTEXT, option_texts
 from trueup.providers.http import Client, Reply
 from trueup.providers.registry import Variables
-from trueup.providers.shops.woocommerce.site import POSTS, PRODUCTS, STATUSES, TERMS
-from trueup.providers.shops.woocommerce.strings import bare_words, has_words, runs
-from trueup.providers.shops.woocommerce.variants import escaped
+from trueup.providers.shops.woocommerce.site import STATUSES
+from trueup.providers.shops.woocommerce.strings import bare_words, escaped, has_words, runs
 
 Shape = TypeVar("Shape", bound=Struct)
 
@@ -92,21 +93,22 @@ class Rest(Client):
         self._get("/wc/v3/products", _Product, [0])
 
     def resources(self, listing: ShopList, ids: Sequence[int]) -> list[Showing]:
-        if listing in TERMS:
-            terms = self._get(f"/wc/v3/products/{TERMS[listing][1]}", _Named, ids)
+        name, is_products = bare(listing.name), listing.kind is Kind.PRODUCT
+        if listing.kind is Kind.CATEGORY:
+            terms = self._get(f"/wc/v3/products/{name}", _Named, ids)
             return [Showing(_term(listing, term)) for term in terms]
         # Only WordPress's own route applies the typography that TranslatePress then looks up.
-        route, statuses = f"/wp/v2/{POSTS[listing][1]}", ",".join(STATUSES)
+        route, statuses = f"/wp/v2/{'product' if is_products else name}", ",".join(STATUSES)
         try:
             posts = self._get(route, _Post, ids, context="edit", status=statuses)
         except (BadCredentials, InputError):
-            if listing is PRODUCTS:
+            if is_products:
                 raise
             raise Denied(f"WordPress does not let {self._user_name} read {route}") from None
-        if listing is not PRODUCTS:
-            return [Showing(_page(listing, post)) for post in posts]
+        if not is_products:
+            return [Showing(_post(listing, post, [_body(post.content)])) for post in posts]
         products = {each.id: each for each in self._get("/wc/v3/products", _Product, ids)}
-        return [_product(post, products[post.id]) for post in posts if post.id in products]
+        return [_product(listing, it, products[it.id]) for it in posts if it.id in products]
 
     def _get(self, route: str, shape: type[Shape], ids: Sequence[int], **query: str) -> list[Shape]:
         query |= {"rest_route": route, "include": ",".join(map(str, ids)), "per_page": str(PAGE)}
@@ -131,51 +133,38 @@ def _term(listing: ShopList, term: _Named) -> Resource:
     return Resource(listing.kind, f"{listing.prefix}{term.id}", (title,), replaces=EVERY_FIELD)
 
 
-def _page(listing: ShopList, post: _Post) -> Resource:
-    body = "\n".join(f"<p>{each}</p>" for each in _paragraphs(post.content))
-    texts = (
-        source_text("title", post.title.rendered),
-        SourceText("description", body, Format.HTML),
-    )
-    return Resource(
-        listing.kind, f"{listing.prefix}{post.id}", texts, _status(post), replaces=EVERY_FIELD
-    )
+def _post(listing: ShopList, post: _Post, others: Sequence[SourceText]) -> Resource:
+    texts = (source_text("title", post.title.rendered), *others)
+    status = ACTIVE if post.status == "publish" else post.status
+    return Resource(listing.kind, f"{listing.prefix}{post.id}", texts, status, replaces=EVERY_FIELD)
 
 
-def _paragraphs(content: _Text) -> Iterator[str]:
-    """Yield only what its author wrote: a block or a shortcode may show a customer's words."""
-    written = bare_words(content.raw)
+def _body(content: _Text) -> SourceText:
+    """Keep only what its author wrote: a block or a shortcode may show a customer's words."""
+    written, paragraphs = bare_words(content.raw), []
     for run in runs(content.rendered):
         nodes = list(filter(has_words, run.nodes))
         own = [node.original for node in nodes if bare_words(node.original) in written]
-        yield from [run.whole.original] if run.may_be_block and len(own) == len(nodes) else own
+        paragraphs += [run.whole.original] if run.may_be_block and len(own) == len(nodes) else own
+    return SourceText("description", "\n".join(f"<p>{it}</p>" for it in paragraphs), Format.HTML)
 
 
-def _status(post: _Post) -> str:
-    return ACTIVE if post.status == "publish" else post.status
-
-
-def _product(post: _Post, product: _Product) -> Showing:
-    texts = [source_text("title", post.title.rendered)]
-    for field, text in (("description", post.content), ("short_description", post.excerpt)):
-        # For an empty excerpt WordPress makes one up, which the product's page does not show.
-        texts.append(
-            SourceText(field, text.rendered.strip() if text and text.raw else "", Format.HTML)
-        )
+def _product(listing: ShopList, post: _Post, product: _Product) -> Showing:
+    # For an empty excerpt WordPress makes one up, which the product's page does not show.
+    texts = [
+        SourceText(field, text.rendered.strip() if text and text.raw else "", Format.HTML)
+        for field, text in (("description", post.content), ("short_description", post.excerpt))
+    ]
     for each in product.attributes:
         values = map(html.unescape, each.options)
         texts += map(_escaped, option_texts(html.unescape(each.name), values))
-    resource = Resource(
-        Kind.PRODUCT,
-        f"product/{post.id}",
-        tuple(texts),
-        status=_status(post),
-        vendor=_first(product.brands),
-        category=_first(product.categories),
+    resource = dataclasses.replace(
+        _post(listing, post, texts),
+        vendor="".join(_names(product.brands[:1])),
+        category="".join(_names(product.categories[:1])),
         categories=_names(product.categories),
         tags=_names(product.tags),
         picture=product.images[0].src if product.images else "",
-        replaces=EVERY_FIELD,
     )
     lists = [[escaped(html.unescape(it)) for it in each.options] for each in product.attributes]
     return Showing(resource, lists)
@@ -187,7 +176,3 @@ def _escaped(source: SourceText) -> SourceText:
 
 def _names(terms: Sequence[_Named]) -> tuple[str, ...]:
     return tuple(html.unescape(term.name) for term in terms)
-
-
-def _first(terms: Sequence[_Named]) -> str:
-    return html.unescape(terms[0].name) if terms else ""

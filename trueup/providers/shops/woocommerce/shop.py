@@ -1,30 +1,22 @@
 """A live WooCommerce shop. It writes only to TranslatePress's tables, so no product can change."""
 
-import html
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 
-from sqlalchemy import Connection, TableClause, false, select
+from sqlalchemy import TableClause, false, select
 
-from domain.catalog.resources import (
-    Format,
-    Kind,
-    Origin,
-    Resource,
-    ShopText,
-    SourceText,
-    fingerprint,
-)
+from domain.catalog.resources import Kind, Origin, Resource, SourceText, fingerprint
+from domain.catalog.shops import MAIN
 from domain.errors import InputError, Refused
 from domain.settings import SweepSettings
 from domain.shop.interface import (
     CHANGED_MEANWHILE,
     Listed,
     SharedString,
-    Shop,
+    SharesStrings,
     ShopList,
     Write,
     Written,
@@ -32,30 +24,17 @@ from domain.shop.interface import (
 from trueup.providers.registry import Variables
 from trueup.providers.shops.sql.database import ShopDatabase
 from trueup.providers.shops.woocommerce.dictionary import BlockIndex, Dictionary
-from trueup.providers.shops.woocommerce.originals import Originals
 from trueup.providers.shops.woocommerce.rest import Rest, Showing
-from trueup.providers.shops.woocommerce.site import (
-    POSTS,
-    STRINGS,
-    TERMS,
-    VARIABLE,
-    Ids,
-    Site,
-    find_site,
-    id_of,
-    is_locale_of,
-)
-from trueup.providers.shops.woocommerce.site_strings import PublicText, site_strings
-from trueup.providers.shops.woocommerce.variants import Variant, variants_of
-
-ORIGINALS_TABLES = ("trp_original_strings", "trp_original_meta")
+from trueup.providers.shops.woocommerce.site import LISTINGS, POST_TYPES, VARIABLE, Site, id_of
+from trueup.providers.shops.woocommerce.site_strings import SiteStrings
+from trueup.providers.shops.woocommerce.tables import SiteTables
+from trueup.providers.shops.woocommerce.variants import Variant, markup_of, variants_of
 
 FieldVariants = dict[tuple[str, SourceText], list[Variant]]  # by a resource's key and a field
 
 
-class WooCommerce(Shop):
+class WooCommerce(SharesStrings):
     origin = Origin.TRANSLATEPRESS
-    listings = (*TERMS, *POSTS, STRINGS)
     batch = 50
     marks_outdated = True  # a translation is found by its source, so none is ever outdated
     leaves_out = (
@@ -66,56 +45,51 @@ class WooCommerce(Shop):
         "variations' descriptions",
     )
 
-    def __init__(self, variables: Variables) -> None:
+    def __init__(self, variables: Variables, name: str = MAIN) -> None:
         if not variables[VARIABLE].startswith(("mysql", "mariadb")):
             example = "mysql://user:password@host/wordpress"
             raise InputError(f"{variables.spelled(VARIABLE)} must be like {example}")
-        self.calls, self._variables = Counter(), variables
-        self._rest = Rest(variables, self.calls)
+        super().__init__(name, LISTINGS)
+        self._variables, self._rest = variables, Rest(variables, self.calls)
         self._database = ShopDatabase(variables, self.calls, VARIABLE)
         url = variables["WOOCOMMERCE_URL"].rstrip("/")
         self.identity = fingerprint(f"{url} {self._database.address}")
         self._site: Site | None = None
-        self._public = PublicText()
+        self._strings = SiteStrings()
         self._indexes: dict[str, BlockIndex] = defaultdict(BlockIndex)
 
     def check(self, settings: SweepSettings | None = None) -> str:
         self._rest.check()
         self._site = None
-        with self._opened() as (connection, site):
-            source = settings and settings.source_language.partition("-")[0]
-            if source and not is_locale_of(site.default_locale, source):
-                raise InputError(
-                    f"TranslatePress translates from {site.default_locale}, "
-                    f"but source_language is {source}"
-                )
-            dictionaries = list(map(site.dictionary, settings.targets if settings else ()))
+        with self._opened() as tables:
+            site, dictionaries = tables.site, []
+            if settings:
+                site.require_source(settings.source_language.partition("-")[0])
+                dictionaries = list(map(site.dictionary, settings.targets))
             for table in dictionaries:
-                connection.execute(select(table).where(false()))
+                tables.connection.execute(select(table).where(false()))
         if settings:
-            self.faults = self._faults_in_writing(site, dictionaries)
-        return f"WooCommerce, with TranslatePress from {site.default_locale} into " + ", ".join(
-            site.locales
-        )
+            self.faults = self._faults_in_writing(dictionaries)
+        others = ", ".join(site.locales)
+        return f"WooCommerce, with TranslatePress from {site.default_locale} into {others}"
 
     def _listed(
         self, listing: ShopList, after: str | None, most: int, *, by_update: bool, reverse: bool
     ) -> list[Listed]:
-        with self._opened() as opened:
-            return Ids(*opened, listing).page(after, most, by_time=by_update, last=reverse)
+        with self._opened() as tables:
+            return tables.listed(listing, after, most, by_update, reverse)
 
     def absent(self, kind: Kind, keys: Sequence[str]) -> set[str]:
-        with self._opened() as opened:
-            lists = self.by_list(kind, keys).items()
-            return {key for listing, its in lists for key in Ids(*opened, listing).absent(its)}
+        with self._opened() as tables:
+            return {key for its in self.by_list(kind, keys).items() for key in tables.absent(*its)}
 
     def read(self, kind: Kind, keys: Sequence[str], languages: Sequence[str]) -> list[Resource]:
         found, held = self._sources(kind, keys), defaultdict(list)
         variants = _variants(found)
-        with self._opened() as opened:
-            for language, dictionary in self._dictionaries(*opened, languages, variants).items():
+        with self._opened() as tables:
+            for dictionary in self._dictionaries(tables, languages, variants).values():
                 for (key, source), its in variants.items():
-                    shown = _shown(dictionary, source, language)
+                    shown = dictionary.shown(source)
                     # Ours is written again if it lacks a variant, since a visitor would miss it.
                     if shown and not (shown.by_machine and dictionary.lacks(its)):
                         held[key].append(shown)
@@ -125,67 +99,61 @@ class WooCommerce(Shop):
         found = self._sources(writes[0].kind, list({write.key for write in writes}))
         current = {(each.key, text) for each, _ in found for text in each.texts}
         variants, languages = _variants(found), {write.language for write in writes}
-        with self._opened() as (connection, site):
-            originals = Originals(connection, site)
-            dictionaries = self._dictionaries(connection, site, languages, variants)
+        with self._opened() as tables:
+            dictionaries = self._dictionaries(tables, languages, variants)
             written = [
-                _write(write, variants, dictionaries[write.language], originals)
+                _write(write, variants, dictionaries[write.language])
                 if (write.key, write.source) in current
                 else Written(write, error=CHANGED_MEANWHILE)
                 for write in writes
             ]
-            connection.commit()
+            tables.connection.commit()
         return written
 
     def shared_strings(self, writes: Sequence[Write]) -> list[Sequence[SharedString]]:
         sources: FieldVariants = {(write.key, write.source): [] for write in writes}
-        languages = {write.language for write in writes}
-        with self._opened() as (connection, site):
-            originals = Originals(connection, site)
-            dictionaries = self._dictionaries(connection, site, languages, sources)
-            return [_shared(write, dictionaries[write.language], originals) for write in writes]
+        of_posts = [each for each in self.listings if each.kind in POST_TYPES]
+        with self._opened() as tables:
+            dictionaries = self._dictionaries(tables, {it.language for it in writes}, sources)
+            return [dictionaries[write.language].planned(write, of_posts) for write in writes]
 
-    def _faults_in_writing(self, site: Site, dictionaries: list[TableClause]) -> list[str]:
+    def _faults_in_writing(self, dictionaries: list[TableClause]) -> list[str]:
         """Try each kind of write on no row. A missing right does not stop the reading."""
         try:
-            with self._database.transaction() as connection:
-                for table in (*dictionaries, *map(site.table, ORIGINALS_TABLES)):
+            with self._opened() as tables:
+                for table in (*dictionaries, tables.strings, tables.meta):
                     nothing = select(table).where(false())
-                    connection.execute(table.insert().from_select(table.c.keys(), nothing))
+                    tables.connection.execute(table.insert().from_select(table.c.keys(), nothing))
                 for table in dictionaries:
-                    connection.execute(table.update().where(false()).values(status=0))
+                    tables.connection.execute(table.update().where(false()).values(status=0))
         except InputError as error:
             return [str(error)]
         return []
 
     def _sources(self, kind: Kind, keys: Sequence[str]) -> list[Showing]:
-        if kind is Kind.SHOP:
-            with self._opened() as opened:
-                return list(map(Showing, site_strings(*opened, self._public, [*map(id_of, keys)])))
-        return [
-            each
-            for listing, its in self.by_list(kind, keys).items()
-            for start in range(0, len(its), self.batch)
-            for each in self._rest.resources(
-                listing, [*map(id_of, its[start : start + self.batch])]
-            )
-        ]
+        found: list[Showing] = []
+        for listing, its in self.by_list(kind, keys).items():
+            ids = list(map(id_of, its))
+            if kind is Kind.SHOP:
+                with self._opened() as tables:
+                    return list(map(Showing, self._strings.read(tables, listing, ids)))
+            for start in range(0, len(ids), self.batch):
+                found += self._rest.resources(listing, ids[start : start + self.batch])
+        return found
 
     def _dictionaries(
-        self, connection: Connection, site: Site, languages: Iterable[str], fields: FieldVariants
+        self, tables: SiteTables, languages: Iterable[str], fields: FieldVariants
     ) -> dict[str, Dictionary]:
-        dictionaries = {}
-        for language in languages:
-            table = site.dictionary(language)
-            its = dictionaries[language] = Dictionary(connection, table, self._indexes[table.name])
-            its.load((_markup(source) for _, source in fields), chain(*fields.values()))
+        dictionaries = {each: Dictionary(tables, each, self._indexes) for each in languages}
+        for each in dictionaries.values():
+            each.load((markup_of(source) for _, source in fields), chain(*fields.values()))
         return dictionaries
 
     @contextmanager
-    def _opened(self) -> Iterator[tuple[Connection, Site]]:
+    def _opened(self) -> Iterator[SiteTables]:
         with self._database.transaction() as connection:
-            self._site = self._site or find_site(connection, self._variables)
-            yield connection, self._site
+            self._site = self._site or Site.find(connection, self._variables)
+            yield SiteTables(connection, self._site)
 
 
 def _variants(found: Sequence[Showing]) -> FieldVariants:
@@ -197,50 +165,16 @@ def _variants(found: Sequence[Showing]) -> FieldVariants:
     }
 
 
-def _write(
-    write: Write, variants: FieldVariants, dictionary: Dictionary, originals: Originals
-) -> Written:
-    source = write.source
-    if (
-        not source.text.strip()
-    ):  # with its source gone a row shows nowhere, unless another page needs it
+def _write(write: Write, variants: FieldVariants, dictionary: Dictionary) -> Written:
+    # With its source gone a row shows nowhere, unless another page needs it.
+    if (its := variants.get((write.key, write.source))) is None:
         return Written(write, "")
-    post = id_of(write.key) if write.kind not in (Kind.CATEGORY, Kind.SHOP) else None
-    its = variants[write.key, source]
     if not write.new:
-        dictionary.remove(_markup(source), its)
+        dictionary.remove(write.source, its)
         return Written(write, "")
     try:
-        dictionary.write(_markup(source), _new_markup(write), its, originals, post)
+        dictionary.write(write, its, id_of(write.key) if write.kind in POST_TYPES else None)
     except Refused as error:
         return Written(write, error=str(error))
-    shown = _shown(dictionary, source, write.language)
+    shown = dictionary.shown(write.source)
     return Written(write, shown.text) if shown else Written(write, error=CHANGED_MEANWHILE)
-
-
-def _shared(write: Write, dictionary: Dictionary, originals: Originals) -> list[SharedString]:
-    try:
-        planned = list(dictionary.planned(_markup(write.source), _new_markup(write)))
-    except Refused:  # as the write will be
-        return []
-    shared = []
-    for original, new, shown in planned:
-        posts = originals.posts_with(original) if shown not in (None, new) else ()
-        holders = [(each.kind, f"{each.prefix}{id_}") for id_ in posts for each in POSTS]
-        shared.append(SharedString(original, new, shown, holders))
-    return shared
-
-
-def _new_markup(write: Write) -> str:
-    return write.new if write.source.format is Format.HTML else html.escape(write.new, quote=False)
-
-
-def _shown(dictionary: Dictionary, source: SourceText, language: str) -> ShopText | None:
-    if not (shown := dictionary.shown(_markup(source))):
-        return None
-    text = shown.markup if source.format is Format.HTML else html.unescape(shown.markup)
-    return ShopText(source.field, language, text, by_machine=not shown.is_persons)
-
-
-def _markup(source: SourceText) -> str:
-    return source.reference or source.text

@@ -7,16 +7,16 @@ No list of those can be whole, so only words that stand in published content may
 import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-from sqlalchemy import Connection, Select, func, or_, select
+from sqlalchemy import Select, func, or_, select
 
-from domain.catalog.resources import Kind, Resource
-from domain.shop.interface import EVERY_FIELD
-from trueup.providers.shops.woocommerce.originals import Originals
+from domain.catalog.resources import Resource
+from domain.shop.interface import EVERY_FIELD, ShopList
 from trueup.providers.shops.woocommerce.rest import source_text
 from trueup.providers.shops.woocommerce.site import Site
 from trueup.providers.shops.woocommerce.strings import bare_words, words
+from trueup.providers.shops.woocommerce.tables import SiteTables
 
 # Plugins keep forms' entries and reviews as published posts too, so the types are named.
 _POST_TYPES = (
@@ -32,42 +32,56 @@ _CODE = re.compile(r"[{}]|=>|\(\)|#!trp")
 _MARGIN = 15.0  # of log-probability, for a string to count as translated already
 
 
-class _Published(NamedTuple):
-    checksum: int
-    words: str
-
-
-class PublicText:
+class SiteStrings:
     def __init__(self) -> None:
-        self._parts: dict[str, _Published] = {}
+        self._checksums: dict[str, int] = {}  # of each part of what is published
+        self._words: dict[str, str] = {}  # likewise
         self._newest, self._expires = 0, 0.0  # the last string that was met before they were read
 
-    def among(self, connection: Connection, site: Site, texts: Mapping[int, str]) -> set[int]:
+    def read(self, tables: SiteTables, listing: ShopList, ids: Sequence[int]) -> Iterator[Resource]:
+        """One that is not to be translated is read as blank."""
+        strings = tables.originals("id", ids)
+        read_elsewhere = tables.of_products(ids) | tables.of_pages(strings)
+        prose = {
+            id_: words(markup)
+            for id_, markup in strings.items()
+            if id_ not in read_elsewhere and "<" not in markup
+            if is_prose(words(markup), tables.site)
+        }
+        wanted = self._public(tables, prose)
+        for id_, markup in strings.items():
+            text = source_text("text", markup if id_ in wanted else "")
+            yield Resource(listing.kind, f"{listing.prefix}{id_}", (text,), replaces=EVERY_FIELD)
+
+    def _public(self, tables: SiteTables, texts: Mapping[int, str]) -> set[int]:
         """Return the ids of the strings that are public, or list public ones between commas."""
         lacking = {id_: text for id_, text in texts.items() if not self._has(text)}
         if lacking and (max(lacking) > self._newest or time.monotonic() > self._expires):
-            self._newest = connection.scalar(func.max(site.table("trp_original_strings").c.id)) or 0
-            self._read_changes(connection, site)
+            self._newest = tables.connection.scalar(func.max(tables.strings.c.id)) or 0
+            self._read_changes(tables)
             self._expires = time.monotonic() + KEPT_SECONDS
         parts = {
             id_: {part.strip() for part in text.split(",") if not self._has(part)}
             for id_, text in lacking.items()
         }
-        values = Originals(connection, site).in_products(set().union(*parts.values()))
+        # A part may also be a whole string of some product, as an attribute's value is.
+        found = tables.originals("original", set().union(*parts.values())) if parts else {}
+        values = {found[id_] for id_ in tables.of_products(found)} if found else set()
         return {id_ for id_ in texts if parts.get(id_, set()) <= values}
 
-    def _read_changes(self, connection: Connection, site: Site) -> None:
+    def _read_changes(self, tables: SiteTables) -> None:
         """Read only the parts whose checksum has changed, since each order brings new strings."""
-        for name, query in _published(site).items():
+        for name, query in _published(tables.site).items():
             total = query.with_only_columns(func.sum(func.crc32(*query.selected_columns)))
-            checksum = int(connection.scalar(total) or 0)
-            if name not in self._parts or self._parts[name].checksum != checksum:
-                texts = filter(None, connection.scalars(query))
-                self._parts[name] = _Published(checksum, "\n".join(map(bare_words, texts)))
+            checksum = int(tables.connection.scalar(total) or 0)
+            if self._checksums.get(name) != checksum:
+                texts = filter(None, tables.connection.scalars(query))
+                self._words[name] = "\n".join(map(bare_words, texts))
+                self._checksums[name] = checksum
 
     def _has(self, text: str) -> bool:
         words = bare_words(text)
-        return not words or any(words in part.words for part in self._parts.values())
+        return not words or any(words in part for part in self._words.values())
 
 
 def _published(site: Site) -> dict[str, Select[Any]]:
@@ -82,24 +96,6 @@ def _published(site: Site) -> dict[str, Select[Any]]:
         "terms' descriptions": select(site.table("term_taxonomy").c.description),
         "options": select(options.option_value).where(or_(name.in_(_OPTIONS), *prefixed)),
     }
-
-
-def site_strings(
-    connection: Connection, site: Site, public: PublicText, ids: Sequence[int]
-) -> Iterator[Resource]:
-    """Read these strings. One that is not to be translated is read as blank."""
-    originals = Originals(connection, site)
-    strings = originals.texts(ids)
-    read_elsewhere = originals.of_products(ids) | originals.of_pages(strings)
-    prose = {
-        id_: words(markup)
-        for id_, markup in strings.items()
-        if id_ not in read_elsewhere and "<" not in markup and is_prose(words(markup), site)
-    }
-    wanted = public.among(connection, site, prose)
-    for id_, markup in strings.items():
-        text = source_text("text", markup if id_ in wanted else "")
-        yield Resource(Kind.SHOP, f"string/{id_}", (text,), replaces=EVERY_FIELD)
 
 
 def is_prose(text: str, site: Site) -> bool:

@@ -20,8 +20,8 @@ _MAY_BE_BLOCKS = frozenset(
     {"p", "div", "li", "h1", "h2", "h3", "h4", "h5", "h6", "td", "th", "figcaption", "blockquote"}
     | {"cite", "label", "section", "article", "footer"}
 )
-_SPACE = re.compile(r"(?:[ \t\n\r\v\xa0]|&nbsp;)*+")
-_SPACE_BACKWARDS = re.compile(r"(?:[ \t\n\r\v\xa0]|;psbn&)*+")
+_SPACE = re.compile(r"\A(?:[ \t\n\r\v\xa0]|&nbsp;)*+")
+_SPACE_BACKWARDS = re.compile(r"\A(?:[ \t\n\r\v\xa0]|;psbn&)*+")
 _OCTET = re.compile(r"%(?=[0-9a-fA-F]{2})")  # TranslatePress deletes these when it shows text
 _JSON_ESCAPE = re.compile(r"\\u([0-9a-f]{4})")  # as in a block's attributes
 _PERCENT = "&#37;"
@@ -107,6 +107,11 @@ def bare_words(text: str) -> str:
     return f" {' '.join(found)} " if found else ""
 
 
+def escaped(text: str) -> str:
+    """Return the markup that WordPress's `esc_html` makes."""
+    return html.escape(text).replace("&#x27;", "&#039;")
+
+
 def protected(markup: str) -> str:
     """Spell `100%Baumwolle` or a link's `%20` so that it survives being shown."""
     return _OCTET.sub(_PERCENT, markup)
@@ -118,11 +123,6 @@ def unprotected(markup: str) -> str:
 
 def _trimmed(markup: str, start: int, end: int) -> String:
     text = markup[start:end]
-    start += _length(_SPACE, text)
-    end = max(start, end - _length(_SPACE_BACKWARDS, text[::-1]))
+    start = end - len(_SPACE.sub("", text))
+    end = max(start, end - len(text) + len(_SPACE_BACKWARDS.sub("", text[::-1])))
     return String(start, end, markup[start:end])
-
-
-def _length(pattern: re.Pattern[str], text: str) -> int:
-    found = pattern.match(text)
-    return found.end() if found else 0

@@ -38,11 +38,15 @@ class Variant(NamedTuple):
         return self.before + ", ".join(pieces) + self.after
 
 
+def markup_of(source: SourceText) -> str:
+    return source.reference or source.text
+
+
 def variants_of(kind: Kind, source: SourceText, lists: Iterable[Sequence[str]]) -> list[Variant]:
     """`lists` are the values of each of a product's attributes, which its page joins."""
     if kind is Kind.SHOP or source.field == "description":
         return []
-    markup = source.reference or source.text
+    markup = markup_of(source)
     # A block has no variants, since TranslatePress recognises it by its decoded words.
     names = [
         it.original
@@ -59,15 +63,10 @@ def variants_of(kind: Kind, source: SourceText, lists: Iterable[Sequence[str]]) 
     return found
 
 
-def escaped(text: str) -> str:
-    """Return the markup that WordPress's `esc_html` makes."""
-    return html.escape(text).replace("&#x27;", "&#039;")
-
-
 def _spellings(markup: str) -> Iterator[str]:
     plain = styled = html.unescape(markup)
     for pattern, mark in _TYPOGRAPHY:
         styled = re.sub(pattern, mark, styled)
     entities = styled.translate(_ENTITIES).replace("<", "&lt;").replace(">", "&gt;")
-    forms = (plain, escaped(plain), styled, entities, entities.replace("&#038;", "&amp;"))
+    forms = (plain, strings.escaped(plain), styled, entities, entities.replace("&#038;", "&amp;"))
     return iter(dict.fromkeys([markup, *forms]))

@@ -9,7 +9,9 @@ class Framework(NamedTuple):
     name: str
     advice: str  # what it takes for a visitor to see what trueup wrote
     locale_style: LocaleStyle = "pt-BR"
-    copies: bool = False  # it fills a new language with copies of the default one
+    # If it fills a new language with copies of the default one: its table of settings, that
+    # table's column of names, and the names under which it may keep that language.
+    copies_from: tuple[str, ...] = ()
     escaped: bool = False
     forbidden: str = ""  # in a title or a meta text
 
@@ -38,7 +40,7 @@ PRESTASHOP = Framework(
     "Clear its cache under Advanced Parameters > Performance, and rebuild the search index under "
     "Shop Parameters > Search.",
     "listed",
-    copies=True,
+    copies_from=("configuration", "name", "PS_LANG_DEFAULT"),
     forbidden="<>;=#{}",
 )
 OPENCART = Framework(
@@ -46,7 +48,7 @@ OPENCART = Framework(
     "OpenCart caches product and category lists for an hour. To show new text at once, empty "
     "storage/cache.",
     "listed",
-    copies=True,
+    copies_from=("setting", "key", "config_language_catalog", "config_language"),
     escaped=True,
 )
 SHOPWARE = Framework(

@@ -10,25 +10,24 @@ from sqlalchemy import String
 from domain.errors import InputError, Refused
 from trueup.providers.shops.sql.cells import json_object
 from trueup.providers.shops.sql.config import LOCALE, Translations
-from trueup.providers.shops.sql.own_row import SUFFIX
 from trueup.providers.shops.sql.recognise import frameworks, languages
 from trueup.providers.shops.sql.recognise.survey import (
     Subject,
     TranslationLayout,
     fields_named,
-    may_be_prose,
 )
+from trueup.providers.shops.sql.store import SUFFIX
 
 # Codes of languages that more often end a column's name as a word, as in `order_no`.
 ALSO_WORDS = ("id", "no", "to", "as", "is", "or", "am", "be", "my", "so", "ml", "kw", "ip")
 
 
-def language_columns(subject: Subject) -> Iterator[TranslationLayout]:
-    survey, table, source = subject.survey, subject.table, subject.source_language
+def language_columns(table: Subject) -> Iterator[TranslationLayout]:
+    source = table.source_language
     suffixed: dict[str, dict[str, str]] = defaultdict(dict)  # name -> language -> column
     for column in table.columns:
         for name, language in _as_name_and_language(column):
-            if table.is_a(column, String) and may_be_prose(table, column, name):
+            if table.is_a(column, String) and table.may_be_prose(column, name):
                 suffixed[name][language] = column
             break
     with_source, beside_source = [], []
@@ -36,7 +35,7 @@ def language_columns(subject: Subject) -> Iterator[TranslationLayout]:
         has_own = name in table.columns and table.is_a(name, String)
         if source in columns and (has_own or len(columns) > 1):
             # The plain column holds whichever language was saved last.
-            if has_own and survey.sample(table, name) and not survey.sample(table, columns[source]):
+            if has_own and table.sample(name) and not table.sample(columns[source]):
                 raise InputError(
                     f"{table.name}.{columns[source]} is empty, though {name} is not. Fill it "
                     "(in Django: manage.py update_translation_fields), or set `source_language`"
@@ -56,20 +55,19 @@ def language_columns(subject: Subject) -> Iterator[TranslationLayout]:
             )
 
 
-def json_columns(subject: Subject) -> Iterator[TranslationLayout]:
-    survey, table = subject.survey, subject.table
-    prose = [column for column in table.columns if may_be_prose(table, column)]
-    samples = {column: survey.sample(table, column) for column in prose}
+def json_columns(table: Subject) -> Iterator[TranslationLayout]:
+    prose = [column for column in table.columns if table.may_be_prose(column)]
+    samples = {column: table.sample(column) for column in prose}
     keys = {column: found for column in prose if (found := _languages_in(samples[column]))}
     if not keys:
         return
     framework, spoken = frameworks.SPATIE, languages.by_code(sorted(set().union(*keys.values())))
-    if "res_lang" in survey.beside(table):
-        framework, spoken = frameworks.ODOO, languages.installed_in_odoo(survey)
-    spoken = languages.shortened(spoken, subject.languages)
-    if subject.source_language not in spoken:
+    if "res_lang" in table.beside():
+        framework, spoken = frameworks.ODOO, languages.installed_in_odoo(table)
+    spoken = languages.shortened(spoken, table.languages)
+    if table.source_language not in spoken:
         raise InputError(
-            f"{table.name} has no text in {subject.source_language}, only in {', '.join(spoken)}: "
+            f"{table.name} has no text in {table.source_language}, only in {', '.join(spoken)}: "
             "run `trueup settings source_language=…` first"
         )
     # A description that nobody has filled in yet is told by its type.
@@ -81,7 +79,7 @@ def json_columns(subject: Subject) -> Iterator[TranslationLayout]:
         if str(table.columns[column]["type"]) in types
     ]
     columns = fields_named([*keys, *unfilled])
-    translations = Translations(columns=columns, json=True, source=subject.source_language)
+    translations = Translations(columns=columns, json=True, source=table.source_language)
     yield TranslationLayout(framework, "JSON with a key for each language", translations, spoken)
 
 
@@ -102,8 +100,5 @@ def _languages_in(cells: list[str]) -> set[str]:
     # Odoo keeps a draft under `_de_DE`.
     keys = {key for each in objects for key in each if not key.startswith("_")}
     are_text = all(isinstance(text, str | None) for each in objects for text in each.values())
-    return keys if are_text and 2 * len(objects) >= len(cells) and _are_languages(keys) else set()
-
-
-def _are_languages(keys: set[str]) -> bool:
-    return all(languages.code_of(key.partition("@")[0]) for key in keys)
+    are_languages = all(languages.code_of(key.partition("@")[0]) for key in keys)
+    return keys if are_text and are_languages and 2 * len(objects) >= len(cells) else set()

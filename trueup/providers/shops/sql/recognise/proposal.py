@@ -23,10 +23,8 @@ from trueup.providers.shops.sql.recognise.in_own_row import json_columns, langua
 from trueup.providers.shops.sql.recognise.in_tables import translation_tables
 from trueup.providers.shops.sql.recognise.survey import (
     Subject,
-    Survey,
+    SurveyedTable,
     TranslationLayout,
-    first_of,
-    singulars,
 )
 from trueup.providers.shops.sql.shop import SqlShop
 
@@ -50,14 +48,13 @@ def propose(variables: Variables, tables: Sequence[str], settings: SweepSettings
     """Look at the tables, and return a configuration that has passed the shop's check."""
     languages = (settings.source_language, *settings.targets)
     with ShopDatabase(variables, Counter()).transaction() as connection:
-        survey = Survey(connection)
-        subjects = [_subject(survey, name, languages) for name in dict.fromkeys(tables)]
+        subjects = [Subject(connection, name, languages) for name in dict.fromkeys(tables)]
         found = [(subject, _layouts(subject)) for subject in subjects]
         try:
             config = _config(found)
         except ValueError as error:
             raise InputError(f"these tables do not fit one configuration: {error}") from None
-    shop = SqlShop(variables, config)
+    shop = SqlShop(variables, config=config)
     shop.check(replace(settings, content=tuple(Kind)))
     if shop.faults:
         raise InputError(shop.faults[0])
@@ -68,28 +65,16 @@ def propose(variables: Variables, tables: Sequence[str], settings: SweepSettings
 Surveyed = Sequence[tuple[Subject, Sequence[TranslationLayout]]]
 
 
-def _subject(survey: Survey, name: str, languages: Sequence[str]) -> Subject:
-    table = survey.table(name)
-    primary = survey.primary_key(table) or list(filter(None, [first_of(table, ["id"])]))
-    where = {"version_id": frameworks.SHOPWARE_LIVE_VERSION} if "version_id" in primary else {}
-    if len(keys := [each for each in primary if each not in where]) != 1:
-        raise InputError(
-            f"{name} has no key of one column. Name the table that has one row for each product, "
-            "even if its text is in another"
-        )
-    return Subject(survey, table, keys[0], where, languages)
-
-
 def _key_type(subject: Subject) -> str:
-    if subject.table.is_a(subject.key, Integer):
+    if subject.is_a(subject.key_column, Integer):
         return "bigint"
-    return "uuid" if subject.table.is_a(subject.key, Uuid) else "varchar(255)"
+    return "uuid" if subject.is_a(subject.key_column, Uuid) else "varchar(255)"
 
 
 def _layouts(subject: Subject) -> list[TranslationLayout]:
     found = [*language_columns(subject), *json_columns(subject), *translation_tables(subject)]
     if not found:
-        name, (_, without_s, _, with_y) = subject.table.name, singulars(subject.table)
+        name, (_, without_s, _, with_y) = subject.name, subject.singulars
         singular = with_y if name.endswith("ies") else without_s
         raise InputError(
             f"found no place for the translations of {name}: no columns such as name_de, no JSON "
@@ -114,71 +99,65 @@ def _config(found: Surveyed) -> Config:
     }
     products = _source(*found[0])
     if categories:
-        products = replace(products, category_key=_category_key(found[0][0], categories[0]))
+        table = found[0][0]
+        usual = (table.referring_to(categories[0]), "category_id", "id_category_default")
+        products = replace(products, category_key=table.first_of(*usual))
     return Config(
         products,
         _source(*categories) if categories else None,
         tables | dict(_other_shops(found)),
-        any(layout.framework.copies for layout in layouts),
+        any(layout.framework.copies_from for layout in layouts),
         style,
         locales,
     )
 
 
-def _source(subject: Subject, layouts: Sequence[TranslationLayout]) -> Source:
-    survey, table, framework = subject.survey, subject.table, layouts[0].framework
+def _source(table: Subject, layouts: Sequence[TranslationLayout]) -> Source:
+    framework = layouts[0].framework
     stores = tuple(layout.translations for layout in layouts)
     fields = {field: name for layout in layouts for field, name in layout.fields.items()}
     names = [name for store in stores for name in store.columns]
     strict = (name for name in names if framework.forbidden and name.startswith(("title", "meta_")))
     # Not every framework moves it when only the text changes, and a poll needs it indexed.
-    updated = first_of(table, ["updated_at"])
-    trusted = updated and not any(each.table and each.source for each in stores)
-    if not (updated and trusted and survey.is_indexed(table, updated)) or (
-        survey.count(table, updated) < survey.count(table)
-    ):
+    updated = table.first_of("updated_at")
+    is_sound = updated and table.is_indexed(updated) and table.count(updated) == table.count()
+    if not is_sound or any(each.table and each.source for each in stores):
         updated = None
-    vendor = first_of(table, ["vendor", "brand"])
+    vendor = table.first_of("vendor", "brand")
     return Source(
         table.name,
-        subject.key,
+        table.key_column,
         stores if len(stores) > 1 else stores[0],
-        where=dict(subject.where),
+        where=dict(table.where),
         fields=fields,
         editorjs=tuple(field for layout in layouts for field in layout.editorjs),
         escaped=framework.escaped,
         forbidden=dict.fromkeys(strict, framework.forbidden),
         updated_at=updated,
-        status=_status(subject, framework),
+        status=_status(table, framework),
         vendor=vendor if vendor and table.is_a(vendor, String) else None,
     )
 
 
-def _status(subject: Subject, framework: frameworks.Framework) -> str | None:
+def _status(table: Subject, framework: frameworks.Framework) -> str | None:
     """Find a column that says which rows are on sale. A number may mean anything in `status`."""
-    table = subject.table
-    if not (name := first_of(table, STATUS_COLUMNS)):
+    if not (name := table.first_of(*STATUS_COLUMNS)):
         return None
     is_plain = name != "status" or table.is_a(name, String, Boolean)
     if not (is_plain or framework is frameworks.OPENCART):
         return None
-    statuses = {status_named(text_of(each)) for each in subject.survey.counts(table, name)}
+    statuses = {status_named(text_of(each)) for each in table.counts(name)}
     return name if "active" in statuses and statuses <= {"active", "draft", "archived"} else None
 
 
 def _kind(subject: Subject) -> Kind:
-    name = subject.table.location[0].lower()
+    name = subject.location[0].lower()
     return next((kind for kind, words in KINDS.items() if re.search(words, name)), Kind.SHOP)
 
 
 def _section_name(subject: Subject) -> str:
-    name = re.sub(r"[^\w.-]", "_", subject.table.name)
+    name = re.sub(r"[^\w.-]", "_", subject.name)
     return f"{name}_table" if name in (Kind.PRODUCT, Kind.CATEGORY) else name
-
-
-def _category_key(products: Subject, categories: Subject) -> str | None:
-    referring = products.survey.references(products.table, categories.table).get(categories.key)
-    return first_of(products.table, [referring, "category_id", "id_category_default"])
 
 
 def _other_shops(found: Surveyed) -> Iterator[tuple[str, Source]]:
@@ -186,7 +165,7 @@ def _other_shops(found: Surveyed) -> Iterator[tuple[str, Source]]:
     for number, (subject, layouts) in enumerate(found):
         store = layouts[0].translations
         if store.table and "id_shop" in store.constants:
-            shops = subject.survey.counts(subject.survey.table(store.table), "id_shop")
+            shops = SurveyedTable(subject.connection, store.table).counts("id_shop")
             source, kind = _source(subject, layouts), _kind(subject) if number else Kind.PRODUCT
             for shop in sorted(shops)[1:]:
                 its = replace(store, constants={"id_shop": shop})
@@ -212,7 +191,7 @@ def _locales(
 
 
 def _findings(config: Config, found: Surveyed) -> Iterator[str]:
-    by_table = {subject.table.name: layouts for subject, layouts in found}
+    by_table = {subject.name: layouts for subject, layouts in found}
     for _, kind, _, source in config.sections:
         yield f"{source.table}: {kind.label}"
         for layout, store in zip(by_table[source.table], source.stores, strict=True):

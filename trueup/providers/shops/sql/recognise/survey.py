@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import JSON, Connection, Enum, String, func, inspect, select
 
+from domain.errors import InputError
 from trueup.providers.shops.sql.cells import text_of
 from trueup.providers.shops.sql.config import Locale, Translations
-from trueup.providers.shops.sql.recognise.frameworks import Framework
+from trueup.providers.shops.sql.recognise.frameworks import SHOPWARE_LIVE_VERSION, Framework
 from trueup.providers.shops.sql.table import ShopTable
 
 SAMPLE = 200  # rows
@@ -22,105 +21,96 @@ _TECHNICAL = re.compile(
 )
 
 
-class Survey:
-    def __init__(self, connection: Connection) -> None:
-        self.connection, self.inspector = connection, inspect(connection)
-        self.table = cache(lambda name: ShopTable(connection, name))
+class SurveyedTable(ShopTable):
+    def __init__(self, connection: Connection, name: str) -> None:
+        super().__init__(connection, name)
+        self.connection, self._inspector = connection, inspect(connection)
+        self.primary_key = self._inspector.get_pk_constraint(*self.location)["constrained_columns"]
 
-    def beside(self, table: ShopTable) -> list[str]:
-        """List the tables in the same schema."""
-        schema = table.location[1]
-        names = self.inspector.get_table_names(schema)
+    def beside(self) -> list[str]:
+        """List the other tables in the same schema."""
+        schema = self.location[1]
+        names = set(self._inspector.get_table_names(schema)) - {self.location[0]}
         return sorted(f"{schema}.{name}" if schema else name for name in names)
 
-    def primary_key(self, table: ShopTable) -> list[str]:
-        return self.inspector.get_pk_constraint(*table.location)["constrained_columns"]
+    def first_of(self, *names: str | None) -> str | None:
+        return next((name for name in names if name and name in self.columns), None)
 
-    def references(self, table: ShopTable, other: ShopTable) -> dict[str, str]:
-        """Map each column of `other` that `table` has a foreign key to, to the one that refers."""
-        keys = self.inspector.get_foreign_keys(*table.location)
-        return {
-            theirs: ours
-            for key in keys
-            if key["referred_table"] == other.location[0]
-            for ours, theirs in zip(
-                key["constrained_columns"], key["referred_columns"], strict=False
-            )
-        }
+    def referring_to(self, other: "Subject") -> str | None:
+        """Return the column that has a foreign key to the other's key."""
+        for key in self._inspector.get_foreign_keys(*self.location):
+            if (
+                key["referred_table"] == other.location[0]
+                and other.key_column in key["referred_columns"]
+            ):
+                return key["constrained_columns"][key["referred_columns"].index(other.key_column)]
+        return None
 
-    def is_indexed(self, table: ShopTable, column: str) -> bool:
-        indexes = self.inspector.get_indexes(*table.location)
+    def is_indexed(self, column: str) -> bool:
+        indexes = self._inspector.get_indexes(*self.location)
         return any(each["column_names"][0] == column for each in indexes)
 
-    def sample(self, table: ShopTable, column: str) -> list[str]:
+    def may_be_prose(self, column: str, name: str = "") -> bool:
+        """Say whether a column's type, and its name or `name`, suit text for visitors."""
+        is_text = self.is_a(column, String, JSON) and not self.is_a(column, Enum)
+        return is_text and is_prose_name(name or column)
+
+    def sample(self, column: str) -> list[str]:
         """Return some of a column's values, none of them blank."""
-        query = select(table.cell(column)).where(table.c[column].is_not(None)).limit(SAMPLE)
+        query = select(self.cell(column)).where(self.c[column].is_not(None)).limit(SAMPLE)
         return [text for each in self.connection.scalars(query) if (text := text_of(each).strip())]
 
-    def counts(
-        self, table: ShopTable, column: str, where: Mapping[str, object] | None = None
-    ) -> dict[Any, int]:
+    def counts(self, column: str, where: Mapping[str, object] | None = None) -> dict[Any, int]:
         """Count the rows that have each value, of a column with few values."""
-        rows = table.matching(table.values(where or {}))
-        query = select(table.c[column], func.count()).where(*rows).group_by(table.c[column])
+        rows = self.matching(self.values(where or {}))
+        query = select(self.c[column], func.count()).where(*rows).group_by(self.c[column])
         return dict(self.connection.execute(query.limit(SAMPLE)).all())
 
-    def count(self, table: ShopTable, column: str | None = None) -> int:
+    def count(self, column: str | None = None) -> int:
         """Count the rows, or those in which `column` is not NULL."""
-        counted = func.count(table.c[column]) if column else func.count()
-        return self.connection.execute(select(counted).select_from(table.table)).scalar_one()
+        counted = func.count(self.c[column]) if column else func.count()
+        return self.connection.execute(select(counted).select_from(self.table)).scalar_one()
+
+    def pairs(self, key: str, value: str) -> dict[Any, Any]:
+        self.require([key, value])
+        return dict(self.connection.execute(select(self.c[key], self.c[value])).all())
 
 
-def first_of(table: ShopTable, names: Iterable[str | None]) -> str | None:
-    return next((name for name in names if name and name in table.columns), None)
+class Subject(SurveyedTable):
+    """A table that the user named. `languages` are trueup's, the source first."""
+
+    def __init__(self, connection: Connection, name: str, languages: Sequence[str]) -> None:
+        super().__init__(connection, name)
+        self.languages, self.source_language = languages, languages[0]
+        primary = self.primary_key or list(filter(None, [self.first_of("id")]))
+        self.where = {"version_id": SHOPWARE_LIVE_VERSION} if "version_id" in primary else {}
+        if len(keys := [each for each in primary if each not in self.where]) != 1:
+            raise InputError(
+                f"{name} has no key of one column. Name the table that has one row for each "
+                "product, even if its text is in another"
+            )
+        self.key_column, own = keys[0], self.location[0]
+        endings = (("s$", ""), ("es$", ""), ("ies$", "y"))
+        self.singulars = [own, *(re.sub(*each, own) for each in endings)]  # what it may be
 
 
-def may_be_prose(table: ShopTable, column: str, name: str = "") -> bool:
-    """Say whether a column's type, and its name or `name`, suit text for visitors."""
-    is_text = table.is_a(column, String, JSON) and not table.is_a(column, Enum)
-    return is_text and is_prose_name(name or column)
+class TranslationLayout(NamedTuple):
+    framework: Framework
+    shape: str  # for people
+    translations: Translations
+    spoken: Mapping[str, Locale]  # the shop's languages, by trueup's name for each
+    fields: Mapping[str, str] = {}  # those whose source is in the subject
+    editorjs: tuple[str, ...] = ()
 
 
 def is_prose_name(name: str) -> bool:
     return not _TECHNICAL.search(name)
 
 
-def singulars(table: ShopTable) -> list[str]:
-    """Return the table's name, and what its singular may be."""
-    name = table.location[0]
-    return [name, *(re.sub(*each, name) for each in (("s$", ""), ("es$", ""), ("ies$", "y")))]
-
-
 def fields_named(columns: Iterable[str]) -> dict[str, str]:
     """Give each column or attribute the name that trueup has for that field, the title first."""
     names = list(columns)
-    usual = {"description_short": "short_description"} | (
-        {} if "title" in names else {"name": "title"}
-    )
+    usual = {"description_short": "short_description"}
+    usual |= {} if "title" in names else {"name": "title"}
     fields = {usual.get(name, name): name for name in names}
     return dict(sorted(fields.items(), key=lambda each: each[0] != "title"))
-
-
-@dataclass(frozen=True)
-class Subject:
-    """A table that the user named."""
-
-    survey: Survey
-    table: ShopTable
-    key: str
-    where: Mapping[str, str]
-    languages: Sequence[str]  # trueup's, the source first
-
-    @property
-    def source_language(self) -> str:
-        return self.languages[0]
-
-
-@dataclass(frozen=True)
-class TranslationLayout:
-    framework: Framework
-    shape: str  # for people
-    translations: Translations
-    spoken: Mapping[str, Locale]  # the shop's languages, by trueup's name for each
-    fields: dict[str, str] = field(default_factory=dict)  # those whose source is in the subject
-    editorjs: tuple[str, ...] = ()
