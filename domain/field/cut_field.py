@@ -109,8 +109,11 @@ class CutField:
         return True
 
 
+_recent = keeping_recent(CutField)
+
+
 def cut_field(source: SourceText, glossary: Glossary) -> CutField:
-    return CutField(source.text, source.format, source.context, glossary)
+    return _recent(source.text, source.format, source.context, glossary)
 
 
 def with_terms(unit: Unit, parts: Parts) -> str:

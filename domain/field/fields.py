@@ -7,10 +7,10 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from domain.catalog.item import Item
-from domain.catalog.resources import Origin, Resource, SourceText
+from domain.catalog.resources import Kind, Origin, Resource, SourceText
 from domain.field.cut_field import cut_field
 from domain.field.events import Event, Redo, SourceChanged, apply
-from domain.field.machine import is_outgrown
+from domain.field.machine import Answered, is_outgrown
 from domain.field.states import UNTRANSLATED, State, Translation
 from domain.field.wordings import NO_WORDINGS, Place, Wording, Wordings
 from domain.field.working_out import Field
@@ -67,6 +67,7 @@ class Fields:
         self.said: list[Wording] = []
         self.originals: dict[tuple[int, str, str], Translation | None] = {}  # of what has changed
         self._books: dict[str, Phrasebook] = {}
+        self._firsts: dict[object, Field] = {}
         self._fetched: set[str] = set()  # languages, for all the items at once
 
     def get(self, item: Item, language: str, name: str) -> Field:
@@ -86,7 +87,12 @@ class Fields:
     def apply(self, item: Item, language: str, name: str, event: Event) -> bool:
         """Apply the event to one field, and say whether that changed anything."""
         field = self.get(item, language, name)
-        new = apply(field, event)
+        if isinstance(event, Answered) and field.is_untouched and item.kind is Kind.PRODUCT:
+            # Products share most option values, and a product's key plays no part in the result.
+            same = event, field.source, item.origin
+            new = self._firsts.get(same) or self._firsts.setdefault(same, apply(field, event))
+        else:
+            new = apply(field, event)
         added = new.wordings.rows[len(field.wordings.rows) :]
         for wording in added:
             self.say(language, wording)

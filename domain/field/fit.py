@@ -3,7 +3,7 @@
 import re
 from html import unescape
 
-from domain.catalog.resources import Origin, SourceText
+from domain.catalog.resources import Kind, Origin, SourceText
 from domain.field.cut_field import CutField, Unit
 from domain.field.wordings import Place
 from domain.languages import Pair
@@ -59,7 +59,7 @@ def length_problem(origin: Origin, place: Place, source: SourceText, text: str) 
         return Capacity.of(source.reference).problem(text, source.text)
     if len(text) <= 255 or not origin.startswith("shopify"):
         return None
-    key = place.key.lower().replace("_", "")
+    key = "" if place.kind is Kind.PRODUCT else place.key.lower().replace("_", "")
     if "themelocalecontent" in key:
         limit = _SHOPIFY_THEME_STRING
     else:

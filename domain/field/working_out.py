@@ -24,7 +24,18 @@ from domain.field.fit import (
     source_changed_figures,
     text_fits,
 )
-from domain.field.states import NO_HOLDS, UNREAD, By, Hold, Holds, Line, Spot, State, Translation
+from domain.field.states import (
+    NO_HOLDS,
+    UNREAD,
+    UNTRANSLATED,
+    By,
+    Hold,
+    Holds,
+    Line,
+    Spot,
+    State,
+    Translation,
+)
 from domain.field.wordings import Place, Wording, Wordings
 from domain.sweep.rendering import note_on_failures
 
@@ -47,6 +58,10 @@ class Field(Struct, frozen=True, gc=False):
     def saying(self, more: Iterable[Wording]) -> Self:
         here = [replace(each, place=self.place) for each in more]
         return replace(self, wordings=self.wordings.plus(here, self.place)) if here else self
+
+    @property
+    def is_untouched(self) -> bool:
+        return self.translation is UNTRANSLATED and not self.wordings.rows
 
     @property
     def whole(self) -> Wording | None:

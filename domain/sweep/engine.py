@@ -14,7 +14,7 @@ SOUND = "ok"  # its verdict on a translation with no serious error; any other sa
 Pairs = tuple[tuple[str, str], ...]  # each is a text in the source language, and its translation
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # nothing changes one, but a frozen one takes three times as long to make
 class Segment:
     """A sentence or short block, the unit that is sent, paid for and remembered.
 

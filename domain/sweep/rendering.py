@@ -1,10 +1,8 @@
 """Translates fields sentence by sentence: ask the engine, check, retry once, and splice."""
 
-import dataclasses
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
-from operator import attrgetter
 
 from msgspec import Struct
 
@@ -33,10 +31,8 @@ from domain.text.spacing import respaced
 Answers = Mapping[Segment, str | None]
 Ask = Callable[[Sequence[Segment]], Answers]
 
-_START = attrgetter("start")
 
-
-class ToRender(Struct, frozen=True):
+class ToRender(Struct, frozen=True, eq=False):
     source: SourceText
     about: str = ""  # see `Item.about`
     sentences: tuple[Sentence, ...] | None = None  # those to translate, if the field is cut already
@@ -47,14 +43,21 @@ class Rendering:
     text: str
     problem: str | None = None  # why it must wait for a person
     # Each sentence's translation and what was wrong with it, by where the sentence starts.
-    sentences: Mapping[int, tuple[Parts, str | None]] = dataclasses.field(
-        default_factory=dict, compare=False
-    )
+    sentences: Mapping[int, tuple[Parts, str | None]] = field(default_factory=dict, compare=False)
 
 
-@dataclass(frozen=True, slots=True)
-class Unfinished:
+class Unfinished(Struct, frozen=True):
     segments: tuple[Segment, ...]  # those that `ask` left out
+
+
+@dataclass(frozen=True)
+class Rules:
+    """How sentences are sent, and what their answers must pass."""
+
+    glossary: Glossary
+    keeps_tags: bool
+    pair: Pair
+    skip: frozenset[Check]
 
 
 def render(
@@ -71,18 +74,17 @@ def render(
 
     The `judge` is asked about each translation that passes the checks.
     """
-    work: dict[object, tuple[Document, list[tuple[Sentence, _Attempt]]]] = {}
+    rules = Rules(glossary, keeps_tags, pair, skip)
+    work: list[tuple[Document, list[tuple[Sentence, _Attempt]]]] = []
     attempts: dict[object, _Attempt] = {}
-    keys = list(map(_key, fields))
-    for key, field in zip(keys, fields, strict=True):
-        if key in work:  # option values mostly repeat
-            continue
-        parsed, tried = work[key] = document(field.source.text, field.source.format), []
-        for sentence in glossary.finder.cut(parsed) if field.sentences is None else field.sentences:
-            same = field.source.context, sentence.shape  # and many sentences of descriptions do
-            if same not in attempts:
-                attempts[same] = _Attempt(sentence, field, glossary, pair, keeps_tags, skip)
-            tried.append((sentence, attempts[same]))
+    for each in fields:
+        parsed, tried = document(each.source.text, each.source.format), []
+        for sentence in glossary.finder.cut(parsed) if each.sentences is None else each.sentences:
+            same = each.source.context, sentence.shape  # many sentences of descriptions repeat
+            if not (attempt := attempts.get(same)):
+                attempts[same] = attempt = _Attempt(sentence, each, rules)
+            tried.append((sentence, attempt))
+        work.append((parsed, tried))
     answers: dict[Segment, str | None] = {}
     waiting = [attempt for attempt in attempts.values() if attempt.segments]
     _ask_and_read(waiting, ask, answers)
@@ -92,41 +94,24 @@ def render(
         attempt.retry()
     _ask_and_read(again, ask, answers)
     _judge(again, judge)
-    outcomes = {key: _outcome(*each, pair) for key, each in work.items()}
-    for attempt in attempts.values():
+    for attempt in waiting:
         attempt.segments.clear()  # they point back at it, so only a collection would free it
-    return [outcomes[key] for key in keys]
-
-
-def _key(field: ToRender) -> object:
-    starts = None if field.sentences is None else tuple(map(_START, field.sentences))
-    return field.source.text, field.source.format, field.source.context, starts
+    return [_outcome(*each, pair) for each in work]
 
 
 class _Attempt:
     """Translating one sentence: whole, or by runs, which are the text between placeholders."""
 
-    def __init__(
-        self,
-        sentence: Sentence,
-        field: ToRender,
-        glossary: Glossary,
-        pair: Pair,
-        keeps_tags: bool,
-        skip: frozenset[Check],
-    ) -> None:
-        self.pair = pair
-        self.skip = skip
-        self.sentence = sentence
-        self.field = field
-        self.glossary = glossary
-        self.has_wrong_words = False  # its placeholders were right, so runs would not help
+    has_wrong_words = False  # its placeholders were right, so runs would not help
+    failure: str | None = None
+    objection = ""  # the judge's
+    unanswered: Sequence[Segment] = ()
+    failed_runs: Sequence[int] = ()
+
+    def __init__(self, sentence: Sentence, of: ToRender, rules: Rules) -> None:
+        self.sentence, self.of, self.rules = sentence, of, rules
         self.parts = sentence.parts
-        self.failure: str | None = None
-        self.objection = ""  # the judge's
-        self.unanswered: list[Segment] = []
-        self.failed_runs: set[int] = set()
-        self.by_runs = not keeps_tags
+        self.by_runs = not rules.keeps_tags
         self.segments = self._segments() if sentence.text else {}
 
     def read(self, answers: Answers) -> None:
@@ -143,7 +128,7 @@ class _Attempt:
 
     def question(self) -> Segment:
         text = self.sentence.text
-        whole = Segment(text, self.field.source.context, terms=self.glossary.terms_for(text))
+        whole = Segment(text, self.of.source.context, terms=self.rules.glossary.terms_for(text))
         return whole.beside(as_xml(self.parts))
 
     def take_verdict(self, question: Segment, verdict: str | None) -> None:
@@ -154,11 +139,7 @@ class _Attempt:
             self.failure = f"seems wrong to the judge ({verdict})"
 
     def retry(self) -> None:
-        if (
-            self.failure
-            and self.sentence.placeholders
-            and not (self.by_runs or self.has_wrong_words)
-        ):
+        if self.sentence.placeholders and not (self.by_runs or self.has_wrong_words):
             self.by_runs = True
             self.segments = self._segments()
         else:
@@ -175,21 +156,22 @@ class _Attempt:
         return {index: self._segment(index, text) for index, text in texts.items() if text}
 
     def _segment(self, index: int, text: str) -> Segment:
-        field, terms = self.field, self.glossary.terms_for(text)
+        terms = self.rules.glossary.terms_for(text)
         accepts = partial(self._accepts, index if self.by_runs else None, text, terms)
-        return Segment(text, field.source.context, about=field.about, terms=terms, accepts=accepts)
+        return Segment(text, self.of.source.context, False, self.of.about, terms, accepts)
 
     def _accepts(self, run: int | None, text: str, terms: Pairs, answer: str) -> bool:
         """Whether the answer for the sentence, or for one of its runs, may be remembered."""
+        pair = self.rules.pair
         try:
             parts = read_answer(answer)
             if run is None:
                 source = self.sentence.parts
-                check(self.sentence, parts, self.pair)
+                check(self.sentence, parts, pair)
             else:
                 source = as_parts(text)
-                _run(self.sentence.parts, run, answer, self.pair)
-            check_wording(source, parts, self.pair, self.skip | OF_ONE_TEXT)
+                _run(self.sentence.parts, run, answer, pair)
+            check_wording(source, parts, pair, self.rules.skip | OF_ONE_TEXT)
         except CheckFailed:
             return False
         return not missing_term(answer, terms)
@@ -203,27 +185,26 @@ class _Attempt:
     def _check_doubts(self) -> None:
         """Keep a doubtful answer, since it may be right, but have a person read it."""
         try:
-            check_doubts(self.sentence, self.parts, self.pair)
-            check_wording(self.sentence.parts, self.parts, self.pair, self.skip)
+            check_doubts(self.sentence, self.parts, self.rules.pair)
+            check_wording(self.sentence.parts, self.parts, self.rules.pair, self.rules.skip)
         except CheckFailed as doubt:
             self.has_wrong_words, self.failure = True, str(doubt)
 
     def _whole(self, answers: Answers) -> Parts:
-        parts = read_answer(answers[self.segments[0]])
-        check(self.sentence, parts, self.pair)
-        return respaced(self.sentence, parts, self.pair.target) if len(parts) > 1 else parts
+        parts, pair = read_answer(answers[self.segments[0]]), self.rules.pair
+        check(self.sentence, parts, pair)
+        return respaced(self.sentence, parts, pair.target) if len(parts) > 1 else parts
 
     def _from_runs(self, answers: Answers) -> Parts:
-        parts = list(self.sentence.parts)
-        failure = None
+        parts, failures = list(self.sentence.parts), {}
         for index, segment in self.segments.items():
             try:
-                parts[index] = _run(self.sentence.parts, index, answers[segment], self.pair)
-            except CheckFailed as error:
-                self.failed_runs.add(index)
-                failure = error
-        if failure:
-            raise failure
+                parts[index] = _run(self.sentence.parts, index, answers[segment], self.rules.pair)
+            except CheckFailed as failure:
+                failures[index] = str(failure)
+        if failures:
+            self.failed_runs = list(failures)
+            raise CheckFailed(failures.popitem()[1])
         check_code(self.sentence, tuple(parts))
         return tuple(parts)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from domain.catalog.item import Item
-from domain.field.cut_field import cut_field
+from domain.field.cut_field import CutField, cut_field
 from domain.field.fields import Fields
 from domain.field.machine import Answered, copied, to_ask
 from domain.field.states import Hold
@@ -24,12 +24,17 @@ class Translator:
 
     def wanted(self, fields: Fields, due: Sequence[Due]) -> list[ToRender]:
         """Describe these fields, with the sentences that only an engine can give them."""
+        language, found = self.target.language, []
         about = {id_: item.about for id_, item in {id(item): item for item, _ in due}.items()}
-        found = ((item, fields.get(item, self.target.language, name)) for item, name in due)
-        return [
-            ToRender(field.source, about[id(item)], tuple([unit.asked for unit in to_ask(field)]))
-            for item, field in found
-        ]
+        alike: dict[CutField | None, ToRender] = {}  # option values mostly repeat
+        for item, name in due:
+            field = fields.get(item, language, name)
+            same = None if field.wordings.rows else field.cut
+            if not (same and same in alike):
+                asked = tuple([unit.asked for unit in to_ask(field)])
+                alike[same] = ToRender(field.source, about[id(item)], asked)
+            found.append(alike[same])
+        return found
 
     def inherited(
         self, fields: Fields, due: Sequence[Due], parent: str, *, always_review: bool = False
@@ -47,11 +52,15 @@ class Translator:
                 left.append((item, name))
         return taken, left
 
-    def render(self, fields: Sequence[ToRender], ask: Ask) -> list[Rendering | Unfinished]:
+    def render(
+        self, fields: Sequence[ToRender], ask: Ask
+    ) -> dict[ToRender, Rendering | Unfinished]:
         tags, pair, skip = self.engine.keeps_tags, self.target.pair, self.target.skip_checks
-        return render(
-            fields, self.glossary, ask, keeps_tags=tags, pair=pair, skip=skip, judge=self.judge
+        distinct = list(dict.fromkeys(fields))
+        done = render(
+            distinct, self.glossary, ask, keeps_tags=tags, pair=pair, skip=skip, judge=self.judge
         )
+        return dict(zip(distinct, done, strict=True))
 
     def translate(
         self, fields: Sequence[ToRender], ask: Ask, model: str, *, always_review: bool
@@ -60,11 +69,11 @@ class Translator:
         renderings, draft = self.render(fields, ask), None
         if self.engine.drafts:
             draft = Hold.ROUGH_DRAFT if self.engine.is_rough(self.target) else Hold.DRAFT
-        results: dict[int, Answered | Unfinished] = {}
-        for field, each in zip(fields, renderings, strict=True):
+        results: dict[ToRender, Answered | Unfinished] = {}
+        for field, each in renderings.items():
             if isinstance(each, Unfinished):
-                results[id(each)] = each
-            elif id(each) not in results:
+                results[field] = each
+            else:
                 cut = cut_field(field.source, self.glossary)
-                results[id(each)] = Answered.of(cut, each, model, draft, review=always_review)
-        return [results[id(each)] for each in renderings]
+                results[field] = Answered.of(cut, each, model, draft, review=always_review)
+        return [results[field] for field in fields]
