@@ -7,9 +7,10 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from domain.catalog.item import Item
-from domain.catalog.resources import Kind, Origin, Resource, SourceText
+from domain.catalog.resources import Origin, Resource, SourceText
 from domain.field.cut_field import cut_field
 from domain.field.events import Event, Redo, SourceChanged, apply
+from domain.field.fit import FITS_ANY_KEY
 from domain.field.machine import Answered, is_outgrown
 from domain.field.states import UNTRANSLATED, State, Translation
 from domain.field.wordings import NO_WORDINGS, Place, Wording, Wordings
@@ -87,9 +88,8 @@ class Fields:
     def apply(self, item: Item, language: str, name: str, event: Event) -> bool:
         """Apply the event to one field, and say whether that changed anything."""
         field = self.get(item, language, name)
-        if isinstance(event, Answered) and field.is_untouched and item.kind is Kind.PRODUCT:
-            # Products share most option values, and a product's key plays no part in the result.
-            same = event, field.source, item.origin
+        if isinstance(event, Answered) and field.is_untouched and len(event.text) <= FITS_ANY_KEY:
+            same = event, field.source, item.origin, item.kind  # as most option values are
             new = self._firsts.get(same) or self._firsts.setdefault(same, apply(field, event))
         else:
             new = apply(field, event)

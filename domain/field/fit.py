@@ -3,7 +3,7 @@
 import re
 from html import unescape
 
-from domain.catalog.resources import Kind, Origin, SourceText
+from domain.catalog.resources import Origin, SourceText
 from domain.field.cut_field import CutField, Unit
 from domain.field.wordings import Place
 from domain.languages import Pair
@@ -23,6 +23,7 @@ _SHOPIFY_LIMITS = {
     **dict.fromkeys(("alt", "image_alt"), 512),
 }
 _SHOPIFY_THEME_STRING = 1_000
+FITS_ANY_KEY = min(_SHOPIFY_LIMITS.values())  # past this, the limit depends on the resource's key
 _TAG = re.compile(r"<[^<>]*+>")
 _LINK = re.compile(r"""(?:\bhref=["']?|\bhttps?://)([^\s"'<>]*[^\s"'<>.,;:!?)])""")
 
@@ -57,9 +58,9 @@ def length_problem(origin: Origin, place: Place, source: SourceText, text: str) 
     """Return why the shop would refuse this translation, if it is too long."""
     if origin is Origin.SQL and source.reference:
         return Capacity.of(source.reference).problem(text, source.text)
-    if len(text) <= 255 or not origin.startswith("shopify"):
+    if len(text) <= FITS_ANY_KEY or not origin.startswith("shopify"):
         return None
-    key = "" if place.kind is Kind.PRODUCT else place.key.lower().replace("_", "")
+    key = place.key.lower().replace("_", "")
     if "themelocalecontent" in key:
         limit = _SHOPIFY_THEME_STRING
     else:

@@ -31,6 +31,9 @@ from domain.text.spacing import respaced
 Answers = Mapping[Segment, str | None]
 Ask = Callable[[Sequence[Segment]], Answers]
 
+MOST_SOUND = 40_000
+_sound: set[int] = set()  # a hash of each answer that has passed, with all that its checks read
+
 
 class ToRender(Struct, frozen=True, eq=False):
     source: SourceText
@@ -82,7 +85,7 @@ def render(
         for sentence in glossary.finder.cut(parsed) if each.sentences is None else each.sentences:
             same = each.source.context, sentence.shape  # many sentences of descriptions repeat
             if not (attempt := attempts.get(same)):
-                attempts[same] = attempt = _Attempt(sentence, each, rules)
+                attempts[same] = attempt = _Attempt(sentence, each, rules, hash(same))
             tried.append((sentence, attempt))
         work.append((parsed, tried))
     answers: dict[Segment, str | None] = {}
@@ -108,8 +111,8 @@ class _Attempt:
     unanswered: Sequence[Segment] = ()
     failed_runs: Sequence[int] = ()
 
-    def __init__(self, sentence: Sentence, of: ToRender, rules: Rules) -> None:
-        self.sentence, self.of, self.rules = sentence, of, rules
+    def __init__(self, sentence: Sentence, of: ToRender, rules: Rules, shape: int) -> None:
+        self.sentence, self.of, self.rules, self.shape = sentence, of, rules, shape
         self.parts = sentence.parts
         self.by_runs = not rules.keeps_tags
         self.segments = self._segments() if sentence.text else {}
@@ -117,14 +120,23 @@ class _Attempt:
     def read(self, answers: Answers) -> None:
         self.failure = None
         self.unanswered = [each for each in self.segments.values() if each not in answers]
-        if not self.unanswered:
-            try:
-                self.parts = self._from_runs(answers) if self.by_runs else self._whole(answers)
-                self._check_terms(answers)
-            except CheckFailed as failure:
-                self.parts, self.failure = self.sentence.parts, str(failure)
-            else:
-                self._check_doubts()
+        if self.unanswered:
+            return
+        if not self.by_runs and (parts := self._if_sound(answers[self.segments[0]])):
+            self.parts = parts
+            return
+        try:
+            self.parts = (
+                self._from_runs(answers) if self.by_runs else self._whole(answers[self.segments[0]])
+            )
+            self._check_terms(answers)
+        except CheckFailed as failure:
+            self.parts, self.failure = self.sentence.parts, str(failure)
+            return
+        try:
+            self._check_doubts(self.parts)
+        except CheckFailed as doubt:  # the answer may be right, so it stays for a person to read
+            self.has_wrong_words, self.failure = True, str(doubt)
 
     def question(self) -> Segment:
         text = self.sentence.text
@@ -162,6 +174,8 @@ class _Attempt:
 
     def _accepts(self, run: int | None, text: str, terms: Pairs, answer: str) -> bool:
         """Whether the answer for the sentence, or for one of its runs, may be remembered."""
+        if run is None and self._if_sound(answer):
+            return True
         pair = self.rules.pair
         try:
             parts = read_answer(answer)
@@ -182,18 +196,33 @@ class _Attempt:
                 self.has_wrong_words = True
                 raise CheckFailed(f"did not use the glossary's “{term}”")
 
-    def _check_doubts(self) -> None:
-        """Keep a doubtful answer, since it may be right, but have a person read it."""
+    def _if_sound(self, answer: str | None) -> Parts | None:
+        """Return the whole sentence's answer if it passes every check, as most do many times."""
+        pair, terms = self.rules.pair, self.segments[0].terms
+        mark = hash((self.shape, answer, terms, pair, self.rules.skip))
+        if mark in _sound:
+            return self._spaced(read_answer(answer))
         try:
-            check_doubts(self.sentence, self.parts, self.rules.pair)
-            check_wording(self.sentence.parts, self.parts, self.rules.pair, self.rules.skip)
-        except CheckFailed as doubt:
-            self.has_wrong_words, self.failure = True, str(doubt)
+            self._check_doubts(parts := self._whole(answer))
+        except CheckFailed:
+            return None
+        if terms and missing_term(answer or "", terms):
+            return None
+        if len(_sound) > MOST_SOUND:
+            _sound.clear()
+        _sound.add(mark)
+        return parts
 
-    def _whole(self, answers: Answers) -> Parts:
-        parts, pair = read_answer(answers[self.segments[0]]), self.rules.pair
-        check(self.sentence, parts, pair)
-        return respaced(self.sentence, parts, pair.target) if len(parts) > 1 else parts
+    def _check_doubts(self, parts: Parts) -> None:
+        check_doubts(self.sentence, parts, self.rules.pair)
+        check_wording(self.sentence.parts, parts, self.rules.pair, self.rules.skip)
+
+    def _whole(self, answer: str | None) -> Parts:
+        check(self.sentence, parts := read_answer(answer), self.rules.pair)
+        return self._spaced(parts)
+
+    def _spaced(self, parts: Parts) -> Parts:
+        return respaced(self.sentence, parts, self.rules.pair.target) if parts[1:] else parts
 
     def _from_runs(self, answers: Answers) -> Parts:
         parts, failures = list(self.sentence.parts), {}

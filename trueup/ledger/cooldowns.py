@@ -31,12 +31,6 @@ def active(connection: Connection, provider: str, now: datetime) -> Cooldown | N
     return cooldown if cooldown and cooldown.active(now) else None
 
 
-def first_active(
-    connection: Connection, providers: Sequence[str], now: datetime
-) -> Cooldown | None:
-    return next((each for each in among(connection, providers) if each.active(now)), None)
-
-
 def of_language(language: str) -> str:
     """Return the provider name under which the engine is paused for this language alone."""
     return LANGUAGE + language

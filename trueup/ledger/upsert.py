@@ -7,8 +7,21 @@ from operator import itemgetter
 from typing import Any
 
 import msgspec
-from sqlalchemy import Column, Connection, Executable, Table, Text, column, null, select, text
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Connection,
+    Executable,
+    Table,
+    Text,
+    column,
+    null,
+    select,
+    text,
+)
 from sqlalchemy.dialects import sqlite
+
+_BITS = {False: 0, True: 1}
 
 
 def upsert(
@@ -46,7 +59,8 @@ def upsert_columns(
 def _sqlite_converters(table: Table) -> dict[str, Callable[[Any], Any]]:
     dialect = sqlite.dialect()
     types = {column.name: column.type.dialect_impl(dialect) for column in table.c}
-    return {name: convert for name in types if (convert := types[name].bind_processor(dialect))}
+    found = {name: convert for name in types if (convert := types[name].bind_processor(dialect))}
+    return found | {name: _BITS.get for name in types if isinstance(types[name], Boolean)}
 
 
 @cache

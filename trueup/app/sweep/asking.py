@@ -107,5 +107,5 @@ class Asking:
         first_tries = {replace(each, alone=False): good[each] for each in good if each.alone}
         with self.calls.services.database.write(Topic.TRANSLATION) as connection:
             memory.remember(connection, good | first_tries)
-            memory.release(connection, answers.keys() - good.keys(), self.calls.lease.token)
+            memory.release(connection, answers.keys() - good.keys(), self.calls.token)
             self.calls.note_answered(connection, answers)

@@ -53,14 +53,18 @@ class TextsMayBeTheCause(Exception):
 
 @dataclass
 class Calls:
-    """The calls for the jobs of one lease."""
+    """The calls for the jobs of one lease or, with none, for a sample that a person waits for."""
 
     services: Services
     engine: Engine
     memory: Memory
-    lease: Lease
+    lease: Lease | None
     _sleeps: int = 0
     _reserved_at: datetime = field(init=False)
+
+    @property
+    def token(self) -> str:
+        return self.lease.token if self.lease else ""
 
     def reserve(self, segments: Sequence[Segment], *, probing: bool = False) -> Sequence[Segment]:
         """Wait until a call may be made, and return the segments that it may carry.
@@ -79,7 +83,7 @@ class Calls:
                     if self.engine.paid:
                         limit, uptime = settings.daily_characters, self.services.uptime()
                         sending = budget.reserve(connection, wanted, limit, now, uptime)
-                    self.memory.claim(connection, () if probing else sending, self.lease.token)
+                    self.memory.claim(connection, () if probing else sending, self.token)
                     break
                 if not cooldown.active(now):  # the other workers wait while this one probes
                     error = ProbeFailed(cooldown.detail)
@@ -150,8 +154,8 @@ class Calls:
         if self.services.stopping.is_set():
             raise Interrupted(now)
         settings, problems = settings_table.read_for_display(connection, SweepSettings)
-        switched_off = problems or not settings.translations_enabled
-        if switched_off or not jobs.any_wanted(connection, self.lease.ids, self.lease.token):
+        is_wanted = not self.lease or jobs.any_wanted(connection, self.lease.ids, self.token)
+        if problems or not (settings.translations_enabled and is_wanted):
             raise Interrupted
         return settings
 
@@ -202,7 +206,7 @@ class Calls:
         log.info("engine.call_failed", engine=engine.name, result=result, error=str(error))
         with self.services.database.write(Topic.TRANSLATION) as connection:
             now, before = self.services.now(), cooldowns.latest(connection, engine.name)
-            self.memory.release(connection, sent, self.lease.token)
+            self.memory.release(connection, sent, self.token)
             counters.add(connection, "provider_calls", provider=engine.name, result=result)
             if engine.paid and not error.maybe_billed:
                 budget.refund(connection, characters(sent), self._reserved_at)

@@ -5,9 +5,9 @@ ceiling, the budget and the cooldown hold with a service running beside it.
 """
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import islice
 from typing import Self
 
@@ -15,6 +15,7 @@ from domain.backoff import Cause, Cooldown
 from domain.catalog.item import FieldFilter
 from domain.errors import InputError, ProviderError
 from domain.settings import InvalidSetting, SweepSettings
+from domain.sweep.engine import JUDGE
 from domain.sweep.tick import Conditions, Outcome, Reason
 from trueup.app import marking
 from trueup.app.progress import Progress
@@ -56,7 +57,6 @@ class Drain:
         self._running: set[Future[None]] = set()
         self._left_out: dict[str, str] = {}  # why, by language
         self._resolved = require(services, settings)
-        self._callees = [each.name for each in self._resolved.callees]
         self._try_afresh()
         self._jobs = self._queue_due()
         self._prepare({code for each in self._waiting for code in each.languages})
@@ -89,7 +89,7 @@ class Drain:
                 jobs.forgive(connection, chunk, languages)
         with services.database.write(Topic.TRANSLATION) as connection:
             cooldowns.lift_pauses(connection, services.now())
-            for outage in cooldowns.among(connection, self._callees):
+            for outage in cooldowns.among(connection, [it.name for it in self._resolved.callees]):
                 if outage.cause in (Cause.UNAVAILABLE, Cause.PROBE_FAILED):
                     cooldowns.end(connection, outage.provider)
             for code in cooldowns.of_languages(connection).keys() & languages:
@@ -141,11 +141,8 @@ class Drain:
             with self._services.database.read() as connection:
                 now, unfinished = self._services.now(), jobs.unfinished(connection)
                 overdue = jobs.due(connection, now)
-                cooldown = cooldowns.first_active(connection, self._callees, now)
-                pauses = cooldowns.of_languages(connection)
-            for language, its in self._resolved.assigned.items():
-                if pause := pauses.get(its.memory.target.language):
-                    self._leave_out(language, pause.detail)
+                rests = cooldowns.latest_of_all(connection)
+            cooldown = self._cooldown(rests, now)
             ours = self._ours(unfinished)
             progress(max(self._jobs - self._unadmitted - len(ours), 0), self._jobs)
             if cooldown and (ours or self._waiting) and _lasts_too_long(cooldown):
@@ -167,6 +164,23 @@ class Drain:
                 self._running.add(work)
             if not due:
                 self._wait()
+
+    def _cooldown(self, rests: Mapping[str, Cooldown], now: datetime) -> Cooldown | None:
+        """Return what to wait for. Leave out a paused language, or one whose own engine is down."""
+        active = {name: rest for name, rest in rests.items() if rest.active(now)}
+        engines = {}
+        for code, its in self._resolved.assigned.items():
+            if pause := rests.get(its.paused_as):
+                self._leave_out(code, pause.detail)
+            if code not in self._left_out:
+                engines[code] = its.engine.name
+        for code, name in engines.items() if len({*engines.values()}) > 1 else ():
+            if name in active and _lasts_too_long(active[name]):
+                self._leave_out(code, active[name].detail)
+        needed = [name for code, name in engines.items() if code not in self._left_out]
+        return next(
+            filter(None, map(active.get, needed + [JUDGE] * bool(self._resolved.judge))), None
+        )
 
     def _has_room(self, in_flight: int) -> bool:
         """Whether more jobs fit. With no job in flight, the gates name why they cannot."""

@@ -1,7 +1,9 @@
 """Works out which engine and model does each target language."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+
+from sqlalchemy import Connection
 
 from domain.errors import InputError, ProviderError
 from domain.glossary.terms import Glossary
@@ -9,6 +11,8 @@ from domain.settings import SweepSettings
 from domain.sweep.engine import Engine, Target
 from domain.sweep.translator import Translator
 from trueup.app.services import Services
+from trueup.ledger import cooldowns
+from trueup.ledger.translation import wordings
 from trueup.ledger.translation.memory import Memory
 
 
@@ -20,8 +24,21 @@ class Assignment:
     engine: Engine
     memory: Memory
 
+    @property
+    def paused_as(self) -> str:
+        """The name of the cooldown that stops this language alone."""
+        return cooldowns.of_language(self.memory.target.language)
+
     def translator(self, glossary: Glossary) -> Translator:
         return Translator(self.engine, self.target, glossary)
+
+    def memory_for_calls(
+        self, connection: Connection, glossary: Glossary, *, patient: bool = False
+    ) -> Memory:
+        """Return the memory with a target that has all that the engine is told."""
+        examples = wordings.examples(connection, self.target.language)
+        told = replace(self.memory.target, terms=glossary.pairs, examples=examples, patient=patient)
+        return replace(self.memory, target=told)
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from trueup.app.sweep.judging import Judging
 from trueup.app.sweep.tick import read_settings
 from trueup.ledger import claims, counters
 from trueup.ledger.database import Topic
-from trueup.ledger.translation import items, jobs, sweep_record, wordings
+from trueup.ledger.translation import items, jobs, sweep_record
 from trueup.ledger.translation.editing import editing
 from trueup.ledger.translation.jobs import Job
 from trueup.ledger.translation.tables import jobs as jobs_table
@@ -81,19 +81,17 @@ def _translate(lease: Lease, claimed: Sequence[Job], wanted: FieldFilter | None)
     services = lease.services
     language, settings = claimed[0].language, read_settings(services)
     assigned = assignment(services, settings, language)
-    memory, always_review = assigned.memory, settings.always_reviews(language)
-    parent = memory.target.language
+    parent, always_review = assigned.memory.target.language, settings.always_reviews(language)
     with services.database.read() as connection:
         found = items.load(connection, [job.resource_id for job in claimed], {language, parent})
         fields = items.fields_of(connection, found)
-        glossary, examples = fields.glossaries[language], wordings.examples(connection, language)
-        patient = len(claimed) >= SMALLEST_BACKLOG
-        target = replace(memory.target, terms=glossary.pairs, examples=examples, patient=patient)
+        glossary, is_backlog = fields.glossaries[language], len(claimed) >= SMALLEST_BACKLOG
+        memory = assigned.memory_for_calls(connection, glossary, patient=is_backlog)
         translator = assigned.translator(glossary)
         due = [(item, name) for item in found for name in item.narrowed(wanted).due(language)]
         taken, due = translator.inherited(fields, due, parent, always_review=always_review)
         asked = translator.wanted(fields, due)
-    asking = Asking(Calls(services, assigned.engine, replace(memory, target=target), lease))
+    asking = Asking(Calls(services, assigned.engine, memory, lease))
     judging = Judging.beside(asking, services.judge) if services.judge else None
     translator = replace(translator, judge=judging.verdicts if judging else None)
     translated = translator.translate(asked, asking.ask, memory.model, always_review=always_review)
@@ -163,6 +161,6 @@ def _settle(connection: Connection, held: Sequence[Job], done: Work, now: dateti
             )
     jobs.finish(connection, finished)
     if until := done.asking.interrupted and done.asking.interrupted.until:
-        jobs.snooze(connection, interrupted, done.asking.calls.lease.token, until, now)
+        jobs.snooze(connection, interrupted, done.asking.calls.token, until, now)
     else:
         jobs.cancel(connection, interrupted)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -14,18 +13,18 @@ from domain.field.machine import Answered
 from domain.field.wordings import Change
 from domain.people.launch import CatalogSelection
 from domain.settings import SweepSettings
-from domain.sweep.engine import Segment
-from domain.sweep.probe import Answers
 from domain.sweep.translator import Due
 from trueup.app.services import Services
 from trueup.app.sweep import cost
+from trueup.app.sweep.asking import Asking
+from trueup.app.sweep.calls import Calls
 from trueup.app.sweep.engine import Assignment, require
 from trueup.app.sweep.reasons import explain
 from trueup.app.sweep.tick import refusal
 from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Topic
 from trueup.ledger.people import launches
-from trueup.ledger.translation import browsing, budget, items
+from trueup.ledger.translation import browsing, items
 from trueup.ledger.translation.editing import editing
 from trueup.ledger.translation.tasks import Task
 
@@ -75,8 +74,7 @@ class Retranslation:
 
     def sample(self, most: int) -> list[Comparison]:
         """Translate fields from all over the selection. Only the budget and the memory change."""
-        if stopped := refusal(self.services, self.settings):
-            raise InputError(explain(stopped))
+        self._refuse_if_stopped()
         most = min(most, MOST_SAMPLED)
         ids = self._ids[:: max(len(self._ids) // most, 1)]
         with self.services.database.read() as connection:
@@ -85,9 +83,11 @@ class Retranslation:
             by_id, places = {item.id: item for item in fields.items}, list(fields.originals)
             places = places[:: max(len(places) // most, 1)][:most]
             compared: list[Comparison] = []
-            for language in self._assigned:
+            for language, its in self._assigned.items():
                 due = [(by_id[id_], name) for id_, code, name in places if code == language]
-                compared += self._compared(fields, language, due)
+                memory = its.memory_for_calls(connection, fields.glossaries[language])
+                asking = Asking(Calls(self.services, its.engine, memory, lease=None))
+                compared += self._compared(fields, its, due, asking)
         return compared
 
     def start(self, change: Change) -> int:
@@ -102,30 +102,22 @@ class Retranslation:
             count += len(fields.said)
         return count
 
-    def _compared(self, fields: Fields, language: str, due: list[Due]) -> Iterator[Comparison]:
-        its = self._assigned[language]
+    def _compared(
+        self, fields: Fields, its: Assignment, due: list[Due], asking: Asking
+    ) -> Iterator[Comparison]:
+        language = its.target.language
         translator = its.translator(fields.glossaries[language])
-        wanted, ask = translator.wanted(fields, due), partial(self._ask, its)
-        answers = translator.translate(wanted, ask, its.memory.model, always_review=False)
+        wanted, model = translator.wanted(fields, due), its.memory.model
+        answers = translator.translate(wanted, asking.ask, model, always_review=False)
         for (item, name), answer in zip(due, answers, strict=True):
+            if not isinstance(answer, Answered):
+                self._refuse_if_stopped()
+                raise next(iter(asking.errors.values()), InputError("the sample was interrupted"))
             old = item.translations[language, name].text
-            if isinstance(answer, Answered) and fields.apply(item, language, name, answer):
+            if fields.apply(item, language, name, answer):
                 new, source = item.translations[language, name], item.sources[name].text
                 yield Comparison(language, source, old, new.text, new.note)
 
-    def _ask(self, its: Assignment, segments: Sequence[Segment]) -> Answers:
-        services, engine, memory = self.services, its.engine, its.memory
-        with services.database.read() as connection:
-            answers: dict[Segment, str | None] = {**memory.recall(connection, segments)}
-        for call in engine.calls([each for each in segments if each not in answers]):
-            with services.database.write(Topic.TRANSLATION) as connection:
-                limit, now = self.settings.daily_characters, services.now()
-                if engine.paid and len(budget.reserve(connection, call, limit, now)) < len(call):
-                    raise InputError("today's budget has too little left for a sample")
-            engine.prepare(memory.target)
-            new = dict(zip(call, engine.translate(call, memory.target), strict=True))
-            with services.database.write(Topic.TRANSLATION) as connection:
-                good = {each: text for each, text in new.items() if text and each.accepts(text)}
-                memory.remember(connection, good)
-            answers |= new
-        return answers
+    def _refuse_if_stopped(self) -> None:
+        if stopped := refusal(self.services, self.settings):
+            raise InputError(explain(stopped))

@@ -145,7 +145,7 @@ def _conditions(
     paused = {
         code: active[name].detail
         for code, each in resolved.assigned.items()
-        for name in (each.engine.name, cooldowns.of_language(each.memory.target.language))
+        for name in (each.engine.name, each.paused_as)
         if name in active
     }
     is_alone = settings.shops == (MAIN,)

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, func, select
 
 from domain.catalog.item import Item
 from domain.field.cut_field import Unit, cut_field
-from domain.field.states import UNTRANSLATED, Translation
+from domain.field.states import Translation
 from trueup.ledger.chunks import among, chunks
 from trueup.ledger.translation import terms
 from trueup.ledger.translation.tables import pinned_sentences, sentence_uses, sentences
@@ -67,7 +67,7 @@ def count_pinned(
     """Follow changes of translations, each given as its language, what it was and what it is."""
     more: Counter[tuple[str, int, str]] = Counter()
     for language, old, new in changed:
-        for sign, each in ((-1, old or UNTRANSLATED), (1, new)):
+        for sign, each in ((-1, old), (1, new)) if old else ((1, new),):
             for key in each.pinned:
                 more[language, key, each.context] += sign
     names = ("language", "key", "context", "fields")
