@@ -111,6 +111,12 @@ class Wording(Struct, frozen=True, kw_only=True, gc=False):
             return By.SHARED
         return By.APPROVED if self.said is Said.APPROVED and self.key else By.ONLY_HERE
 
+    @property
+    def passes_down(self) -> bool:
+        """Whether a region inherits it: not if it only concerns this language's place in a shop."""
+        is_shops_own = self.said is Said.FOUND and not self.everywhere
+        return not (is_shops_own or self.hold is Hold.DISPUTED or self.said is Said.REDONE)
+
 
 class Wordings:
     """Those that concern one field or, with no place, some sentences. They come oldest first."""
@@ -213,16 +219,10 @@ def _in_one_shop(rows: Sequence[Wording]) -> Sequence[Wording]:
 
 
 def inherited(parents: Iterable[Wording], language: str) -> Iterator[Wording]:
-    """Yield a parent language's wordings for one that inherits. They come before all of its own.
-
-    What only concerns the parent's place in a shop or a file stays behind.
-    """
-    for each in parents:
-        is_shops_own = each.said is Said.FOUND and not each.everywhere
-        if not (is_shops_own or each.hold is Hold.DISPUTED or each.said is Said.REDONE):
-            text = each.text and respelled((each.text,), language)[0]
-            id_ = each.id - sys.maxsize
-            yield replace(each, id=id_, text=text, from_shop=False, seen=None, submission=None)
+    """Yield a parent language's wordings for one that inherits. They come before all of its own."""
+    for each in (each for each in parents if each.passes_down):
+        text, id_ = each.text and respelled((each.text,), language)[0], each.id - sys.maxsize
+        yield replace(each, id=id_, text=text, from_shop=False, seen=None, submission=None)
 
 
 def _counts(wording: Wording, after: int | None) -> bool:

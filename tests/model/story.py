@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from contextlib import closing, contextmanager, nullcontext
+from copy import copy
 from html import unescape
 from itertools import chain
 from itertools import product as combinations
@@ -33,7 +34,7 @@ from trueup.web import create_app
 
 RIGHT, KEPT, PUBLISHED = "fresh is right", "words are kept", "the shop follows"
 COUNTED, ONE_WAY = "counts are true", "the way makes no difference"
-PRODUCTS, PLACE = (1, 2, 3), ("de", "description")
+PRODUCTS, REGION = (1, 2, 3), "de-AT"
 THINGS = {
     "wool": "The wool stays {} for {} years.",
     "linen": "Our linen gets {} after {} washes.",
@@ -65,7 +66,10 @@ def has_figures_of(earlier, sources):
 
 @contextmanager
 def story(seed, folder):
-    """With an odd seed, every change reaches other fields in steps, as in a large catalog."""
+    """With an odd seed, every change reaches other fields in steps, as in a large catalog.
+
+    Two seeds in every four add a region, which inherits from German at times.
+    """
     with SimulatedDeepL() as deepl, patch.object(editing, "ON_THE_SPOT", 250 * (1 - seed % 2)):
         owner = SqlOwner(f"sqlite:///{folder}/shop.db", folder)
         world = ShopWorld(owner, folder, Clock(), deepl)
@@ -73,14 +77,14 @@ def story(seed, folder):
         named = {f"EU_{name}": value for name, value in second.variables.items()}
         world.start(**deepl.variables, **owner.variables, **named, TRUEUP_SHOPS="eu")
         with closing(world.database):
-            yield Story(world, second, Random(seed))
+            yield Story(world, second, Random(seed), ["de", REGION][: 1 + seed // 2 % 2])
         owner.engine.dispose()
         second.engine.dispose()
 
 
 class Story:
-    def __init__(self, world, second, random):
-        self.second = second
+    def __init__(self, world, second, random, languages):
+        self.second, self.languages, self.region = second, languages, Model()
         second.add(1, "Lamp")
         self.world, self.owner, self.random, self.model = world, world.owner, random, Model()
         watching = world.services.watching
@@ -89,7 +93,8 @@ class Story:
         self.words = map("".join, combinations(ascii_lowercase, "aeiou", ascii_lowercase))
         self.sources, self.wholes, self.earlier, self.files, self.changes = {}, {}, [], [], []
         self.typed, self.doubted, self.has_term, self.log = set(), set(), False, []
-        world.set(languages=["de"], content=["product"])
+        world.set(languages=languages, content=["product"])
+        self.change_inheritance()
         for number in (*PRODUCTS, 7, 8, 9):  # with others, one deletion is no mass absence
             self.owner.add(number, "Lamp")
         for number in PRODUCTS:
@@ -98,7 +103,7 @@ class Story:
         watch.watch(world.services, "eu")
 
     def run(self, steps, actions=None):
-        actions = actions or ACTIONS
+        actions = actions or ACTIONS + REGIONAL * (REGION in self.languages)
         for step in range(steps):
             action = self.random.choice(actions)
             self.log.append(action.__name__)
@@ -290,7 +295,7 @@ class Story:
         self.log.append(f"  {number} {old} -> {text}")
         change = "UPDATE product_translations SET value = :text WHERE value = :live"
         values = {"text": live.replace(old, text), "live": live, "id": number}
-        self.owner.sql(f"{change} AND product_id = :id", **values)
+        self.owner.sql(f"{change} AND product_id = :id AND locale = 'de'", **values)
         self.world.tick(automatic=False)
         if (entry.state, entry.translation) == ("fresh", live) and is_settled:
             self.note_change(number, self.sources[number][at], text, False)
@@ -329,6 +334,31 @@ class Story:
             self.changes.append(self.last_change())
             self.model.undone.add(self.changes[-1])  # which the model does not draw
 
+    # The region
+
+    def change_inheritance(self):
+        if REGION in self.languages:
+            self.world.set(inherit={} if self.world.settings.inherit else {REGION: "de"})
+            self.world.tick(automatic=False)
+
+    def correct_in_the_region(self):
+        number, at, source = self.pick()
+        if not (row := self.rows(number, REGION)[at])["whole"]:
+            everywhere, text = self.random.random() < 0.5, self.words_for(source)
+            self.log.append(f"  {number} {source} {text} {everywhere}")
+            self.press(row, "save" if everywhere else "save_here", text, REGION)
+            self.changes.append(self.last_change())
+            self.region.say(self.changes[-1], number, source, text, everywhere)
+            self.model.made_for[text].add(source)
+
+    def model_of(self, language):
+        """What was said in a region comes after all that it inherits, and never reaches German."""
+        if language != REGION:
+            return self.model
+        model = copy(self.model)
+        model.said = self.model.said * bool(self.world.settings.inherit) + self.region.said
+        return model
+
     # The service
 
     def change_glossary(self):
@@ -356,6 +386,17 @@ class Story:
         self.world.set(publish=True)
         self.world.settle()
         entries = {number: self.entry(number) for number in self.stocked()}
+        for number in entries if REGION in self.languages else ():
+            entry, live = (
+                self.entry(number, REGION),
+                self.owner.shown(number, REGION, "description"),
+            )
+            must(
+                entry.state == "review" or (entry.state, entry.translation) == ("fresh", live),
+                PUBLISHED,
+                live,
+                entry,
+            )
         is_told = "outdated_live" in [it.code for it in status(self.world.services).attention]
         for number, entry in entries.items():
             live = self.owner.shown(number, field="description") or ""
@@ -378,36 +419,40 @@ class Story:
     # The invariants
 
     def check(self):
-        items = self.world.items()
-        own = [it for it in items if it.key.isdecimal()]
-        self.wholes = {int(it.key): it.translations.get(PLACE, UNTRANSLATED).whole for it in own}
-        entries = [entry for item in items for entry in item.entries("de")]
-        counts, recount = self.world.status()["languages"]["de"], Counter(e.state for e in entries)
-        must(all(counts[state] == recount[state] for state in recount), COUNTED, counts, recount)
-        for entry in entries:
-            if entry.field == "description" and entry.key.isdecimal():
-                self.check_field(int(entry.key), entry)
+        items, counted = self.world.items(), self.world.status()["languages"]
+        self.wholes = {
+            (int(it.key), code): it.translations.get((code, "description"), UNTRANSLATED).whole
+            for it in items
+            for code in self.languages
+            if it.key.isdecimal()
+        }
+        for language in self.languages:
+            entries = [entry for item in items for entry in item.entries(language)]
+            counts, recount = counted[language], Counter(e.state for e in entries)
+            must(all(counts[it] == recount[it] for it in recount), COUNTED, counts, recount)
+            for entry in entries:
+                if entry.field == "description" and entry.key.isdecimal():
+                    self.check_field(int(entry.key), entry)
 
     def check_field(self, number, entry):
         sources, rest = self.sources[number], re.sub("</?p>", "", entry.translation or "")
+        model, is_whole = self.model_of(entry.language), self.is_whole(number, entry.language)
         must(sentences_of(entry.source) == sources, RIGHT, "not read", entry)
-        wordings = [
-            None if self.is_whole(number) else self.model.wording(number, it) for it in sources
-        ]
+        wordings = [None if is_whole else model.wording(number, it) for it in sources]
         if entry.state == "stale":
             must(all(words in rest for words in wordings if words), KEPT, wordings, entry)
-        if entry.state != "fresh" or (self.is_whole(number) and number in self.model.approved):
+        if entry.state != "fresh" or (is_whole and number in model.approved):
             return
         for source, words in zip(sources, wordings, strict=True):
             machines = "DE: " + (source.replace("oak", "Eiche") if self.has_term else source)
-            right = [machines, *self.model.texts_for(source)]
-            if words or self.is_whole(number):  # a person may keep the machine's older wording
+            right = [machines, *model.texts_for(source)]
+            if words or is_whole:  # a person may keep the machine's older wording
                 right += ["DE: " + source, "DE: " + source.replace("oak", "Eiche")]
             found = [text for text in right if rest.startswith(text)]
             must(found, RIGHT, source, entry)
-            must(self.is_whole(number) or (words or machines) in found, KEPT, source, words, entry)
+            must(is_whole or (words or machines) in found, KEPT, source, words, entry)
             rest = rest.removeprefix(
-                max(found, key=len) if self.is_whole(number) else words or machines
+                max(found, key=len) if is_whole else words or machines
             ).lstrip()
         must(not rest, RIGHT, "left over", entry)
 
@@ -424,26 +469,26 @@ class Story:
     def item(self, number):
         return next(item for item in self.world.items() if item.key == str(number))
 
-    def entry(self, number):
-        return self.world.entry(str(number), field="description")
+    def entry(self, number, language="de"):
+        return self.world.entry(str(number), language, "description")
 
-    def is_whole(self, number):
-        return bool(self.wholes.get(number))
+    def is_whole(self, number, language="de"):
+        return bool(self.wholes.get((number, language)))
 
     def source_of(self, machines):
         return machines.removeprefix("DE: ").replace("Eiche", "oak")
 
-    def rows(self, number):
-        page = self.page.get(f"/review/de/{self.item(number).id}").text
+    def rows(self, number, language="de"):
+        page = self.page.get(f"/review/{language}/{self.item(number).id}").text
         texts = re.findall(r'role="textbox"[^>]*>(?:<span[^>]*>)?([^<]*)', page)
         found = zip(Form(page).sentences, texts, strict=True)
         is_whole = 'class="unpaired"' in page
         rows = [row | {"text": unescape(text), "whole": is_whole} for row, text in found][1:]
         return rows + rows[-1:] * len(self.sources[number]) * is_whole
 
-    def press(self, row, action, text):
+    def press(self, row, action, text, language="de"):
         data = {"at": row["at"], "seen": row["seen"], "action": action, "text": text}
-        response = self.page.post("/review/sentence?language=de", data=data)
+        response = self.page.post(f"/review/sentence?language={language}", data=data)
         assert response.status_code == 200, (data, response.text)
         return response.json
 
@@ -495,3 +540,4 @@ ACTIONS = [
     *(Story.change_glossary, Story.change_settings, Story.translate, Story.translate),
     *(Story.translate_again, Story.retranslate, Story.settle, Story.settle, Story.read_everything),
 ]
+REGIONAL = [Story.change_inheritance, Story.correct_in_the_region, Story.correct_in_the_region]

@@ -41,7 +41,7 @@ def editing(
     for language in sorted({each.language for each in shared}):
         owe(connection, Reworded(language, shared[0].id, shared[-1].id), now)
     for heir, parent in sweep_record.read(connection).inherit.items() if fields.said else ():
-        if ids := [each.id for each in fields.said if each.language == parent]:
+        if ids := [each.id for each in fields.said if each.language == parent and each.passes_down]:
             owe(connection, Reworded(heir, ids[0], ids[-1], parent=parent), now)
     for language in {
         language

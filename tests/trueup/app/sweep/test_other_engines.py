@@ -8,10 +8,14 @@ from domain.people.launch import EVERYTHING, CatalogSelection
 from tests.corrected_shop import Shop
 from tests.simulated.openai import SimulatedOpenAI
 from tests.sweep_world import beat, product
+from trueup.app.progress import unwatched
 from trueup.app.status import status
+from trueup.app.sweep.drain import Drain
 from trueup.app.sweep.estimate import estimate
 from trueup.app.sweep.retranslating import Retranslation
 from trueup.config import Environment
+from trueup.ledger import cooldowns
+from trueup.ledger.translation import budget
 from trueup.providers.engines import engine_from
 from trueup.web import create_app
 
@@ -132,3 +136,24 @@ def test_the_page_shows_the_cost_and_a_sample_and_lists_the_change(shop):
     assert "will redo 2 fields" in page.post(address, follow_redirects=True).text
     assert "before it was retranslated" in page.get("/review/changes?language=de").text
     assert page.get("/retranslate?language=xx").status_code == 404
+
+
+def test_in_a_command_an_engine_that_refuses_its_key_holds_up_only_its_own_language(shop):
+    shop.set(engines={"de": "openai"}, batch=1, max_in_flight=2)
+    shop.start(**shop.openai.variables | shop.deepl.variables | {"OPENAI_API_KEY": "wrong"})
+    with Drain(shop.services, shop.settings, shop.store(*map(product, "abc"))) as drain:
+        outcome = drain.run(unwatched)
+    assert (outcome.reason, outcome.detail[:4]) == ("ai_unavailable", "de: ")
+    assert {(shop.entry(key).state, shop.entry(key, "fr").state) for key in "abc"} == {
+        ("missing", "fresh")
+    }
+
+
+def test_a_sample_that_fails_is_refunded_and_rests_the_engine(shop):
+    shop.put("a")
+    shop.start(**shop.openai.variables | shop.deepl.variables | {"OPENAI_API_KEY": "wrong"})
+    with pytest.raises(InputError, match="OPENAI_API_KEY"):
+        retranslation(shop).sample(5)
+    with shop.database.read() as connection:
+        assert budget.used(connection, shop.clock()) == shop.deepl.characters
+        assert cooldowns.active(connection, "openai", shop.clock())
