@@ -59,12 +59,14 @@ CREATE TRIGGER taken_over AFTER UPDATE OF token ON outbox
     FOR EACH ROW WHEN (NEW.token IS NULL)
     EXECUTE FUNCTION audit_outbox();
 
+-- A time that goes back was set by a wrong clock, and is only being corrected.
 CREATE FUNCTION audit_telling() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
     INSERT INTO audit VALUES ('told', NEW.id || '|' || extract(epoch FROM NEW.told_at));
     RETURN NULL;
 END $$;
 CREATE TRIGGER told AFTER UPDATE ON incidents
-    FOR EACH ROW WHEN (NEW.told_at IS DISTINCT FROM OLD.told_at) EXECUTE FUNCTION audit_telling();
+    FOR EACH ROW WHEN (NEW.told_at > coalesce(OLD.told_at, '-infinity'))
+    EXECUTE FUNCTION audit_telling();
 """
 
 

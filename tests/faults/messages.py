@@ -3,12 +3,12 @@
 import re
 from collections import Counter, defaultdict
 from datetime import datetime, timedelta
+from functools import partial
 from itertools import pairwise
 
 from sqlalchemy import select
 
 from tests.faults import audit
-from tests.servers import eventually
 from trueup.app.notifications import delivery
 from trueup.app.status import status
 from trueup.ledger import notifications
@@ -32,13 +32,12 @@ class Messages:
     def wait_for_what_lasted(self, listed):
         """Each entry that is past its delay must be told, or else leave the list."""
         for entry in listed:
-            if self.cluster.clock() - entry.since > LONG_ENOUGH:
-                if not self._is_told_or_gone(entry):
-                    self.cluster.clock.advance(seconds=31)  # so that a dead leader is replaced
-                eventually(lambda: self._is_told_or_gone(entry))  # noqa: B023
+            is_told = partial(self._is_told_or_gone, entry)
+            if self.cluster.clock() - entry.since > LONG_ENOUGH and not is_told():
+                self.cluster.until(is_told, f"never told: {entry}")
 
     def were_told_once(self):
-        eventually(self._nothing_waits)
+        self.cluster.until(self._nothing_waits, "the outbox never emptied")
         with self.shop.database.read() as connection:
             queued = audit.seen(connection, "queued")
             cut_short = audit.seen(connection, "sending cut short")
@@ -61,13 +60,14 @@ class Messages:
         )
 
     def _is_told_or_gone(self, entry):
-        self.cluster.replace_dead_workers()
         with self.shop.database.read() as connection:
             [latest] = [it for it in notifications.latest(connection) if it.cause == entry.cause]
         if latest.announced and latest.told_at >= latest.since:
             self.lasted.add((f"{latest.since:%Y-%m-%d %H:%M}", latest.code))
+        if latest.announced:
+            return True
         still = [(it.cause, it.since) for it in status(self.shop.services).attention]
-        return latest.announced or (entry.cause, entry.since) not in still
+        return (entry.cause, entry.since) not in still
 
     def _nothing_waits(self):
         with self.shop.database.read() as connection:

@@ -1,14 +1,15 @@
-"""A shop that keeps changing while faults strike, and what must hold when they stop."""
+"""Two shops that keep changing while faults strike, and what must hold when they stop."""
 
-import time
 from collections import Counter
 from random import Random
 
 from sqlalchemy import select
 
-from tests.faults import audit
-from tests.faults.cluster import Cluster
+from domain.catalog.shops import MAIN
+from tests.faults import audit, shops
+from tests.faults.cluster import HUNG_AFTER_SECONDS, Cluster
 from tests.faults.messages import Messages
+from tests.faults.shops import SHOP_FAULTS
 from tests.faults.spend import AD_FAULTS, AdSpend
 from tests.faults.worker import GAPS, TOKEN_GAP
 from tests.servers import eventually
@@ -37,7 +38,7 @@ FAULTS = {
 ENGINE_FAULTS = {f"the engine: {name}": name for name in MISBEHAVIOURS}
 JUDGE_FAULTS = {f"the judge: {name}": name for name in JUDGE_MISBEHAVIOURS}
 FLEX_FAULTS = {"flex has no room": 429, "flex gives up waiting": 408}
-PROVIDER_FAULTS = [*ENGINE_FAULTS, *JUDGE_FAULTS, *FLEX_FAULTS, *AD_FAULTS]
+PROVIDER_FAULTS = [*ENGINE_FAULTS, *JUDGE_FAULTS, *FLEX_FAULTS, *AD_FAULTS, *SHOP_FAULTS]
 WEIGHTS = FAULTS | dict.fromkeys(GAPS, 8) | dict.fromkeys(PROVIDER_FAULTS, 2)
 FAULTS_BETWEEN_LULLS = 100
 
@@ -49,16 +50,16 @@ class Storm:
         self.titles, self.typed, self.edits = {}, {}, 0
         self.shop = World.on(cluster.clock, cluster.deepl, cluster.variables)
         self.shop.set(batch=5, max_in_flight=CEILING, daily_characters=BUDGET, lookback_days=4)
+        self.shop.set(content=["product"], publish=True)
+        self.second, self.served_meanwhile = cluster.second_shop, 0
         self.spend = AdSpend(cluster, self.shop.services, self.random)
         self.messages = Messages(cluster, self.shop)
         cluster.deepl.latency = 0.03
         with self.shop.write() as connection:
             audit.install(connection)
         self._edit([f"p{number}" for number in range(products)])
-        cluster.replace_dead_workers()
-        eventually(
-            lambda: all(its.last_pass for its in status(self.shop.services).spend.networks.values())
-        )
+        self.second.stock(list(self.titles.values())[:6])
+        cluster.until(self._has_begun, "the first passes or the first reading never ended")
 
     def rage(self, faults):
         """Every kind strikes at least once."""
@@ -71,23 +72,25 @@ class Storm:
                 if self.struck.total() % FAULTS_BETWEEN_LULLS == 0:
                     self.calm()
             else:
-                self.cluster.start_an_hour_with_two_schedulers(self.random)  # ends back-offs
+                self.cluster.start_an_hour_with_two_schedulers()  # which ends back-offs
             self.cluster.replace_dead_workers()
-            time.sleep(self.random.uniform(0, 0.3))
+            if self.random.random() < 0.15:  # the others strike work that is under way
+                self.spend.catch_up()
             self._look()
 
     def calm(self):
         """Hours pass until all is clear. People approve their own text, and fix nothing else."""
         self.spend.calm()
+        self.second.mend()
         for key, text in self.typed.items():
             self.shop.edit(key, "de", text, seen=self.titles[key])
-        for _ in range(100):
-            self.cluster.start_an_hour_with_two_schedulers(self.random)
-            self.cluster.replace_dead_workers()
+        for hours in range(100):
+            self.cluster.start_an_hour_with_two_schedulers()
             self.spend.ask()
-            time.sleep(1.5)
             self.spend.catch_up()
-            if self._look():
+            self.cluster.wait_for_a_lull(seconds=hours / 20)  # longer, if the machine is slow
+            is_clear = self._look() and self.second.shows_every_translation()
+            if is_clear and self.spend.outlived_its_first_token:
                 return
         raise AssertionError(f"it never became clear: {status(self.shop.services)}")
 
@@ -96,7 +99,9 @@ class Storm:
         clear = self.all_clears
         return [
             self._limits_held(),
-            self._text_is_whole(),
+            self._text_is_whole(self.shop.items()),
+            self.second.is_whole(self.shop.items()),
+            f"the first shop was served through {self.served_meanwhile} failures of the second",
             self._both_tiers_served(),
             self.spend.is_exact(),
             self.spend.kept_its_token(),
@@ -106,27 +111,35 @@ class Storm:
             f"true each time that it said so: text {clear['text']} times, spend {clear['spend']}",
         ]
 
-    def _look(self):
-        """Hold each loop to the truth whenever it says that it is whole. Return whether both do."""
+    def _has_begun(self):
         found = status(self.shop.services)
-        troubled = {entry.code.startswith("spend_") for entry in found.attention}
-        text = False not in troubled and not (found.sweep.backlog or found.sweep.in_flight)
+        has_passed = all(its.last_pass for its in found.spend.networks.values())
+        return has_passed and found.shops[shops.NAME].languages["de"].resources
+
+    def _look(self):
+        """Hold each loop to the truth whenever it says that it is whole. Return whether all is."""
+        found, items = status(self.shop.services), self.shop.items()
+        others = [entry for entry in found.attention if entry.subject != shops.NAME]
+        troubled = {entry.code.startswith("spend_") for entry in others}
+        is_due = any(its.due for its in found.shops[MAIN].languages.values())
+        text = False not in troubled and not (is_due or found.sweep.in_flight)
         unfinished = found.spend.pending or found.spend.in_flight or self.spend.untold
         spend = True not in troubled and not unfinished
-        self._no_fresh_text_is_wrong()
+        self._no_fresh_text_is_wrong(items)
+        self.second.no_fresh_text_is_wrong(items)
         if text:
-            self._text_is_whole()
+            self._text_is_whole(items)
         if spend:
             self.spend.is_exact()
         self.messages.wait_for_what_lasted(found.attention)
         self.all_clears.update(text=int(text), spend=int(spend))
-        return text and spend
+        return text and spend and not (found.attention or found.sweep.backlog)
 
     def _strike(self, name):
         if name == TOKEN_GAP:
             return self.cluster.kill_at(name, self.spend.outlive_the_access_tokens)
         if name in GAPS:
-            make_work = self.spend.restate_and_backfill if "report" in name else self._change
+            make_work = self.spend.restate_on_one_network if "report" in name else self._change
             make_work = self.messages.send_one if "notification" in name else make_work
             return self.cluster.kill_at(name, make_work)
         if name in ENGINE_FAULTS:
@@ -140,6 +153,8 @@ class Storm:
         if name in FLEX_FAULTS:
             backlog = self.random.sample(list(self.titles), 10)
             return self.cluster.refuse_flex(FLEX_FAULTS[name], lambda: self._edit(backlog))
+        if name in SHOP_FAULTS:
+            return self._fail_the_second_shop(name)
         self._change()
         if name in AD_FAULTS:
             self.spend.strike(name)
@@ -147,12 +162,40 @@ class Storm:
             getattr(self.cluster, name)(self.random)
         return True
 
+    def _fail_the_second_shop(self, name):
+        """The first must be served meanwhile. Half of the failures go on through later faults."""
+        self.second.mend()
+        self.second.fail(name)
+        self.cluster.skip_a_wait()
+        self.cluster.until(lambda: self.second.failed_calls, "the second shop was never called")
+        keys = self._change()
+
+        def is_served():
+            changed = (item for item in self.shop.items() if item.key in keys)
+            return all(entry.state == "fresh" for it in changed for entry in it.entries("fr"))
+
+        self.cluster.until(is_served, f"the first shop is held up while {name}")
+        self.served_meanwhile += 1
+        if not self.messages.lasted and self.second.status:
+            self.cluster.until(self._has_told_of_something, "nobody was told of the second shop")
+        if not self.second.status or self.random.random() < 0.5:
+            self.second.mend()
+        return True
+
+    def _has_told_of_something(self):
+        self._look()
+        return self.messages.lasted
+
     def _change(self):
         keys = self.random.sample(list(self.titles), 4)
         if self.random.random() < 0.1:
             self.typed[keys[0]] = f"Von Hand {self.edits}"
             self.shop.edit(keys[0], "de", self.typed[keys[0]], seen=self.titles[keys[0]])
         self._edit(keys[1:])
+        if self.random.random() < 0.3:  # to a sentence that the first shop has, or to its own
+            title = self.random.choice([self.titles[keys[1]], f"Tin cup number {self.edits}"])
+            self.second.rename(self.random.choice(self.second.products), title)
+        return keys[1:]
 
     def _edit(self, keys):
         for key in keys:
@@ -181,18 +224,23 @@ class Storm:
             f"{tiers['flex']:,} calls at half price, and {tiers['default']:,} at the ordinary one"
         )
 
-    def _no_fresh_text_is_wrong(self):
-        for item in self.shop.items():
+    def _of_the_first_shop(self, items):
+        own = [item for item in items if item.key in self.titles]
+        assert len(own) == len(self.titles)
+        return own
+
+    def _no_fresh_text_is_wrong(self, items):
+        for item in self._of_the_first_shop(items):
             for code in ("fr",) if item.key in self.typed else ("de", "fr"):
                 [entry] = item.entries(code)
                 if entry.state == "fresh":
                     assert entry.translation == f"{code.upper()}: {self.titles[item.key]}", entry
                     assert (self.titles[item.key], entry.translation) in self.cluster.judge.passed
 
-    def _text_is_whole(self):
+    def _text_is_whole(self, items):
         with self.shop.database.read() as connection:
             assert not audit.seen(connection, "late write")
-        for item in self.shop.items():
+        for item in self._of_the_first_shop(items):
             [german], [french] = item.entries("de"), item.entries("fr")
             title = self.titles[item.key]
             assert (french.state, french.translation) == ("fresh", f"FR: {title}")
@@ -220,12 +268,12 @@ class Storm:
                 assert sweep_record.next_tick_at(connection)
                 return sum(counters.totals(connection)["sweep_ticks"].values())
 
-        time.sleep(2)
+        self.cluster.wait_for_a_lull(seconds=1)
         for _ in range(3):
             before = ticks()
             self.cluster.clock.advance(minutes=61)
-            eventually(lambda: ticks() > before)  # noqa: B023
-            time.sleep(1.5)  # a second chain would tick in this time
+            eventually(lambda: ticks() > before, HUNG_AFTER_SECONDS)  # noqa: B023
+            self.cluster.wait_for_a_lull(seconds=1.2)  # a second chain would tick in this time
             assert ticks() == before + 1
         return "one tick in each of 3 quiet hours"
 
