@@ -10,7 +10,7 @@ from msgspec import Struct
 from domain.glossary.inflection import english_plurals, stemmer_for
 from domain.sweep.engine import Pairs
 from domain.text.documents import Document
-from domain.text.passages import BREAK, PADDING, UNSPACED, Passage
+from domain.text.passages import BREAK, PADDING, UNSPACED, Passage, is_latin, keeping, spaced_out
 from domain.text.segments import Sentence, TermAt
 
 LONGEST_ENDING = 3  # a word that differs by more is another word with the same stem
@@ -20,8 +20,7 @@ _SIGNS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0980-\u0dff"
 SPACED_WORD = re.compile(rf"(?:[^\W{UNSPACED}]++|[{_SIGNS}])++")
 _TOKEN = re.compile(rf"{SPACED_WORD.pattern}|\S")
 _WORD = re.compile(r"\w")
-_BEYOND_LATIN = re.compile("[^\x00-\xff\u2000-\u206f€™\ufeff]")
-_ONLY_WORDS = bytes(code if _WORD.match(chr(code)) else ord(" ") for code in range(256))
+_ONLY_WORDS = keeping(_WORD)
 _NO_MORE_WORDS = re.compile(rf"[^\w{BREAK}]*+(?:{BREAK}|\Z)")
 _FULL_STOP = re.compile(r"\.[\s\x01\x02]*+(?:[A-Z0-9\x00]|\Z)")
 
@@ -102,17 +101,17 @@ class TermFinder:
     def _starts(self, text: str) -> list[int]:
         """Return where each token stands that some term starts with."""
         begins = self._lengths.__contains__
-        is_latin = text.isascii() or not _BEYOND_LATIN.search(text)
-        if not is_latin or (self._signs and any(map(_straight(text).__contains__, self._signs))):
+        if not is_latin(text) or (
+            self._signs and any(map(_straight(text).__contains__, self._signs))
+        ):
             fits = list(map(begins, self._keys(text)))
             return (
                 list(map(re.Match.start, compress(_TOKEN.finditer(text), fits)))
                 if any(fits)
                 else []
             )
-        # As bytes, text falls into words ten times as quickly.
-        spaced = f" {text} ".encode("latin-1", "replace").translate(_ONLY_WORDS).decode("latin-1")
-        keys = words = (spaced := spaced.lower()).split()
+        spaced = spaced_out(f" {text} ", _ONLY_WORDS).lower()
+        keys = words = spaced.split()
         if self._stem or not spaced.isascii():
             keys = list(map(self._key, words))
         starts = []

@@ -7,15 +7,15 @@ from functools import lru_cache
 from domain.check_names import Check
 from domain.languages import ANY_PAIR, Pair
 from domain.text.dates import same_months
-from domain.text.echoes import needs_translating
 from domain.text.number_forms import long_fractions, same_signs
 from domain.text.number_order import changed_places
 from domain.text.numbers import in_digits, same_numbers
-from domain.text.passages import CLOSE, FIXED, OPEN, UNPRINTABLE, UNSPACED, WORD
+from domain.text.passages import CLOSE, FIXED, OPEN, UNPRINTABLE, UNSPACED, WORD, count_in
 from domain.text.protected import code_in
 from domain.text.segments import Parts, Sentence
 from domain.text.units import same_currencies, same_units
 from domain.text.wording import failed_check
+from domain.text.wrong_language import needs_translating
 
 _PLACEHOLDER = re.compile(r"(</?g\d{1,3}>|<x\d{1,3}/>)")
 _LOOSE_PLACEHOLDER = re.compile(r"<(x\d{1,3})(?: /|></\1)>")
@@ -27,7 +27,7 @@ _LETTER = re.compile(r"[^\W\d_]")
 _FIGURE = re.compile(r"[\d¼-¾⅐-⅞$€£¥￥₹₩₽]")
 _WORDLIKE = re.compile(r"\w")
 _MERGED = re.compile(rf"[^\W{UNSPACED}]</g\d+><g\d+>[^\W{UNSPACED}]")
-_IDEOGRAPH = re.compile("[\u2e80-\ud7ff\uf900-\ufaff]")
+_IDEOGRAPH = re.compile("[\u2e80-\ud7ff\uf900-\ufaff]++")
 _REPEATED = re.compile(r"(\S.{1,79}?)(?: ?\1){3}|\A(.{12,}) ?\2\Z")
 _SMALL_WORD = re.compile(r"(?<!\S)[^\W\dA-Z]{2,}+")
 _FINISHED = re.compile(rf"(?:[^\w\s,]|[{UNSPACED}])\s*\Z")
@@ -91,14 +91,18 @@ def check_words(source: str, answer: str, pair: Pair) -> None:
         raise CheckFailed("repeated itself")
     if "\ufffd" in answer and "\ufffd" not in source:
         raise CheckFailed("held garbled characters")
-    if _MARKDOWN.search(answer) and not _MARKDOWN.search(source):
+    if (
+        ("*" in answer or "]" in answer)
+        and _MARKDOWN.search(answer)
+        and not _MARKDOWN.search(source)
+    ):
         raise CheckFailed("added markup")
     check_figures(source, answer, pair)
 
 
 def check_figures(source: str, answer: str, pair: Pair) -> None:
     """Compare numbers, dates, units and currencies."""
-    if not _FIGURE.search(source) and not _FIGURE.search(answer):
+    if not _FIGURE.search(source + answer):
         return
     if not same_numbers(source, answer, pair) or not same_signs(source, answer):
         raise CheckFailed("changed a number")
@@ -115,7 +119,7 @@ def check(sentence: Sentence, answer: Parts, pair: Pair = ANY_PAIR) -> None:
         return
     if len(answer) > 1 or sentence.placeholders:
         check_placeholders(sentence, answer)
-    check_words(" ".join(sentence.parts[::2]).strip(), " ".join(answer[::2]).strip(), pair)
+    check_words(_text(sentence.parts).strip(), _text(answer).strip(), pair)
     check_code(sentence, answer)
 
 
@@ -127,13 +131,13 @@ def check_code(sentence: Sentence, answer: Parts) -> None:
 
 def check_wording(source: Parts, answer: Parts, pair: Pair, skip: frozenset[Check]) -> None:
     """Raise for an engine's answer whose words look wrong. A person's are never checked so."""
-    if failed := failed_check(" ".join(source[::2]), " ".join(answer[::2]), pair, skip):
+    if failed := failed_check(_text(source), _text(answer), pair, skip):
         raise CheckFailed(_WORDING[failed])
 
 
 def check_doubts(sentence: Sentence, answer: Parts, pair: Pair) -> None:
     """Raise for a well-formed answer that only a person can tell from a wrong one."""
-    source, text = " ".join(sentence.parts[::2]), " ".join(answer[::2])
+    source, text = _text(sentence.parts), _text(answer)
     if text.strip(" .") != source.strip(" ."):
         if changed_places(source, text, pair):
             raise CheckFailed(NUMBERS_MOVED)
@@ -143,9 +147,7 @@ def check_doubts(sentence: Sentence, answer: Parts, pair: Pair) -> None:
 
 def should_change(parts: Parts, pair: Pair) -> bool:
     """Whether a translation must differ from this text. Within one language, most need not."""
-    return not pair.same_language and (
-        is_prose(parts) or needs_translating(" ".join(parts[::2]), pair)
-    )
+    return not pair.same_language and (is_prose(parts) or needs_translating(_text(parts), pair))
 
 
 def is_untranslated(sentence: Sentence, answer: Parts) -> bool:
@@ -154,12 +156,16 @@ def is_untranslated(sentence: Sentence, answer: Parts) -> bool:
 
 
 def is_prose(parts: Parts) -> bool:
-    return len(_SMALL_WORD.findall(" ".join(parts[::2]))) >= 5
+    return len(_SMALL_WORD.findall(_text(parts))) >= 5
+
+
+def _text(parts: Parts) -> str:
+    return " ".join(parts[::2]) if len(parts) > 1 else parts[0]
 
 
 def length_of(text: str) -> int:
     """Measure text so that scripts compare: an ideograph counts as three letters."""
-    return len(text) if text.isascii() else len(text) + 2 * len(_IDEOGRAPH.findall(text))
+    return len(text) if text.isascii() else len(text) + 2 * count_in(text, _IDEOGRAPH)
 
 
 def check_placeholders(sentence: Sentence, answer: Parts) -> None:

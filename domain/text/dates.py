@@ -11,7 +11,7 @@ from domain.text.passages import UNSPACED
 _HOUR, _MINUTES = r"(?:1[0-2]|0?[1-9])", r"[0-5]\d"
 _START = r"(?<![\d.,:])"
 _TWELVE_HOURS = re.compile(
-    rf"{_START}(?:(?P<first>{_HOUR})(?P<to>(?:[:.]{_MINUTES})?\s?(?:[-–—]|to|and|until)\s?))?"
+    rf"(?=\d){_START}(?:(?P<first>{_HOUR})(?P<to>(?:[:.]{_MINUTES})?\s?(?:[-–—]|to|and|until)\s?))?"
     rf"(?P<hour>{_HOUR})(?P<minutes>[:.]{_MINUTES})?\s?(?P<half>[ap])\.?\s?m\b",
     re.IGNORECASE,
 )
@@ -79,9 +79,9 @@ def _without(named: str, language: str, other: str, other_language: str) -> tupl
 
 @lru_cache(maxsize=1_024)  # several checks read each text, and a source for each language
 def _dates(text: str, language: str) -> Sequence[_Date]:
-    pattern, months = _month_names(language)
+    pattern, any_name, months = _month_names(language)
     dates = []
-    for found in pattern.finditer(text):
+    for found in pattern.finditer(text) if any_name.search(text.lower()) else ():
         day, year = found["before"] or found["after"], found["year"] or found["year_first"]
         if (day or year) and (month := months.get(found["month"].lower())):
             dates.append(_Date(found[0], month, int(day) if day else None, year))
@@ -103,7 +103,8 @@ def _in_digits(date: _Date, language: str) -> str:
 
 
 @cache
-def _month_names(language: str) -> tuple[re.Pattern[str], dict[str, int]]:
+def _month_names(language: str) -> tuple[re.Pattern[str], re.Pattern[str], dict[str, int]]:
+    """Return a pattern for a date, a far quicker one for a month, and each name's month."""
     months = {
         name.lower().rstrip("."): number
         for context in ("format", "stand-alone")
@@ -117,4 +118,4 @@ def _month_names(language: str) -> tuple[re.Pattern[str], dict[str, int]]:
         rf"(?<![^\W\d])(?P<month>{names})(?![^\W\d])\.?"
         rf"(?(before)|(?:\s(?P<after>{_DAY}){_SUFFIX})?)(?:,?\s{_OF}(?P<year>{_YEAR}))?"
     )
-    return re.compile(pattern, re.IGNORECASE), months
+    return re.compile(pattern, re.IGNORECASE), re.compile(rf"(?:{names})(?![^\W\d])"), months

@@ -1,4 +1,4 @@
-"""Counts a text's negations. No library lists them, so only these languages are checked."""
+"""Counts the negations in lower-case text. No library lists them: other languages pass."""
 
 import re
 from functools import cache, lru_cache
@@ -56,24 +56,26 @@ _NEGATIONS = {
 _UNSPACED = ("ja", "zh", "ko")
 # These deny nothing, so a translation may well do without them.
 _IDIOMS = re.compile(
-    r"(?:not|n['’]t) (?:only|just|to mention|least|wait|hesitate|mind|forget|[\w ]+ until)"
-    r"|\bno(?:[.,-]| ?\d| matter| doubt| problem| worries)|\b(?:why|or|than) not"
-    r"|nicht nur|не только|\A.*[?？]",
-    re.IGNORECASE,
+    r"n(?:ot|['’]t) (?:only|just|to mention|least|wait|hesitate|mind|forget|[\w ]+ until)"
+    r"|n(?<!\wn)o(?:[.,-]| ?\d| matter| doubt| problem| worries)|nicht nur|не только"
+    r"|w(?<!\ww)hy not|o(?<!\wo)r not|t(?<!\wt)han not"
 )
 
 
-@lru_cache(maxsize=4_096)  # a source is read again for each language
+@lru_cache(maxsize=2_048)  # a source is read again for each language
 def plain_negations(text: str, language: str) -> int:
     """Leave out those in a question, which may ask the same either way."""
     plain = _pattern(language, 1)
-    return len(plain.findall(_IDIOMS.sub(" ", text))) if plain and plain.search(text) else 0
+    if not (plain and plain.search(f" {text}")):
+        return 0
+    statements = text[max(text.rfind("?"), text.rfind("？")) + 1 :]
+    return len(plain.findall(" " + _IDIOMS.sub(" ", statements)))
 
 
 def possible_negations(text: str, language: str) -> float:
     """Count every form. In a language that is not listed, there may be any number."""
     any_form = _pattern(language, 2)
-    return len(any_form.findall(text)) if any_form else float("inf")
+    return len(any_form.findall(f" {text}")) if any_form else float("inf")
 
 
 @cache
@@ -81,4 +83,4 @@ def _pattern(language: str, columns: int) -> re.Pattern[str] | None:
     if (name := list_name(language)) not in _NEGATIONS:
         return None
     words = "|".join(" ".join(_NEGATIONS[name][:columns]).split()).replace("~", r"\w*")
-    return re.compile(words if name in _UNSPACED else rf"\b(?:{words})\b", re.IGNORECASE)
+    return re.compile(words if name in _UNSPACED else rf"\W(?:{words})\b")  # quicker than \b

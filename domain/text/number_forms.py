@@ -22,11 +22,12 @@ _ERAS = {
     "ja": {r"令和 ?(\d\d?)": 2018, r"平成 ?(\d\d?)": 1988},
     "zh": {r"民[國国] ?(\d{1,3})": 1911},
 }
-_THREE_PLACES = re.compile(r"(?<![\d.,])([1-9]\d{0,2})([.,])(\d{3})(?![.,]?\d)")
+_THREE_PLACES = re.compile(r"([1-9](?<![\d.,].)\d{0,2})([.,])(\d{3})(?![.,]?\d)")
 # Not a range, a discount, or the dash before a list's item.
 _NEGATIVE = re.compile(
     rf"(?<![^\s(\[:~{UNSPACED}])(?<![\d%] )(?:[-−]|(?<=.)–)(\d++)(?![\d.,]*+ ?[%$€£])"
 )
+_MINUS = re.compile(r"[-−–]\d")
 _BELOW_ZERO = re.compile(
     r"(?i:m[ií]n[uo]s|moins|meno|miinus|eksi|below|negati|unter null|bajo cero|sotto ?zero|мин[уі]с"
     r"|мінус|мороз|零下|[负負]|氷点下|マイナス|영하|تحت الصفر)"
@@ -50,6 +51,8 @@ def in_other_forms(text: str, language: str) -> Iterator[str]:
 
 def same_signs(source: str, answer: str) -> bool:
     """Whether each number that is negative in one text has a minus, or its word, in the other."""
+    if not (_MINUS.search(source) or _MINUS.search(answer)):
+        return True
     if source.startswith("-") and answer.startswith("-"):  # a list's item
         source, answer = source[1:], answer[1:]
     return all(

@@ -5,9 +5,10 @@ So a number may move only where its unit, or a word that both texts have, moved 
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from domain.languages import Pair
 from domain.text.dates import without_dates
@@ -15,7 +16,7 @@ from domain.text.numbers import written_numbers
 from domain.text.units import Meanings, units_at
 
 _TWO_NUMBERS = re.compile(r"\d\D++\d")
-_DATE = re.compile(r"(?<![\d./-])(?:\d\d?([./-])\d\d?\1(?:\d\d){1,2}|\d{4}[./-]\d\d?[./-]\d\d?)\b")
+_DATE = re.compile(r"\d(?<![\d./-].)(?:\d?([./-])\d\d?\1(?:\d\d){1,2}|\d{3}[./-]\d\d?[./-]\d\d?)\b")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _PERCENT = re.compile(r"\s?[%\uff05]")
 _CLAUSE_END = re.compile(r"[,;/|()、\uff0c]|\s[-–—&+]\s")
@@ -27,14 +28,17 @@ _WHOLE_FIRST = frozenset({"bn", "et", "fi", "hi", "hu", "ja", "ko", "ta", "tr", 
 Number = tuple[str, int]  # its value, and how many of that value come before it
 
 
-class _Beside(NamedTuple):
+class _Beside(Struct):
     unit: Meanings
     words: set[str]  # the nearest on each side within its clause
 
 
 def changed_places(source: str, answer: str, pair: Pair) -> bool:
-    if not _TWO_NUMBERS.search(source):
-        return False
+    return bool(_TWO_NUMBERS.search(source)) and _changed_places(source, answer, pair)
+
+
+@lru_cache(maxsize=2_048)  # an answer is checked again for each field that uses it
+def _changed_places(source: str, answer: str, pair: Pair) -> bool:
     if not _WHOLE_FIRST.isdisjoint(code.partition("-")[0] for code in pair):
         source, answer = _PART_OF_WHOLE.sub("", source), _PART_OF_WHOLE.sub("", answer)
     before, after = _numbers(source, pair.source), _numbers(answer, pair.target)
@@ -62,20 +66,17 @@ def _in_order(
 
 def _owners(numbers: dict[Number, _Beside]) -> dict[str, Number]:
     """Map each word that stands beside only one number to that number."""
-    counts = Counter(word for beside in numbers.values() for word in beside.words)
-    return {
-        word: number
-        for number, beside in numbers.items()
-        for word in beside.words
-        if counts[word] == 1
-    }
+    owners: dict[str, Number | None] = {}
+    for number, beside in numbers.items():
+        for word in beside.words:
+            owners[word] = None if word in owners else number
+    return {word: number for word, number in owners.items() if number}
 
 
-@lru_cache(maxsize=4_096)  # an answer is checked again for each field that uses it
 def _numbers(text: str, language: str) -> dict[Number, _Beside]:
     """Return the numbers in their order. Dates are left out, since each language has its own."""
     text = _DATE.sub(" ", without_dates(text, language)).casefold()
-    found, seen = {}, Counter[str]()
+    found, seen = {}, defaultdict[str, int](int)
     for before, value, after in written_numbers(text):
         unit, rest = units_at(before, after, language)
         if _PERCENT.match(after) or (before.endswith("%") and language == "tr"):

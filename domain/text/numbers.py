@@ -10,12 +10,13 @@ from domain.text.number_forms import in_other_forms
 from domain.text.number_words import spelled_numbers, with_digits
 from domain.text.passages import is_unspaced
 
+# A search skips ahead only if its pattern starts with one set of characters, as these do.
 _FRACTION = re.compile("[¼-¾⅐-⅞]")
 _OTHER_DIGIT = re.compile(r"[^\D0-9]")
-_NUMBER = re.compile(r"\d++(?:[.,'’٫٬]\d++)*+")
-_WRITTEN = re.compile(f"{_NUMBER.pattern}|{_FRACTION.pattern}")
+_NUMBER = re.compile(r"\d\d*+(?:[.,'’٫٬]\d++)*+")
+_WRITTEN = re.compile(r"[\d¼-¾⅐-⅞](?:(?<=\d)\d*+(?:[.,'’٫٬]\d++)*+)?")
 _GROUPED = re.compile(r"([1-9]\d{0,2}(?:,\d\d)*(?:([.,'’٬])\d{3})(?:\2\d{3})*)(?:(?!\2)\D(\d+))?")
-_SPACED = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:\s\d{3}(?!\d))++")
+_SPACED = re.compile(r"[1-9](?<![\d.,].)\d{0,2}(?:\s\d{3}(?!\d))++")
 _SEPARATOR = re.compile(r"\D")
 # Chinese, Japanese and Korean write months and small counts in digits where others use words.
 _SMALL = frozenset(map(str, range(1, 13)))
@@ -62,6 +63,8 @@ def written_numbers(text: str) -> list[tuple[str, str, str]]:
 
 
 def _in_ascii(text: str) -> str:
+    if text.isascii():
+        return text
     text = _FRACTION.sub(lambda found: " " + unicodedata.normalize("NFKC", found[0]), text)
     return _OTHER_DIGIT.sub(lambda found: str(int(found[0])), text)
 
@@ -81,6 +84,8 @@ def _beyond(words: Counter[str], other: Counter[str]) -> Counter[str]:
 
 
 def _values(number: str) -> list[str]:
+    if number.isdecimal():
+        return [number.lstrip("0")]
     groups = _SEPARATOR.split(number)
     if grouped := _GROUPED.fullmatch(number):
         groups = [_SEPARATOR.sub("", grouped[1]), grouped[3] or ""]

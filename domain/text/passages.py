@@ -29,6 +29,7 @@ UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\ud7ff\uf900-\ufaff\uf
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 # Chinese and Japanese, which have no spaces between sentences either.
 _CHINESE_OR_JAPANESE = re.compile("[\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\uff00-\uff9f]")
+_BEYOND_LATIN = re.compile("[^\x00-\xff\u2000-\u206f€™\ufeff]")
 LINE_END = re.compile("[\n\r\x85\u2028\u2029]")
 _COUNTED = array("I", range(8_192))  # copying numbers is far quicker than counting them
 
@@ -105,6 +106,25 @@ class ParsedField(Struct, frozen=True, gc=False):
 def escaped(text: str) -> str:
     """Write text for HTML or XML. `html.escape` takes twice as long."""
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def is_latin(text: str) -> bool:
+    """Whether Latin-1 has all of its letters and digits."""
+    return text.isascii() or not _BEYOND_LATIN.search(text)
+
+
+def keeping(characters: re.Pattern[str]) -> bytes:
+    return bytes(code if characters.match(chr(code)) else ord(" ") for code in range(256))
+
+
+def spaced_out(latin: str, kept: bytes) -> str:
+    """Put a space for each character not kept. This finds words far sooner than a pattern does."""
+    return latin.encode("latin-1", "replace").translate(kept).decode("latin-1")
+
+
+def count_in(text: str, runs: re.Pattern[str]) -> int:
+    """Count the characters that a pattern finds."""
+    return len("".join(runs.findall(text)))
 
 
 def is_unspaced(text: str) -> bool:

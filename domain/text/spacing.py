@@ -5,7 +5,7 @@ import re
 from domain.languages import script_of
 from domain.text.passages import CLOSE, OPEN, UNSPACED, WORD
 from domain.text.segments import Parts, Sentence
-from domain.text.vocabulary import frequencies
+from domain.text.vocabulary import share
 
 GRAMMATICAL = 5e-4  # the share of running text that words such as "aus" and "with" have
 SHORTEST_WORD = 3  # letters; fewer may be an ending
@@ -52,10 +52,10 @@ def _space(
         return ""
     if not last[0].isalnum() or (first[0][0].isupper() and not last[0].isupper()):
         return " "
-    known = frequencies(language)
     halves = last[0].casefold(), first[0].casefold()
-    if "".join(halves) in known or halves[1] == "s" or (may_end and len(halves[1]) < SHORTEST_WORD):
+    is_ending = halves[1] == "s" or (may_end and len(halves[1]) < SHORTEST_WORD)
+    if is_ending or share("".join(halves), language):
         return ""
-    is_grammatical = any(len(half) > 1 and known.get(half, 0) >= GRAMMATICAL for half in halves)
+    is_grammatical = any(len(half) > 1 and share(half, language) >= GRAMMATICAL for half in halves)
     joins_words = language.partition("-")[0] in _COMPOUNDING
     return " " if is_grammatical or not (joins_words or len(halves[1]) < SHORTEST_WORD) else ""

@@ -55,8 +55,9 @@ _CURRENCIES = {
     **{"JPY": "¥ ￥ 円", "CNY": "¥ ￥ 元", "KRW": "₩ 원", "RUB": "₽"},
 }
 _COUNTS = (1, 2, 5, 1.5)  # between them they take each plural form
-_NUMBER = r"\d++(?:[.,'’]\d++)*+|[¼-¾⅐-⅞]"
-_SIGN = rf"(?=[$€£¥￥₹₩₽A-Z])(?:[$€£¥￥₹₩₽]|(?<![A-Za-z])(?:{'|'.join(_CURRENCIES)})(?![A-Za-z]))"
+_NUMBER = r"[\d¼-¾⅐-⅞](?:(?<=\d)\d*+(?:[.,'’]\d++)*+)?"
+_SIGN = rf"(?:[$€£¥￥₹₩₽]|(?<![A-Za-z])(?:{'|'.join(_CURRENCIES)})(?![A-Za-z]))"
+_MAY_BE_A_SIGN = re.compile(r"[$€£¥￥₹₩₽A-Z](?:(?<![A-Z])|[A-Z]{2})")
 _ANY_NUMBER = re.compile(_NUMBER)
 _ANY_SIGN = re.compile(_SIGN)
 _SIGN_FIRST = re.compile(rf"({_SIGN})\s*+({_NUMBER})")
@@ -65,7 +66,7 @@ _WORD_END = rf"(?:(?<![^\W{UNSPACED}])|(?![^\W\d{UNSPACED}]|['’]\w))"
 
 def same_currencies(source: str, answer: str, pair: Pair) -> bool:
     """Compare the signs and codes, wherever they stand: an amount may be a variable."""
-    if not (before := _ANY_SIGN.findall(source)):
+    if not (_MAY_BE_A_SIGN.search(source) and (before := _ANY_SIGN.findall(source))):
         return True
     meanings = _lexicon(pair.source)[1]
     after = _ANY_SIGN.findall(answer)
@@ -105,8 +106,8 @@ def _quantities(text: str, language: str) -> dict[str, set[Meanings]]:
     """Map each number to the units that stand beside it."""
     pattern, meanings = _lexicon(language)
     found = defaultdict(set)
-    signs_first = [(number, sign) for sign, number in _SIGN_FIRST.findall(text)]
-    for number, unit in signs_first + pattern.findall(text.casefold()):
+    signs_first = _SIGN_FIRST.findall(text) if _MAY_BE_A_SIGN.search(text) else ()
+    for number, unit in [*map(reversed, signs_first), *pattern.findall(text.casefold())]:
         if unit:
             found[_value(number)].add(meanings[_key(unit)])
     return found

@@ -1,62 +1,91 @@
 """Checks of an answer's words that cost nothing. `skip_checks` switches each off by its name."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import compress
 
 from domain.check_names import Check
 from domain.languages import ANY_PAIR, Pair, script_of
 from domain.text.negations import plain_negations, possible_negations
-from domain.text.vocabulary import WITH_IDEOGRAPHS, wordiness
+from domain.text.passages import count_in, is_unspaced
+from domain.text.vocabulary import WITH_IDEOGRAPHS, loaded_once, wordiness
 from domain.text.wrong_language import is_foreign
 
 SHORTEST_MEASURED = 40  # letters; the length of anything shorter says little
 LEAST_FULLNESS = 0.72
+_CHECKS = (Check.COMMENT, Check.LANGUAGE, Check.OMISSION, Check.NEGATION)
 
 # The words by which an engine speaks of its own work, and those by which it apologises.
-_TRANSLATING = re.compile(
-    "translat|tradu[cçtzi]|übersetz|vertal|översätt|overs[æe]t|перев(?:од|ест|ед)|переклад"
-    "|p[řr]e(?:kl[aá]d|lož)|tłumacz|fordít|käänn[öe]|çeviri|翻[訳译譯]|[訳译譯][文注]|번역|ترجم"
-    "|תרגו?ם|अनुवाद|μετάφρ|terjemah|bản dịch|แปล"
-)
-_SORRY = re.compile(
-    "sorry|apolog|tut mir leid|entschuldig|désolé|lo siento|mi dispiace|desculp|spijt|przepraszam"
-    "|извин|простите|вибач|omlouv|mi líto|申し訳|すみません|抱歉|[对對]不起|죄송"
-)
-_REGRET = re.compile(f"{_SORRY.pattern}|regret|afraid|unfortunate|excuse|leider|bedauer")
+_TRANSLATING = """translat traduc traduç tradut traduz tradui übersetz vertal översätt oversæt
+    overset перевод перевест перевед переклад překla překlá přelož prekla preklá prelož tłumacz
+    fordít käännö käänne çeviri 翻訳 翻译 翻譯 訳文 訳注 译文 译注 譯文 譯注 번역 ترجم תרגום תרגם
+    अनुवाद μετάφρ terjemah แปล bản_dịch"""
+_SORRY = """sorry apolog tut_mir_leid entschuldig désolé lo_siento mi_dispiace desculp spijt
+    przepraszam извин простите вибач omlouv mi_líto 申し訳 すみません 抱歉 对不起 對不起 죄송"""
+_EITHER = f"{_TRANSLATING} {_SORRY}"
+_REGRET = f"{_SORRY} regret afraid unfortunate excuse leider bedauer"
 _NOTE = re.compile(r"```|[(（][^\W\d]++ ?[:：][^()（）]*+[)）]\Z")  # such as "(Note: …)"
 _ASIDE = re.compile("[:：(（]")
-_IDEOGRAPH = re.compile("[\u3400-\u9fff]")
-_SYLLABLE = re.compile("[\u3041-\u30ff\uac00-\ud7a3]")
+_IDEOGRAPH = re.compile("[\u3400-\u9fff]++")
+_SYLLABLE = re.compile("[\u3041-\u30ff\uac00-\ud7a3]++")
 
 
 def failed_check(source: str, answer: str, pair: Pair, skip: frozenset[Check]) -> Check | None:
     if pair != ANY_PAIR and source != answer:
-        for check, fails in _CHECKS.items():
-            if check not in skip and fails(source, answer, pair):
+        for check in _failed_checks(source, answer, pair, Check.LANGUAGE not in skip):
+            if check not in skip:
                 return check
     return None
 
 
-def _is_comment(source: str, answer: str, pair: Pair) -> bool:
-    """Whether it adds a note, speaks of translating or apologises, where its source does not."""
+@lru_cache(maxsize=4_096)  # an answer is checked again for each field that uses it
+def _failed_checks(source: str, answer: str, pair: Pair, with_language: bool) -> tuple[Check, ...]:
+    """The language is checked only if asked for, since its word lists take memory."""
+    size = _size(source)
+    fullness = _size(answer) / (size or 1) / _usual_ratio(pair)  # as a share of the usual length
     before, after = source.lower(), answer.lower()
-    if _NOTE.search(after) and not _NOTE.search(before):
+    failed = (
+        _is_comment(before, after, pair, fullness),
+        with_language and is_foreign(source, answer, pair),
+        size >= SHORTEST_MEASURED and fullness < LEAST_FULLNESS,
+        _drops_negation(before, after, pair),
+    )
+    return tuple(compress(_CHECKS, failed)) if any(failed) else ()
+
+
+def _is_comment(before: str, after: str, pair: Pair, fullness: float) -> bool:
+    """Whether it adds a note, speaks of translating or apologises, where its source does not."""
+    if (
+        (after.endswith((")", "）")) or "`" in after)
+        and _NOTE.search(after)
+        and not _NOTE.search(before)
+    ):
         return True
-    if not (
-        (_TRANSLATING.search(after) and not _TRANSLATING.search(before))
-        or (_SORRY.search(after) and not _REGRET.search(before))
+    if not _holds(after, _EITHER) or not (
+        (_holds(after, _TRANSLATING) and not _holds(before, _TRANSLATING))
+        or (_holds(after, _SORRY) and not _holds(before, _REGRET))
     ):
         return False
     # The same words can mean a bank transfer or a gear ratio, so it takes a second sign.
     return (
         len(_ASIDE.findall(after)) > len(_ASIDE.findall(before))
         or plain_negations(after, pair.target) > plain_negations(before, pair.source)
-        or not 0.9 < _fullness(source, answer, pair) < 1.5
+        or not 0.9 < fullness < 1.5
     )
 
 
-def _leaves_out(source: str, answer: str, pair: Pair) -> bool:
-    return _size(source) >= SHORTEST_MEASURED and _fullness(source, answer, pair) < LEAST_FULLNESS
+def _holds(text: str, stems: str) -> bool:
+    return _any_of(stems).search(text) is not None
+
+
+@cache
+def _any_of(stems: str) -> re.Pattern[str]:
+    """Look for each stem's rarest letter, and then around it, so that most letters are skipped."""
+    branches = []
+    for stem in stems.split():
+        at = stem.index(min(stem, key="gmculhdosrtinae_".find))
+        branches.append(f"{stem[at]}(?<={stem[: at + 1]}){stem[at + 1 :]}".replace("_", " "))
+    return re.compile("|".join(branches))
 
 
 def _drops_negation(source: str, answer: str, pair: Pair) -> bool:
@@ -67,12 +96,7 @@ def _drops_negation(source: str, answer: str, pair: Pair) -> bool:
     )
 
 
-def _fullness(source: str, answer: str, pair: Pair) -> float:
-    """Return the answer's length, as a share of what is usual for these languages."""
-    return _size(answer) / (_size(source) or 1) / _usual_ratio(pair)
-
-
-@lru_cache
+@loaded_once
 def _usual_ratio(pair: Pair) -> float:
     """Where it is less sure, as between scripts, it errs towards a short answer."""
     if pair.same_language:
@@ -87,15 +111,6 @@ def _usual_ratio(pair: Pair) -> float:
 
 def _size(text: str) -> float:
     """Count letters, or as many as each ideograph or syllable stands for."""
-    if text.isascii():
+    if text.isascii() or not is_unspaced(text):
         return len(text)
-    return len(text) + 2.1 * len(_IDEOGRAPH.findall(text)) + 0.6 * len(_SYLLABLE.findall(text))
-
-
-# An answer is checked again for each field that uses it.
-_CHECKS = {
-    Check.COMMENT: lru_cache(4_096)(_is_comment),
-    Check.LANGUAGE: lru_cache(4_096)(is_foreign),
-    Check.OMISSION: lru_cache(4_096)(_leaves_out),
-    Check.NEGATION: lru_cache(4_096)(_drops_negation),
-}
+    return len(text) + 2.1 * count_in(text, _IDEOGRAPH) + 0.6 * count_in(text, _SYLLABLE)
