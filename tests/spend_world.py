@@ -17,6 +17,7 @@ from tests.simulated.ads.amazon.server import SimulatedAmazon
 from tests.sweep_world import services_for
 from trueup.app.spend import accounts, passes, rates, statements
 from trueup.app.spend import backfill as spend_backfill
+from trueup.app.spend import report as spend_report
 from trueup.app.spend.report import advance, take_due
 from trueup.config import Environment
 from trueup.ledger import cooldowns, settings
@@ -30,6 +31,8 @@ from trueup.providers.ads.amazon import unified_api
 
 LOS_ANGELES = ZoneInfo("America/Los_Angeles")
 TODAY = date(2027, 1, 15)  # the `clock` fixture starts at noon on it, in Los Angeles
+NEXT_STEPS = select(reports_table.c.network, func.min(reports_table.c.send_at))
+NEXT_STEPS = NEXT_STEPS.where(reports_table.c.send_at.is_not(None)).group_by("network")
 
 
 def ago(days):
@@ -78,6 +81,10 @@ class World(ExitStack):
     def set(self, **values):
         with self.database.write(Topic.SPEND) as connection:
             settings.write(connection, values)
+
+    def poll_seldom(self):
+        """For a test of slow reports that is not about how often they are polled."""
+        self.enter_context(patch.object(spend_report, "next_poll", lambda _: timedelta(minutes=15)))
 
     def hourly(self):
         """The first network's pass, if it had one."""
@@ -160,12 +167,10 @@ class World(ExitStack):
         return next((each for each in made if each.backlog.network == self.server.network), None)
 
     def _next_due(self):
-        c = reports_table.c
-        query = select(c.network, func.min(c.send_at)).where(c.send_at.is_not(None))
         with self.database.read() as connection:
             due = [
                 max(at, self.clock(), cooldown.until if cooldown else at)
-                for network, at in connection.execute(query.group_by(c.network)).all()
+                for network, at in connection.execute(NEXT_STEPS).all()
                 for cooldown in [cooldowns.latest(connection, network)]
             ]
         return min(due, default=None)

@@ -65,6 +65,7 @@ def test_a4_a_throttle_stops_every_worker_and_the_messages_already_sent(either_w
 
 
 def test_a_slow_report_is_polled_on_the_same_id_across_a_restart_and_two_tokens(world):
+    world.poll_seldom()
     world.amazon.generation_time = timedelta(hours=2.5)
     world.heal()
     world.work(minutes=20)
@@ -75,6 +76,7 @@ def test_a_slow_report_is_polled_on_the_same_id_across_a_restart_and_two_tokens(
 
 
 def test_a_report_that_never_finishes_is_given_up_after_three_hours(world):
+    world.poll_seldom()
     world.faults.add(Fault.STALL, times=1)
     world.heal()
     world.work(hours=2, minutes=59)
@@ -123,6 +125,7 @@ def test_one_ad_product_throttled_all_day_leaves_a_gap_that_heals_later(world, m
 
 
 def test_a_report_whose_reply_was_lost_is_adopted(world):
+    world.poll_seldom()
     world.amazon.generation_time = timedelta(minutes=10)
     world.faults.add(Fault.LOSE_REPLY, times=1)
     world.heal()
@@ -134,6 +137,7 @@ def test_a_report_whose_reply_was_lost_is_adopted(world):
 
 
 def test_a_duplicate_that_was_made_before_the_day_ended_is_not_adopted(world):
+    world.poll_seldom()
     world.amazon.generation_time = timedelta(hours=2)
     world.go_to(ago(1), 23)
     source(world.services, AMAZON).start(ReportRequest((US_PRODUCTS,), Span(ago(1), ago(1)), (US,)))
@@ -202,6 +206,7 @@ def test_a_restatement_that_fails_half_way_leaves_the_old_day_as_it_was(world):
 
 
 def test_of_two_reports_for_a_day_the_one_requested_later_wins(world):
+    world.poll_seldom()
     world.amazon.generation_time = timedelta(hours=1)
     world.heal()
     world.work(minutes=1)

@@ -5,6 +5,7 @@ from datetime import timedelta
 from random import Random
 
 from domain.spend.values import DAY, ReportState, Span
+from tests.simulated.ads.amazon.profiles import US
 from tests.simulated.ads.faults import Fault
 from tests.spend_world import TODAY, ago, world_on_sqlite  # noqa: F401
 from trueup.app.spend import report as spend_report
@@ -38,7 +39,7 @@ class MortalAmazon:
         return call
 
     def _maybe_die(self):
-        if self.chance.random() < 0.02:
+        if self.chance.random() < 0.03:
             self.kills += 1
             raise Killed
 
@@ -48,13 +49,15 @@ def test_ninety_days_of_faults_end_with_every_day_exact_or_visibly_expired(world
     mortal = MortalAmazon(spend_report.source(world.services, "amazon_ads"), chance)
     monkeypatch.setattr(spend_report, "source", lambda *_: mortal)
     monkeypatch.setattr("trueup.ledger.cooldowns.random", chance.random)
-    world.advertiser.campaigns = 1
+    world.advertiser.accounts, world.advertiser.campaigns = [US], 1
     world.amazon.generation_time = timedelta(minutes=5)
     world.set(restate_days=3)  # fourteen would leave the heal little to do
 
     def work():
         """Six minutes between rounds, so that a report is ready at its first poll."""
         for _ in range(9):
+            if not world.read(spend_reports.still_open):
+                break
             for report_id in take_due(world.services):
                 with suppress(Killed):
                     spend_report.advance(world.services, report_id)

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
+from itertools import product
 from math import floor
 from random import Random
 
@@ -31,22 +32,23 @@ SPAN = Span(ago(48), ago(37))  # across the end of a month, and too old to be pr
 FAULTS = (Fault.FAIL, Fault.FAIL, Fault.EMPTY, Fault.CUT_OFF, Fault.NO_ACCESS, Fault.NO_COST)
 
 
-def truth(world, scope):
-    """Yield the day, currency and micros of all that the networks charged for a scope."""
-    for server in (each for each in world.servers if scope.network in ("", each.network)):
-        advertiser = server.advertiser
-        for account in advertiser.accounts:
-            if account.no_spend or scope.account_id not in ("", account.id):
-                continue
-            for day, part in ((day, part) for day in scope.span for part in account.terms):
+def charges(world, span):
+    """Yield the part, day, currency and each campaign's micros of all that the networks charged."""
+    for advertiser in (server.advertiser for server in world.servers):
+        for account in (each for each in advertiser.accounts if not each.no_spend):
+            for day, part in product(span, account.terms):
                 costs = {row.campaign_id: row.cost_micros for row in advertiser.rows(part, day)}
                 costs[""] = advertiser.total(part, day) - sum(costs.values())
-                its = (
-                    sum(costs.values())
-                    if scope.campaign_id is None
-                    else costs.get(scope.campaign_id)
-                )
-                yield day, account.currency, its or 0
+                yield part, day, account.currency, costs
+
+
+def truth(world, scope, charged=None):
+    """Yield the day, currency and micros of the charges for a scope."""
+    for part, day, currency, costs in charged or charges(world, scope.span):
+        if day in scope.span and scope.network in ("", part.network):
+            its = sum(costs.values()) if scope.campaign_id is None else costs.get(scope.campaign_id)
+            if scope.account_id in ("", part.account_id):
+                yield day, currency, its or 0
 
 
 def in_euros(ecb, figures):
@@ -54,7 +56,10 @@ def in_euros(ecb, figures):
         rates = ecb.rates(day) | {"EUR": 1}
         return Fraction(rates[currency]) if currency in rates else rate(day - DAY, currency)
 
-    exact = sum(Fraction(micros, 10_000) / rate(day, code) for day, code, micros in figures)
+    sums = Counter()
+    for day, code, micros in figures:
+        sums[day, code] += micros
+    exact = sum(Fraction(micros, 10_000) / rate(*key) for key, micros in sums.items())
     return Decimal(floor(exact + Fraction(1, 2))) / 100
 
 
@@ -93,6 +98,7 @@ def test_for_any_history_the_groupings_agree_and_a_whole_total_is_the_providers(
 
 def check(world, ecb, states):
     native, euros = world.statement(SPAN), world.statement(SPAN, "EUR")
+    known = list(charges(world, SPAN))
     where = f"WHERE day BETWEEN '{SPAN.first}' AND '{SPAN.last}' GROUP BY 1"
     in_view = dict(world.sql(f"SELECT currency, sum(cost_micros) FROM ad_spend {where}"))
     for by in Breakdown:
@@ -101,14 +107,13 @@ def check(world, ecb, states):
             sums[total.currency] += total.cost * 1_000_000
             states[total.caveats.state] += 1
             if total.caveats.state == WHOLE:
-                charged = (
-                    it for _, code, it in truth(world, total.scope) if code == total.currency
-                )
-                assert total.cost * 1_000_000 == sum(charged), total
+                its = truth(world, total.scope, known)
+                charged = sum(micros for _, code, micros in its if code == total.currency)
+                assert total.cost * 1_000_000 == charged, total
         assert +sums == in_view, by
         for total in euros.totals(by):
             if total.caveats.state == WHOLE:
-                assert total.cost == in_euros(ecb, truth(world, total.scope)), total
+                assert total.cost == in_euros(ecb, truth(world, total.scope, known)), total
 
 
 def test_the_pages_top_campaigns_are_those_of_the_full_list(either_world, clock):
