@@ -110,6 +110,7 @@ def addresses(span):
         "three years by week": f"/spend?from={span.first}&by=week",
         "three years by group": f"/spend?from={span.first}&by=group",
         "three years by campaign": f"/spend?from={span.first}",
+        "three years in another currency": f"/spend?from={span.first}&currency=USD",
         "three years, a page of a search": f"/spend?from={span.first}&q=campaign+1",
         "a year by campaign, compared": f"/spend?{year}&compare=1",
     }, year

@@ -153,14 +153,14 @@ def _network_name(typed: str) -> str:
 
 def _account(connection: Connection, services: Services, network: str, id: str) -> AdAccount:
     name = _network_name(network)
-    calendars = overview.setup(connection, services.now(), services.ad_networks).calendars.values()
-    connected = {each.network for each in calendars if each.first_day}
+    setup = overview.setup(connection, services.now(), services.ad_networks)
+    connected = {each.network for each in setup.calendars.values() if each.first_day}
     if same := connected & fetched_as(name):
         raise InputError(
             f"{label(same.pop())} is connected, so trueup fetches its spend, and a file would count"
             " it twice. For spend that it does not fetch, choose another name"
         )
-    known = {each.id: each for each in accounts.read(connection, name)}
+    known = {each.id: each for each in setup.accounts_of(name)}
     imported = [each.id for each in known.values() if each.imported]
     if not id.strip() and len(imported) > 1:
         raise InputError(
@@ -169,7 +169,9 @@ def _account(connection: Connection, services: Services, network: str, id: str) 
     id = id.strip() or next(iter(imported), name)
     if len(id) > LONGEST_ID or not id.isprintable() or (id in known and id not in imported):
         raise InputError(f"{id!r:.80} cannot be the id of an imported account")
-    return known.get(id) or AdAccount(name, id, "", "", "UTC", (PART,), imported=True)
+    # A file names no time zone, and a day that has not ended for its user must not pass as final.
+    zone = str(setup.clock.zone)
+    return known.get(id) or AdAccount(name, id, "", "", zone, (PART,), imported=True)
 
 
 def _span(name: str, days: list[date], first: date | None, last: date | None, today: date) -> Span:

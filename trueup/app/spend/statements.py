@@ -17,6 +17,7 @@ from domain.spend.statement import Breakdown, Statement, Total
 from domain.spend.totals import AccountDay
 from domain.spend.values import DAY, Span
 from trueup.app.services import Services
+from trueup.app.spend.report import BETWEEN_WRITES
 from trueup.ledger.database import Topic
 from trueup.ledger.spend import campaigns, overview, rates, totals
 from trueup.ledger.spend.days import losses
@@ -160,16 +161,17 @@ def with_campaigns(connection: Connection, statement: Statement) -> Statement:
     return replace(statement, campaigns=found, groups=campaigns.groups(connection))
 
 
-def summarise(services: Services, span: Span, conversion: Conversion) -> None:
-    """Keep the period's sums by campaign, a month to a write, so that it is quick to show."""
+def summarise(services: Services, span: Span, conversion: Conversion) -> bool:
+    """Keep the period's sums by campaign, a month to a write. Return whether any was lacking."""
     with services.database.read() as connection:
         if campaigns.is_summarised(connection, span, conversion):
-            return
+            return False
         pieces = dict.fromkeys((*periods.months(span), span))
         due = [it for it in pieces if not campaigns.is_summarised(connection, it, conversion)]
     for piece in due:
         with services.database.write(Topic.SPEND) as connection:
             campaigns.summarise(connection, piece, conversion)
+    return True
 
 
 def summarise_all(services: Services) -> None:
@@ -183,7 +185,8 @@ def summarise_all(services: Services) -> None:
         codes = list(dict.fromkeys([usual, "", *offered]))[:MOST_SUMMARISED]
         conversions = [_conversion(connection, span, lines, code, given) for code in codes]
     for conversion in conversions:
-        summarise(services, span, conversion)
+        if summarise(services, span, conversion):
+            services.sleep(BETWEEN_WRITES)
 
 
 def _conversion(

@@ -186,6 +186,15 @@ def test_a_network_is_known_by_its_other_names_too(clock, tmp_path, load, name, 
             load(world, f"{ago(5)},A,5", name)
 
 
+def test_a_day_that_has_ended_only_in_greenwich_is_imported_as_provisional(world, load):
+    world.restart(amazon_ads_client_id="")
+    world.go_to(ago(1), 20)
+    load(world, f"{ago(2)},A,5\n{ago(1)},A,5")
+    assert world.statement(Span(ago(2), ago(1))).caveats.sentences() == [
+        f"Pinterest: The cost may still be restated: {ago(1)}"
+    ]
+
+
 def test_a_mistyped_year_erases_nothing(world, load):
     with pytest.raises(InputError, match="no row between 2025-12-01 and 2026-12-02"):
         load(world, "2025-12-01,A,5\n2026-12-02,A,5")

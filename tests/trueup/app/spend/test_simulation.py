@@ -46,6 +46,7 @@ class MortalAmazon:
 
 def test_ninety_days_of_faults_end_with_every_day_exact_or_visibly_expired(world, monkeypatch):
     chance = Random(90)
+    world.restart(amazon_ads_api_url=world.amazon.variables["AMAZON_ADS_API_URL"].split(",")[0])
     mortal = MortalAmazon(spend_report.source(world.services, "amazon_ads"), chance)
     monkeypatch.setattr(spend_report, "source", lambda *_: mortal)
     monkeypatch.setattr("trueup.ledger.cooldowns.random", chance.random)
@@ -64,15 +65,14 @@ def test_ninety_days_of_faults_end_with_every_day_exact_or_visibly_expired(world
             world.clock.advance(minutes=6)
 
     def hourly():
-        backlog = world.backlog
-        before = {day.day: day for day in backlog.days if backlog.record.first_run_at}
-        if day := world.hourly().dispatched:
+        made = world.hourly()
+        before = {day.day: day for day in made.backlog.days}
+        if day := made.dispatched:
             fresh = [each for each in world.reports(day) if each.created_at == world.clock()]
             fresh = [each for each in fresh if each.trigger == "heal"]
-            if day in before:
-                assert before[day].state == "missing" or before[day].outdated
-                owed = {*before[day].missing, *before[day].outdated}
-                assert {each.parts[0] for each in fresh} <= owed
+            assert before[day].state == "missing" or before[day].outdated
+            owed = {*before[day].missing, *before[day].outdated}
+            assert {each.parts[0] for each in fresh} <= owed
 
     for today in Span(TODAY, LAST_DAY):
         calm = today > LAST_DAY - 3 * DAY
