@@ -352,11 +352,14 @@ class Story:
             self.model.made_for[text].add(source)
 
     def model_of(self, language):
-        """What was said in a region comes after all that it inherits, and never reaches German."""
+        """What was said in a region comes after what it inherits, which is no shop's rival text."""
         if language != REGION:
             return self.model
         model = copy(self.model)
-        model.said = self.model.said * bool(self.world.settings.inherit) + self.region.said
+        with self.world.database.read() as connection:
+            disputed = set(map(tuple, connection.exec_driver_sql(DISPUTED)))
+        parents = [it for it in self.model.said if (it.change, it.text) not in disputed]
+        model.said = parents * bool(self.world.settings.inherit) + self.region.said
         return model
 
     # The service
@@ -532,6 +535,7 @@ HISTORY = "SELECT text FROM wordings WHERE text IS NOT NULL"
 FIRST_HOLDER = """
     SELECT key FROM resources JOIN sources ON id = resource_id WHERE instr(text, ?) ORDER BY id
 """
+DISPUTED = "SELECT change, text FROM wordings WHERE hold = 'disputed'"
 SAID = "SELECT said, key, text, everywhere FROM wordings WHERE change = ? ORDER BY id"
 ACTIONS = [
     *(Story.reword, Story.reword_everywhere, Story.rearrange, Story.put_back),

@@ -13,27 +13,22 @@ from sqlalchemy import (
     URL,
     Connection,
     Engine,
-    bindparam,
     create_engine,
     event,
-    func,
     inspect,
     make_url,
-    select,
 )
 from sqlalchemy.exc import ArgumentError
 
 from domain.errors import InputError
-from trueup.ledger.tables import locks
 
 SQLITE_BUSY_SECONDS = 60
 CONNECT_SECONDS = 5
 # PostgreSQL cuts off a holder that falls silent, so that a frozen worker stops nobody for long.
-LOCK = (
-    select(func.set_config("idle_in_transaction_session_timeout", "20s", True))
-    .where(locks.c.topic == bindparam("topic"))
-    .with_for_update()
-)
+LOCK = """
+    BEGIN; SELECT set_config('idle_in_transaction_session_timeout', '20s', true)
+    FROM locks WHERE topic = '{}' FOR UPDATE
+"""
 # A locked row names the last transaction that held it. The server's own count of transactions
 # would not do: it also moves with the writes to every other database.
 LAST_WRITERS = """
@@ -70,9 +65,9 @@ class Database:
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
         """A reader whose queries all see the database as it was at the first."""
-        with self.engine.connect() as connection:
+        with self.engine.begin() as connection:
             connection.exec_driver_sql(
-                "BEGIN" if self._sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+                "BEGIN" if self._sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ"
             )
             yield connection
 
@@ -88,7 +83,7 @@ class Database:
                 yield self._writer
         else:
             with self.engine.begin() as connection:
-                connection.execute(LOCK, {"topic": topic})
+                connection.exec_driver_sql(LOCK.format(topic))
                 yield connection
 
     @cached_property
@@ -135,10 +130,13 @@ def _parsed(url: str) -> URL:
 
 def _engine(url: URL) -> Engine:
     # Parameters are catalog text, up to megabytes of it, and have no place in an error.
-    shared: dict[str, Any] = {"hide_parameters": True, "pool_size": 8, "max_overflow": 24}
+    shared: dict[str, Any] = {"hide_parameters": True, "pool_size": 12, "max_overflow": 20}
     shared["pool_use_lifo"] = True  # the last connection used still has its pages and statements
     if url.get_backend_name() == "postgresql":
         timeout = {"connect_timeout": CONNECT_SECONDS}
+        # As on SQLite, only `write` and `snapshot` begin a transaction. Ending each read with a
+        # rollback would cost two round trips, and make psycopg drop its prepared statements.
+        shared["isolation_level"] = "AUTOCOMMIT"
         return create_engine(url, pool_pre_ping=True, connect_args=timeout, **shared)
     folder = Path(str(url.database)).parent
     try:
@@ -188,7 +186,7 @@ def _revision(connection: Connection) -> str | None:
 def _alone(engine: Engine) -> Iterator[Connection]:
     if engine.dialect.name == "postgresql":
         with engine.begin() as connection:
-            connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})")
+            connection.exec_driver_sql(f"BEGIN; SELECT pg_advisory_xact_lock({MIGRATION_LOCK})")
             yield connection
         return
 

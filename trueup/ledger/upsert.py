@@ -77,7 +77,7 @@ def _for_sqlite(
 def _for_postgresql(table: Table, names: tuple[str, ...], add: bool) -> Executable:
     insert = import_module("sqlalchemy.dialects.postgresql").insert(table)
     rows = text(f"json_populate_recordset(NULL::{table.name}, CAST(:rows AS json))")
-    listed = select(*map(column, names)).select_from(rows)
+    listed: Any = select(*map(column, names)).select_from(rows)
     statement: Executable = _on_conflict(insert.from_select(names, listed), names, add)
     return statement
 

@@ -33,7 +33,7 @@ class Outgoing:
         """Yield translations. The `whole` memory has people's sentences that no resource holds."""
         self._is_memory, self._states = True, self._states or FINISHED
         dates = {}
-        with self._database.read() as connection:
+        with self._database.snapshot() as connection:
             for language in self._languages if State.FRESH in self._states else ():
                 for it in wordings.shared(connection, language):
                     if whole:

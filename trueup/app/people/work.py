@@ -16,5 +16,5 @@ def report(
     until = datetime.combine(last or date.max, time.max, UTC)
     if until < since:
         raise InputError("the period ends before it starts")
-    with services.database.read() as connection:
+    with services.database.snapshot() as connection:
         return word_counts(work.contributions(connection, since, until, user))
