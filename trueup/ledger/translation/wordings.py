@@ -29,6 +29,13 @@ _MADE_IN = _ALL.where(_IN_LANGUAGE, among(c.resource_key, "values"))
 _COUNTS = changes.c.undone_by.is_(None)
 _BY_PEOPLE = (c.everywhere == True, c.said != Said.FOUND, _COUNTS, c.shop == "")  # noqa: E712
 _LISTED = c.said != Said.KEPT
+_RECENT = (
+    select(c.source, c.text, c.replaced)
+    .outerjoin_from(wordings, changes)
+    .where(_IN_LANGUAGE, c.said == Said.WRITTEN, *_BY_PEOPLE)
+    .order_by(c.id.desc())
+    .limit(MOST_EXAMPLES)
+)
 
 
 class StoredWordings:
@@ -144,10 +151,8 @@ def shared(connection: Connection, language: str) -> Iterator[Wording]:
 
 def examples(connection: Connection, language: str) -> Pairs:
     """Return the latest corrections, to show to a language model."""
-    recent = select(c.source, c.text, c.replaced).outerjoin_from(wordings, changes)
-    recent = recent.where(c.language == language, c.said == Said.WRITTEN, *_BY_PEOPLE)
     last: dict[str, str | None] = {}
-    for source, text, old in connection.execute(recent.order_by(c.id.desc()).limit(MOST_EXAMPLES)):
+    for source, text, old in connection.execute(_RECENT, {"language": language}):
         last.setdefault(source, text if text != old else None)
     return tuple((source, text) for source, text in last.items() if text)
 
