@@ -1,4 +1,7 @@
-"""How much of a catalog's descriptions is sent, against sending whole fields.
+"""How much of a catalog's descriptions is sent, against whole fields and against a peer.
+
+The peer is wagtail-localize, if that is installed. It sends each paragraph that a page has no
+translation of, so it is counted with a memory for each product, and also with one for them all.
 
 The engine is simulated: it puts the words in capitals, so every answer passes at the first try.
 """
@@ -6,15 +9,18 @@ The engine is simulated: it puts the words in capitals, so every answer passes a
 import random
 import re
 from html import unescape
+from importlib.util import find_spec
 
 from msgspec.structs import replace
 
 from benchmarks.catalog import SAMPLE
+from benchmarks.measure import verdict
 from domain.glossary.terms import Glossary, Term
 from domain.sweep.rendering import ToRender, render
 from domain.text.documents import document
 from trueup.providers.files import read_catalog
 
+WHOLE = "whole fields"
 HIDDEN = re.compile(r"<(style|script)\b.*?</\1>|<!--.*?-->|<[^>]*>", re.DOTALL | re.IGNORECASE)
 WORDS = re.compile(r"(<[^>]*>|&\w+;)|[^<&]+")
 
@@ -44,28 +50,50 @@ def edited(source, glossary, chance):
     return replace(source, text=f"{source.text[:at]}{word} {source.text[at:]}")
 
 
-def report(name, texts, sources, target):
-    for counted, size, goal in (
-        ("markup counted", len, f" (target: at most {target:.1%})"),
-        ("markup not counted", lambda text: len(unescape(HIDDEN.sub("", text))), ""),
+def sent_by_peer(sources, memories):
+    from wagtail_localize.strings import extract_strings
+
+    texts = []
+    for source, memory in zip(sources, memories, strict=True):
+        paragraphs = {string.data for string, _ in extract_strings(source.text)[1]}
+        texts += paragraphs - memory
+        memory |= paragraphs
+    return texts
+
+
+def report(name, texts, baselines, target):
+    for counted, size in (
+        ("markup counted", len),
+        ("markup not counted", lambda text: len(unescape(HIDDEN.sub("", text)))),
     ):
-        ours, whole = sum(map(size, texts)), sum(size(source.text) for source in sources)
-        print(
-            f"{name}, {counted}: {ours:,} characters sent, {whole:,} in whole fields, "
-            f"{ours / whole:.1%}{goal}"
-        )
+        ours = sum(map(size, texts))
+        print(f"{name}, {counted}: {ours:,} characters sent")
+        for baseline, theirs in baselines.items():
+            total = sum(map(size, theirs))
+            line = f"  {ours / total:.1%} of {baseline}, {total:,}"
+            if size is len and baseline == WHOLE:
+                verdict(line, f"at most {target:.1%}", ours <= target * total)
+            else:
+                print(line)
 
 
 def main(path):
     resources = list(read_catalog(path).resources)
     glossary = Glossary((Term(each.vendor, vendor=True) for each in resources), "de")
     sources = [text for each in resources for text in each.texts if text.field == "description"]
-    worded = [each for each in sources if glossary.finder.cut(document(each.text, each.format))]
+    sources = [each for each in sources if glossary.finder.cut(document(each.text, each.format))]
     print(f"{len(sources):,} descriptions, vendors kept, simulated engine")
     memory, chance = {}, random.Random(0)
-    report("first run", sent(sources, glossary, memory), sources, 1 / 3)
-    changed = [edited(source, glossary, chance) for source in worded]
-    report("one sentence edited in each", sent(changed, glossary, memory), changed, 0.1)
+    peers = {
+        "wagtail-localize": [set() for _ in sources],
+        "wagtail-localize with one memory": [set()] * len(sources),
+    }
+    changed = [edited(source, glossary, chance) for source in sources]
+    for name, fields, target in (("first run", sources, 1 / 3), ("one edit each", changed, 0.1)):
+        baselines = {WHOLE: [each.text for each in fields]}
+        if find_spec("wagtail_localize"):
+            baselines |= {peer: sent_by_peer(fields, its) for peer, its in peers.items()}
+        report(name, sent(fields, glossary, memory), baselines, target)
 
 
 if __name__ == "__main__":

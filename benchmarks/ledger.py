@@ -75,10 +75,11 @@ def _copy_to_postgresql(path, url):
         closing(Database(f"sqlite:///{path}")) as source,
         closing(Database(url)) as target,
         source.read() as reader,
-        target.engine.begin() as writer,
+        target.write(Topic.SERVICE) as writer,
     ):
         cursor = writer.connection.cursor()
         cursor.execute("SET LOCAL timezone = 'UTC'; SET LOCAL session_replication_role = replica")
+        cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
         for table in metadata.sorted_tables:
             columns = ", ".join(f'"{column.name}"' for column in table.c)
             cursor.execute(f"DELETE FROM {table.name}")

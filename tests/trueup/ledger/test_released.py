@@ -197,7 +197,7 @@ def test_a_live_shop_carries_on_where_it_stopped(upgraded, expected, deepl):
 def test_the_corrections_of_a_release_gain_their_source_and_reach(upgraded):
     with (
         closing(Database(upgraded.environment.database_url)) as ledger,
-        ledger.read() as connection,
+        ledger.snapshot() as connection,
     ):
         found = {each.source: each.text for each in wordings.shared(connection, "de")}
         reach = sentence_index.reach(connection, "de", list(map(sentence_id, found)))
