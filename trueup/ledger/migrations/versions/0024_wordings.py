@@ -63,6 +63,7 @@ def upgrade() -> None:
         *_columns(sa.Text, "language said fingerprint source"),
         *_columns(sa.Text, "resource_kind resource_key field context hold", nullable=True),
         *_columns(sa.Text, "seen submission replaced_author replaced text", nullable=True),
+        *_columns(sa.Text, "shop", server_default=""),
     )
     op.create_index("wordings_change_idx", "wordings", ["change"])
     op.create_index("wordings_sentence_idx", "wordings", ["language", "key"])
@@ -71,6 +72,9 @@ def upgrade() -> None:
     for table, type_ in (("translation_status", sa.Integer), ("translation_counts", sa.BigInteger)):
         op.add_column(table, sa.Column("outdated", type_, nullable=False, server_default="0"))
     op.drop_column("sweep", "unaudited")
+    op.add_column("sweep", *_columns(sa.JSON, "inherit", server_default="{}"))
+    op.add_column("sweep", *_columns(sa.Boolean, "unjudged", server_default="0"))
+    op.execute("UPDATE sweep SET unjudged = (CAST(engines AS TEXT) <> '{}')")
 
     # The index is made again as the text moves, and corrections reach their fields then.
     op.execute("DELETE FROM sentence_uses")

@@ -1,10 +1,10 @@
-"""Stores each day's completeness, and replaces the campaigns' monthly sums with summaries."""
+"""Each day's completeness, summaries of campaigns, imported spend, groups and reopened months."""
 
 import sqlalchemy as sa
 from alembic import op
 
 revision = "0030"
-down_revision = "0029"
+down_revision = "0027"
 
 FLAGS = ("complete", "provisional", "mismatch", "unavailable")
 # Whether a day has its parts. The view adds the doubts about accounts that it may lack.
@@ -45,6 +45,15 @@ SELECT d.day,
        d.provisional, d.mismatch, d.unavailable, d.network
 FROM spend_days d
 """
+ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+# The rows kept their currency all along, even where their account's has changed since.
+CURRENCY = """
+UPDATE {0} AS t SET currency = coalesce(
+  (SELECT currency FROM spend_rows r
+   WHERE (r.network, r.account_id, r.part, r.day) = (t.network, t.account_id, t.part, t.day)
+   LIMIT 1),
+  (SELECT currency FROM spend_accounts a WHERE a.network = t.network AND a.id = t.account_id))
+"""
 
 
 def upgrade() -> None:
@@ -59,7 +68,39 @@ def upgrade() -> None:
         op.execute(statement)
     op.create_table(
         "spend_summaries",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), primary_key=True),
+        sa.Column("id", ID, primary_key=True),
         *(sa.Column(name, sa.Date(), nullable=False) for name in ("first_day", "last_day")),
         *(sa.Column(name, sa.Text(), nullable=False) for name in ("rates", "campaigns")),
+        sa.Column("accounts", sa.Text()),
+    )
+
+    for table in ("spend_parts", "spend_changes"):
+        op.add_column(table, sa.Column("currency", sa.Text(), nullable=False, server_default=""))
+        op.execute(CURRENCY.format(table))
+    op.add_column(
+        "spend_accounts",
+        sa.Column("imported", sa.Boolean(), nullable=False, server_default=sa.false()),
+    )
+    accepted = sa.Column("accepted", sa.Integer(), nullable=False, server_default="0")
+    op.add_column("spend_losses", accepted)
+    op.create_table(
+        "spend_reopened",
+        sa.Column("id", ID, primary_key=True),
+        sa.Column("month", sa.Date(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        *(sa.Column(name, sa.Text(), nullable=False) for name in ("by", "statement", "sheets")),
+    )
+    op.create_table(
+        "spend_groups",
+        sa.Column("id", ID, primary_key=True),
+        sa.Column("name", sa.Text(), nullable=False),
+        *(sa.Column(name, sa.JSON(), nullable=False) for name in ("accounts", "campaigns")),
+    )
+
+    op.add_column("spend_closings", sa.Column("by", sa.Text(), nullable=False, server_default=""))
+
+    op.create_table(
+        "spend_tokens",
+        sa.Column("network", sa.Text(), primary_key=True),
+        sa.Column("encrypted", sa.Text(), nullable=False),
     )
