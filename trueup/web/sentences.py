@@ -75,9 +75,9 @@ def replace() -> str | Response:
         raise InputError("type the words to replace first")
     if request.method == "GET":
         where = number("after"), catalog_selection()
-        found, after = searching.preview(services(), language, words, by, *where)
-        shown = {"replacements": found, "after": after, "search": words, "by": by}
-        return render_template("replace.html", **tabs(language) | shown)
+        replacements, found = searching.preview(services(), language, words, by, *where)
+        shown = {"replacements": replacements, "found": found, "search": words, "by": by}
+        return render_template("replace.html", **tabs(language) | shown, key_of=searching.key_of)
     seen = dict(each.partition(":")[::2] for each in request.form.getlist("row"))
     if len(seen) > 5 * searching.MOST_REPLACED:
         abort(400, "Those are more sentences than a preview shows.")

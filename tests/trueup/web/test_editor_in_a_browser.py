@@ -166,9 +166,14 @@ def test_the_queue_is_read_with_enter_and_a_search_goes_on_by_itself(site, page,
     expect(page.get_by_text("Saved in 3 fields.")).to_have_count(2)
     assert site.read(items.load, ids[2:])[0].translations["de", "description"].lines[0].by.is_person
     monkeypatch.setattr(searching, "SECONDS_FOR_A_PAGE", 0)
+    monkeypatch.setattr(searching, "RESOURCES_AT_ONCE", 1)
     page.goto("/review/sentences?q=DE")
     expect(page.locator("[data-further]")).to_have_count(0)
     expect(page.locator("[data-at]")).to_have_count(5)
+    page.goto("/review/replace?language=de&q=Shirt&by=Hemd")
+    expect(page.get_by_text("3 selected")).to_be_visible()
+    page.get_by_role("button", name="Replace").click()
+    expect(page.get_by_text("Replaced in 3 sentences.")).to_be_visible()
 
 
 def test_the_picture_is_loaded_with_no_referrer(site, page):

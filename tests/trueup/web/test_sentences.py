@@ -71,6 +71,7 @@ def test_the_shops_own_text_is_found_and_replaced_in_any_script(site):
 
 def test_a_search_that_runs_out_of_time_goes_on_where_it_stopped(shop, monkeypatch):
     monkeypatch.setattr(searching, "SECONDS_FOR_A_PAGE", 0)
+    monkeypatch.setattr(searching, "RESOURCES_AT_ONCE", 1)
     found, after = [], 0
     for _ in range(3):
         page = searching.search(shop.services, "de", "shirt", after)

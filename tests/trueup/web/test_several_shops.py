@@ -137,7 +137,7 @@ def test_a_live_shop_other_than_main_is_missed_when_it_is_left_alone(site, two_l
     assert ["Shop eu: A live shop is connected, but" in each for each in listed()] == [True]
 
 
-@pytest.mark.parametrize("small", [0, 2_000])
+@pytest.mark.parametrize("small", [0, 100])
 def test_sentences_keep_to_the_selection(either_site, monkeypatch, small):
     site = either_site
     monkeypatch.setattr(browsing, "SMALL_SELECTION", small)

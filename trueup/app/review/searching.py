@@ -17,7 +17,7 @@ from domain.review.rows import FieldRows, Row
 from trueup.app.review import editor, sentences
 from trueup.app.review.submitting import submit
 from trueup.app.services import Services
-from trueup.ledger.people import launches
+from trueup.ledger.chunks import chunks
 from trueup.ledger.translation import browsing, items, wordings
 from trueup.ledger.translation.browsing import PAGE_ROWS
 
@@ -52,9 +52,9 @@ def by_reach(
 ) -> Matches:
     """Return a page of distinct sentences that have a translation, the most shared first."""
     with services.database.read() as connection:
-        only = browsing.sentences_in(connection, selection)
+        only, its_uses = browsing.sentences_in(connection, selection)
         ids = wordings.by_reach(connection, language, corrected, skip, PAGE_ROWS + 1, *only)
-        found = sentences.examples(connection, language, shown := ids[:PAGE_ROWS], selection)
+        found = sentences.examples(connection, language, shown := ids[:PAGE_ROWS], *its_uses)
         rows = (found[id_] for id_ in shown if id_ in found and found[id_].text is not None)
         after = (skip + PAGE_ROWS) * (len(ids) > PAGE_ROWS)
         return Matches(editor.with_reach(connection, language, rows), after)
@@ -84,21 +84,19 @@ def search(
 ) -> Matches:
     """Find the sentences with these words on either side, in the resources after this one.
 
-    For `replacing`, only the translations count, and it goes on until it has a full list.
+    For `replacing`, only the translations count, and the list is longer.
     """
-    most = MOST_REPLACED if replacing else PAGE_ROWS
-    deadline, found = monotonic() + SECONDS_FOR_A_PAGE, dict[str, Row]()
+    most, found = MOST_REPLACED if replacing else PAGE_ROWS, dict[str, Row]()
     with services.database.read() as connection:
         last = browsing.last_id(connection)
-        for done, rows in _holding(connection, language, words, after, selection, not replacing):
+        for id_, rows in _holding(connection, language, words, after, selection, not replacing):
+            after = id_
             for row in rows:
                 found.setdefault(key_of(row), row)
-            if done < last and (len(found) >= most or (monotonic() > deadline and not replacing)):
+            if len(found) >= most:
                 break
-        else:
-            done = 0
         rows = _most_shared_first(connection, language, found.values())
-    return Matches(rows, done, done / last if done else 1.0)
+    return Matches(rows, after, after / last) if after < last else Matches(rows)
 
 
 def _most_shared_first(connection: Connection, language: str, rows: Iterable[Row]) -> list[Row]:
@@ -117,10 +115,10 @@ def preview(
     by: str,
     after: int = 0,
     selection: CatalogSelection = EVERYTHING,
-) -> tuple[list[Replacement], int]:
-    """Show what replacing would do to the first sentences found. Also return where they end."""
+) -> tuple[list[Replacement], Matches]:
+    """Show what replacing would do to the first sentences found."""
     found = search(services, language, words, after, selection, replacing=True)
-    return [_replacement(row, words, by) for row in found.rows], found.after
+    return [_replacement(row, words, by) for row in found.rows], found
 
 
 def replace(
@@ -158,40 +156,30 @@ def _holding(
     selection: CatalogSelection,
     in_sources: bool,
 ) -> Iterator[tuple[int, list[Row]]]:
-    """Yield the id up to which all has been read, with the rows found on the way."""
-    pattern, last = pattern_for(words), browsing.last_id(connection)
-    chosen = set(launches.among(connection, selection)) if selection else None
+    """Yield the id up to which all has been read, with the rows found on the way, for a moment."""
+    pattern, deadline = pattern_for(words), monotonic() + SECONDS_FOR_A_PAGE
 
     def matches(row: Row) -> bool:
         return holds(row.text, pattern) or (in_sources and holds(row.source, pattern))
 
     seen = set[tuple[int, str, str | None, object]]()
-    for start in range(after, last if words.strip() else 0, RESOURCES_AT_ONCE):
-        end, names = start + RESOURCES_AT_ONCE, dict[int, list[str]]()
-        if chosen is not None and chosen.isdisjoint(range(start + 1, end + 1)):
-            continue
-        found = items.mentioning(connection, language, words, start, end)
+    for ids in chunks(browsing.following(connection, selection, after), RESOURCES_AT_ONCE):
+        found = items.mentioning(connection, language, words, ids, in_sources=in_sources)
+        names: dict[int, list[str]] = {}
         for id_, name, context, source, text, lines in found:
-            if chosen is not None and id_ not in chosen:
-                continue
             # A sentence that thousands of fields share is cut out of only the first.
-            keys = {
-                (
-                    line.key,
-                    context,
-                    line.text,
-                    line.by in (By.ONLY_HERE, By.APPROVED) and (id_, name),
-                )
-                for line in lines
-            }
+            own = (By.ONLY_HERE, By.APPROVED)
+            keys = {(it.key, context, it.text, it.by in own and (id_, name)) for it in lines}
             is_new = any(holds(xml, pattern) for _, _, xml, _ in keys - seen)
             in_source = in_sources and (keys - seen or not lines) and may_hold(source, words)
             if in_source or (is_new if lines else may_hold(text, words)):
                 names.setdefault(id_, []).append(name)
                 seen |= keys
-        for id_, its in sorted(names.items()):
-            for fields, item in items.stream_fields(connection, [id_], [language]):
-                wanted = (name for name, _ in item.fields(language) if name in its)
-                shown = (FieldRows(item, fields.get(item, language, name)) for name in wanted)
-                yield id_, [row for it in shown for row in it.rows if matches(row)]
-        yield end, []
+        for fields, item in items.stream_fields(connection, sorted(names), [language]):
+            wanted = (name for name, _ in item.fields(language) if name in names[item.id])
+            shown = (FieldRows(item, fields.get(item, language, name)) for name in wanted)
+            yield item.id, [row for it in shown for row in it.rows if matches(row)]
+        if monotonic() > deadline and len(ids) == RESOURCES_AT_ONCE:
+            yield ids[-1], []
+            return
+    yield browsing.last_id(connection), []

@@ -2,24 +2,19 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
-from sqlalchemy import Connection
+from sqlalchemy import ColumnElement, Connection
 
 from domain.field.cut_field import cut_field
 from domain.field.states import State
-from domain.people.launch import EVERYTHING, CatalogSelection
 from domain.review.rows import FieldRows, Row
-from trueup.ledger.translation import browsing, items, sentence_index
+from trueup.ledger.translation import items, sentence_index
 
 
 def examples(
-    connection: Connection,
-    language: str,
-    ids: Collection[int],
-    selection: CatalogSelection = EVERYTHING,
+    connection: Connection, language: str, ids: Collection[int], *only: ColumnElement[bool]
 ) -> dict[int, Row]:
-    """Return each sentence as one of its fields in the selection has it."""
-    first = sentence_index.first_holders(connection, ids, *browsing.holding(selection))
-    holders = sorted(set(first.values()))
+    """Return each sentence as one of its fields has it."""
+    holders = sorted(set(sentence_index.first_holders(connection, ids, *only).values()))
     return {each.id: each for each in distinct(connection, holders, language, among=ids)}
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import ceil
+from typing import Any
 
 from domain.catalog.item import Item
 from domain.catalog.resources import Resource
@@ -34,7 +35,7 @@ def of_backlog(services: Services, settings: SweepSettings, *, quick: bool) -> C
     with services.database.read() as connection:
         due = {code: its.due for code, its in overview.counts(connection, settings).items()}
         jobs = sum(due.values())
-        every = max(ceil(jobs / QUICK_SAMPLE), 1) if quick else 1
+        every = _every(jobs, quick)
         ids = browsing.due_ids(connection, groups, every, 2 * QUICK_SAMPLE if quick else None)
         ids = ids or browsing.due_ids(connection, groups, most=QUICK_SAMPLE)
         if every > 1:  # loading is half the work. A language's siblings affect its prompt.
@@ -44,7 +45,8 @@ def of_backlog(services: Services, settings: SweepSettings, *, quick: bool) -> C
         counted = estimate(services, settings, items.stream(connection, ids, settings.targets))
     if every == 1 or not counted.jobs:
         return Cost(counted)
-    return Cost(replace(_scaled(counted, jobs / counted.jobs), jobs=jobs), counted.jobs)
+    found = _extrapolated(counted, jobs / counted.jobs)
+    return replace(found, estimate=replace(found.estimate, jobs=jobs))
 
 
 def of_catalog(
@@ -55,22 +57,9 @@ def of_catalog(
     after: Sequence[Task] = (),
     quick: bool = True,
 ) -> Cost:
-    """Count the stored catalog under settings that are not saved, or tasks that are not done."""
-
-    def under_settings(item: Item) -> Item:
-        its = settings.of(shop_of(item.key))
-        item.skip_fields = its.skip_fields
-        item.other_languages = {*settings.targets} - {*its.targets}
-        return item
-
     with services.database.read() as connection:
         ids = browsing.ids_in(connection, settings.status_groups)
-        every = max(ceil(len(ids) * len(settings.targets) / QUICK_SAMPLE), 1) if quick else 1
-        found = map(under_settings, items.stream(connection, ids[::every], settings.targets))
-        counted = estimate(services, settings, found, afresh=afresh, after=after)
-    if every == 1:
-        return Cost(counted)
-    return Cost(_scaled(counted, len(ids) / len(ids[::every])), counted.jobs)
+    return of_resources(services, settings, ids, quick=quick, afresh=afresh, after=after)
 
 
 def of_resources(
@@ -79,13 +68,22 @@ def of_resources(
     ids: Sequence[int],
     *,
     quick: bool,
+    afresh: bool = False,
     after: Sequence[Task] = (),
 ) -> Cost:
-    every = max(ceil(len(ids) * len(settings.targets) / QUICK_SAMPLE), 1) if quick else 1
+    """The settings need not be saved, nor the tasks done."""
+
+    def under_settings(item: Item) -> Item:
+        its = settings.of(shop_of(item.key))
+        item.skip_fields = its.skip_fields
+        item.other_languages = {*settings.targets} - {*its.targets}
+        return item
+
+    sample = ids[:: _every(len(ids) * len(settings.targets), quick)]
     with services.database.read() as connection:
-        sample = items.stream(connection, ids[::every], settings.targets)
-        counted = estimate(services, settings, sample, after=after)
-    return Cost(counted) if every == 1 else Cost(_scaled(counted, every), counted.jobs)
+        found = map(under_settings, items.stream(connection, sample, settings.targets))
+        counted = estimate(services, settings, found, afresh=afresh, after=after)
+    return _extrapolated(counted, len(ids) / len(sample) if ids else 1)
 
 
 def of_shop(services: Services, settings: SweepSettings, *, quick: bool) -> Cost:
@@ -100,7 +98,7 @@ def of_shop(services: Services, settings: SweepSettings, *, quick: bool) -> Cost
         for shop, its in shops.items()
     }
     jobs = sum(len(keys) * len(shops[shop].targets) for shop in shops for _, keys in lists[shop])
-    every = max(ceil(jobs / QUICK_SAMPLE), 1) if quick else 1
+    every = _every(jobs, quick)
 
     def sample(shop: Shop) -> Iterator[Resource]:
         parts: set[str] = set()  # listed on their own, but translated with their owner
@@ -115,8 +113,7 @@ def of_shop(services: Services, settings: SweepSettings, *, quick: bool) -> Cost
         for shop, its in shops.items()
         for item in as_if_stored(services, its, sample(shop), shop.origin)
     )
-    counted = estimate(services, settings, found)
-    return Cost(counted) if every == 1 else Cost(_scaled(counted, every), counted.jobs)
+    return _extrapolated(estimate(services, settings, found), every)
 
 
 def of_all_work(services: Services, languages: str | None, shop: str | None = None) -> Estimate:
@@ -143,15 +140,16 @@ def _keys(shop: Shop, listing: ShopList) -> list[str]:
     return keys
 
 
-def _scaled(counted: Estimate, factor: float) -> Estimate:
-    def rounded(figure: int) -> int:
-        return int(float(f"{figure * factor:.2g}"))
+def _every(jobs: int, quick: bool) -> int:
+    """Say which share of the resources to count: every first, every second, and so on."""
+    return max(ceil(jobs / QUICK_SAMPLE), 1) if quick else 1
 
-    return replace(
-        counted,
-        jobs=rounded(counted.jobs),
-        fields=rounded(counted.fields),
-        characters=rounded(counted.characters),
-        remembered_characters=rounded(counted.remembered_characters),
-        judge_characters=rounded(counted.judge_characters),
-    )
+
+def _extrapolated(counted: Estimate, factor: float) -> Cost:
+    if factor == 1:
+        return Cost(counted)
+    figures = ("jobs", "fields", "characters", "remembered_characters", "judge_characters")
+    rounded: dict[str, Any] = {
+        name: int(float(f"{getattr(counted, name) * factor:.2g}")) for name in figures
+    }
+    return Cost(replace(counted, **rounded), counted.jobs)

@@ -57,24 +57,23 @@ def _label(connection: Connection, facet: Facet, names: Mapping[int, Iterable[st
     upsert(connection, resource_labels, rows)
 
 
-def conditions(
-    selection: CatalogSelection, id_: ColumnElement[int], *, listing: bool = True
-) -> list[ColumnElement[bool]]:
+def conditions(selection: CatalogSelection, id_: ColumnElement[int]) -> list[ColumnElement[bool]]:
     """Return what keeps a query to the selection, given its column of resources' ids.
 
     SQLite lists all of an IN before it starts. So only the part that is likely to be the smallest
-    is one, and none if `listing` is off. The others are looked up for each row that is left.
+    is one, and the others are looked up for each row that is left.
     """
     parts: list[Select[int]] = [
         select(_c.resource_id).where(_c.facet == facet, _c.key.in_(by_key(names)))
         for facet, names in reversed(selection.labels.items())
     ]
-    its = resources.alias().c
+    its = resources.c if id_ is resources.c.id else resources.alias().c
     own = [its.changed_at >= selection.changed_since] if selection.changed_since else []
     own += [its.shop == selection.shop] if selection.shop else []
-    parts += [select(its.id).where(*own)] if own else []
-    listed = [id_.in_(parts.pop(0))] if listing and parts else []
-    return listed + [part.where(part.selected_columns[0] == id_).exists() for part in parts]
+    if own and id_ is not resources.c.id:
+        parts, own = [*parts, select(its.id).where(*own)], []
+    looked_up = [part.where(part.selected_columns[0] == id_).exists() for part in parts[1:]]
+    return [*map(id_.in_, parts[:1]), *looked_up, *own]
 
 
 def ids(
@@ -89,12 +88,6 @@ def ids(
         select(resources.c.id).filter_by(shop=selection.shop).limit(1)
     ):
         raise InputError(f"no resource is in the shop {selection.shop[:40]!r}")
-    return among(connection, selection, *only)
-
-
-def among(
-    connection: Connection, selection: CatalogSelection, *only: ColumnElement[bool]
-) -> Sequence[int]:
     chosen = select(resources.c.id).where(*conditions(selection, resources.c.id), *only)
     return connection.scalars(chosen.order_by(resources.c.id)).all()
 

@@ -50,15 +50,17 @@ def status(connection: Connection, name: str = MAIN) -> ShopStatus:
     waits = exists().where(
         translation_status.c.resource_id == resources.c.id, translation_status.c.unpublished > 0
     )
+    # Given an equality, SQLite would start from the shop's name, and read the whole catalog.
+    is_its = resources.c.shop + "" == name
     failing = (
         select(resources.c.kind, resources.c.key, shop_resources.c.error, shop_resources.c.retry_at)
         .join(shop_resources)
-        .where(shop_resources.c.retry_at.is_not(None), waits, resources.c.shop == name)
+        .where(shop_resources.c.retry_at.is_not(None), waits, is_its)
     )
     first = failing.order_by(shop_resources.c.retry_at).limit(FAILURES_SHOWN)
     failing_count = select(func.count()).select_from(failing.subquery())
     missing = select(func.count()).select_from(resources.join(shop_resources))
-    missing = missing.where(shop_resources.c.missing_since.is_not(None), resources.c.shop == name)
+    missing = missing.where(shop_resources.c.missing_since.is_not(None), is_its)
     return ShopStatus(
         configured=bool(progress.scope),
         origin=progress.origin,

@@ -1,6 +1,6 @@
 """Lists for people to page through. A page starts at an id, so a deep one costs no more."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -30,7 +30,7 @@ PAGE_ROWS = 50
 FAILING = "failing"
 STATES = (*FIELD_COUNTS, FAILING)
 MOST_SEARCH_WORDS = 8
-SMALL_SELECTION = 2_000  # resources
+SMALL_SELECTION = 20_000  # resources
 # A bound zero would keep the databases from using their partial indexes.
 _ZERO: ColumnElement[int] = literal_column("0")
 
@@ -75,6 +75,13 @@ def page(
         return Page(ids[:rows][::-1], len(ids) > rows, True)
     ids = connection.scalars(query.where(id_ > after).order_by(id_)).all()
     return Page(ids[:rows], after > 0, len(ids) > rows)
+
+
+def following(connection: Connection, selection: CatalogSelection, after: int) -> Iterator[int]:
+    """Yield the selection's resources that come after this one, reading only as many as needed."""
+    while ids := page(connection, Filter(selection=selection), after=after, rows=10_000).ids:
+        yield from ids
+        after = ids[-1]
 
 
 def last_id(connection: Connection) -> int:
@@ -166,24 +173,26 @@ def with_failed_checks(
     )
 
 
-def holding(selection: CatalogSelection) -> list[ColumnElement[bool]]:
-    """Return what keeps the uses of a sentence to the selection."""
-    return launches.conditions(selection, sentence_uses.c.resource_id, listing=False)
+def sentences_in(
+    connection: Connection, selection: CatalogSelection
+) -> tuple[list[ColumnElement[bool]], list[ColumnElement[bool]]]:
+    """Return what keeps the sentences to the selection, and what keeps their uses to it.
 
-
-def sentences_in(connection: Connection, selection: CatalogSelection) -> list[ColumnElement[bool]]:
-    """Return what keeps the sentences to those of the selection.
-
-    A small one's are listed. A large one's are so common that it is quicker to try each in turn.
+    A small selection's sentences are listed. A large one's are so common that it is quicker to
+    try each in turn. Most selections lie close together, so a range of ids rules out much.
     """
     if not selection:
-        return []
-    uses = sentence_uses.c
+        return [], []
+    id_, uses = resources.c.id, sentence_uses.c
+    extent = select(func.count(), func.min(id_), func.max(id_))
+    size, first, last = connection.execute(extent.where(*launches.conditions(selection, id_))).one()
+    # The zero keeps SQLite from looking up each of the selection's ids for each sentence.
+    held = launches.conditions(selection, uses.resource_id + _ZERO)
+    held.append(uses.resource_id.between(first or 0, last or 0))
     used = select(uses.sentence_id).where(uses.fields > 0)
-    first = page(connection, Filter(selection=selection), rows=SMALL_SELECTION)
-    if first.has_later:
-        return [used.where(uses.sentence_id == sentences.c.id, *holding(selection)).exists()]
-    return [sentences.c.id.in_(used.where(uses.resource_id.in_(first.ids)))]
+    if size > SMALL_SELECTION:
+        return [used.where(uses.sentence_id == sentences.c.id, *held).exists()], held
+    return [sentences.c.id.in_(used.where(*launches.conditions(selection, uses.resource_id)))], held
 
 
 def is_held(*holds: Hold) -> ColumnElement[bool]:

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, false, select
 
 from domain.catalog.item import Item
 from domain.catalog.resources import Format, Kind, Origin, SourceText
@@ -114,7 +114,7 @@ def save(
 
 
 def mentioning(
-    connection: Connection, language: str, words: str, after: int, last: int
+    connection: Connection, language: str, words: str, ids: Collection[int], *, in_sources: bool
 ) -> Iterator[tuple[int, str, str, str, str, tuple[Line, ...]]]:
     """Yield the resource, name, context, source, text and lines of fields that may hold the words.
 
@@ -127,9 +127,9 @@ def mentioning(
         sources.c.resource_id == c.resource_id,
         sources.c.field == c.field,
         c.language == language,
-        c.resource_id.between(after + 1, last),
+        c.resource_id.in_(ids),
         c.fingerprint != "",
-        c.text.icontains(run) | sources.c.text.icontains(run),
+        c.text.icontains(run) | (sources.c.text.icontains(run) if in_sources else false()),
     )
     for id_, name, context, source, text, whole, lines in connection.execute(found).all():
         yield id_, name, context, source, text, _LINES.decode("[]" if whole else lines)

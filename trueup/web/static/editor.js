@@ -5,6 +5,7 @@ import { MarkedText } from "./marks.js";
 const APPLYING_MILLISECONDS = 500;
 const OTHERS_MILLISECONDS = 10_000;
 const SIGNED_OUT = "You are signed out. Your text is still here: sign in from another tab, and try again.";
+const ROWS_OF_A_REPLACEMENT = 200;
 const ROWS_OF_A_SEARCH = 50;
 const NO_ANSWER = "The service did not answer. Your text is still here: try again.";
 
@@ -169,16 +170,25 @@ async function approve(event) {
 }
 
 // The server searches for a moment at a time. This asks again until the list is long enough.
-async function searchFurther() {
-  const wanted = rows().length + ROWS_OF_A_SEARCH;
-  for (let link; rows().length < wanted && (link = document.querySelector("[data-further]")); ) {
+async function searchFurther(found, wanted) {
+  for (let link; found.children.length < wanted && (link = document.querySelector("[data-further]")); ) {
     const response = await fetch(link.href, { headers: { "Trueup-Live": "1" } });
     if (!response.ok) return;
-    const [page, known] = [parsed(await response.text()), new Set(rows().map((row) => row.dataset.copy))];
-    list.append(...[...page.querySelectorAll("[data-at]")].filter((row) => !known.has(row.dataset.copy)));
-    rows().forEach(textOf);
+    const [page, known] = [parsed(await response.text()), new Set([...found.children].map((row) => row.dataset.copy))];
+    found.append(...[...page.querySelectorAll("[data-copy]")].filter((row) => !known.has(row.dataset.copy)));
+    if (found === list) rows().forEach(textOf);
     document.getElementById("rest").replaceWith(page.getElementById("rest"));
   }
+}
+
+// Nothing is replaced while the preview is still growing.
+const replacements = document.getElementById("replacements");
+if (replacements) {
+  const button = Object.assign(document.querySelector("[data-submit]"), { disabled: true });
+  searchFurther(replacements, ROWS_OF_A_REPLACEMENT).finally(() => {
+    button.disabled = false;
+    replacements.dispatchEvent(new Event("change", { bubbles: true }));
+  });
 }
 
 if (list) {
@@ -203,11 +213,11 @@ if (list) {
   document.addEventListener("click", (event) => {
     if (!event.target.matches("[data-further]")) return;
     event.preventDefault();
-    searchFurther();
+    searchFurther(list, rows().length + ROWS_OF_A_SEARCH);
   });
   document.getElementById("approval")?.addEventListener("submit", approve);
   addEventListener("beforeunload", (event) => changedRows().length && event.preventDefault());
-  if (rows().length < ROWS_OF_A_SEARCH) searchFurther();
+  searchFurther(list, ROWS_OF_A_SEARCH);
 }
 
 // A catalog's picture may have moved, or be out of this browser's reach.

@@ -1,7 +1,6 @@
 """A sentence is corrected once, and the correction holds everywhere."""
 
 from dataclasses import replace
-from unittest.mock import patch
 
 import pytest
 
@@ -221,8 +220,7 @@ def test_the_queue_has_the_widest_sentences_first_and_loses_those_that_are_corre
     shop.correct("a", 1, "Liegend trocknen.")
     assert queue()[0].id == second.id
     assert [(each.text, each.reach) for each in queue(corrected=True)] == [("Liegend trocknen.", 3)]
-    with patch.object(searching, "SECONDS_FOR_A_PAGE", 600):
-        found = searching.search(shop.services, "de", "LIEGEND  trock").rows
+    found = searching.search(shop.services, "de", "LIEGEND  trock").rows
     assert found == queue(corrected=True)
     with shop.database.read() as connection:
         assert wordings.examples(connection, "de") == (("Dry it flat.", "Liegend trocknen."),)
