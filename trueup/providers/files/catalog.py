@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
+from sys import intern
 from typing import Self
 
 from domain.catalog.item import FieldFilter
@@ -64,8 +65,11 @@ class CatalogFile:
 
     def field_filter(self) -> FieldFilter:
         """Tell the file's own fields from those that earlier files gave the same products."""
-        hashes = {hash((it.kind, it.key, text.field)) for it in self.resources for text in it.texts}
-        return lambda kind, key, name: hash((kind, key, name)) in hashes
+        fields = {
+            hash((it.kind, it.key)): tuple(intern(text.field) for text in it.texts)
+            for it in self.resources
+        }
+        return lambda kind, key, name: name in fields.get(hash((kind, key)), ())
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import zip_longest
 from unicodedata import normalize
 from urllib.parse import unquote
@@ -31,6 +32,7 @@ def is_rounded(identifier: str) -> bool:
     return _ROUNDED.fullmatch(identifier) is not None
 
 
+@lru_cache
 def status_named(cell: str) -> str | None:
     word = normalize("NFKC", cell).lower().removesuffix(".0").rstrip(".")
     return _STATUSES.get(word, word) or None
@@ -42,6 +44,8 @@ def has_markup(text: str) -> bool:
 
 def split(cell: str, separator: str) -> list[str]:
     """Split at each separator that has no backslash before it."""
+    if "\\" not in cell:
+        return [item.strip() for item in cell.split(separator)]
     items = re.split(rf"(?<!\\){re.escape(separator)}", cell)
     return [item.replace(f"\\{separator}", separator).strip() for item in items]
 

@@ -27,7 +27,7 @@ def column_name(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.casefold())
 
 
-class FileRow(Struct, frozen=True, array_like=True):
+class FileRow(Struct, frozen=True, array_like=True, gc=False):
     number: int  # as a spreadsheet counts, so a cell of many lines is still one row
     cells: list[str]
 
@@ -36,7 +36,10 @@ class FileRow(Struct, frozen=True, array_like=True):
 
     def __getitem__(self, column: int | None) -> str:
         """Return the cell's trimmed text, or "" for a column that the file lacks."""
-        return "" if column is None else with_line_feeds(self.cells[column].strip())
+        if column is None:
+            return ""
+        cell = self.cells[column]
+        return with_line_feeds(cell.strip()) if cell else cell
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,9 +154,12 @@ class FileTable:
                 continue
             first_rows.setdefault(len(cells), number)
             cells += [""] * (width - len(cells))
-            if prose := [at for at in unread if cells[at] and _has_prose(cells[at])]:
-                self._with_prose.update(prose)
-                unread.difference_update(prose)
+            if _may_be_prose("".join([cells[at] for at in unread])):  # few rows pass
+                prose = {
+                    at for at in unread if _may_be_prose(cells[at]) and PROSE.search(cells[at])
+                }
+                self._with_prose |= prose
+                unread -= prose
             yield FileRow(number, cells)
         short_rows = [first for length, first in first_rows.items() if length < width]
         if self._rows.ends_in_mid_line and short_rows == [number]:
@@ -175,5 +181,5 @@ class FileTable:
         return next(filter(None, cells), "")[:200]
 
 
-def _has_prose(cell: str) -> bool:
-    return (" " in cell or not cell.isascii()) and PROSE.search(cell) is not None
+def _may_be_prose(text: str) -> bool:
+    return " " in text or not text.isascii()
