@@ -4,11 +4,11 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, func, select
 
 from domain.catalog.item import Item
 from domain.field.states import NO_HOLDS, Hold, Line, State, Translation
-from trueup.ledger.chunks import chunks
+from trueup.ledger.chunks import among
 from trueup.ledger.translation import items, sentence_index
 from trueup.ledger.translation.tables import sentences, translations
 
@@ -17,14 +17,15 @@ _LINES = msgspec.json.Decoder(tuple[Line, ...])
 _HOLDS = msgspec.json.Decoder(dict[Hold, str])
 _STATES = {state.value: state for state in State}
 _PLACES = select(*c["resource_id", "language", "field"]).where(
-    c.resource_id.in_(bindparam("ids")), c.language.in_(bindparam("languages"))
+    among(c.resource_id, "ids"), among(c.language, "languages")
 )
 _SHOWN = _PLACES.add_columns(*c["text", "state", "due", "holds", "engine", "suggestion"])
 _STORED = _PLACES.where(c.fingerprint != "").add_columns(
-    *c["lines", "context", "engine"], (c.state == State.FRESH) & c.whole.is_(None)
+    *c["lines", "context", "engine"],
+    (c.state == State.FRESH) & c.whole.is_(None),
 )
 _SOURCES = select(func.coalesce(s.key, s.id), s.text).where(
-    s.id.in_(bindparam("keys")) | s.key.in_(bindparam("keys"))
+    among(s.id, "keys") | among(s.key, "keys")
 )
 
 
@@ -46,7 +47,7 @@ def of(
     connection: Connection, ids: Collection[int], languages: Collection[str]
 ) -> dict[tuple[int, str, str], StoredLines]:
     """Return the lines by resource, language and field. Give it one chunk at a time."""
-    rows: Any = connection.execute(_STORED, {"ids": list(ids), "languages": list(languages)}).all()
+    rows: Any = connection.execute(_STORED, {"ids": ids, "languages": languages}).all()
     return {
         (id_, language, name): StoredLines(_LINES.decode(lines), context, engine, is_fresh)
         for id_, language, name, lines, context, engine, is_fresh in rows
@@ -55,8 +56,7 @@ def of(
 
 def sources(connection: Connection, keys: Collection[int]) -> dict[int, str]:
     """Return the words that each line's key stands for."""
-    found = (connection.execute(_SOURCES, {"keys": chunk}).all() for chunk in chunks(keys))
-    return {key: text for rows in found for key, text in rows}
+    return dict(connection.execute(_SOURCES, {"keys": keys}).all())
 
 
 def texts(
@@ -71,7 +71,7 @@ def texts(
 def shown(connection: Connection, ids: Sequence[int], languages: Collection[str]) -> list[Item]:
     """Load items, never to be saved, with only as much of each translation as an export shows."""
     found = {item.id: item for item in items.load(connection, ids, ())}
-    rows: Any = connection.execute(_SHOWN, {"ids": list(found), "languages": list(languages)}).all()
+    rows: Any = connection.execute(_SHOWN, {"ids": found, "languages": languages}).all()
     for id_, language, name, text, state, due, holds, engine, suggestion in rows:
         holds = _HOLDS.decode(holds) if holds else NO_HOLDS
         found[id_].translations[language, name] = Translation(

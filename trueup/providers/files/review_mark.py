@@ -8,6 +8,7 @@ import re
 from functools import lru_cache
 from typing import Self
 from urllib.parse import quote, unquote
+from zlib import crc32
 
 from msgspec import Struct
 
@@ -23,16 +24,16 @@ _LETTERS = {state: letter for letter, state in _STATES.items()}
 _MARK = re.compile(
     r"([msrfu])(d?)(l?)(w?)_([0-9a-f]{24})([0-9a-f]{10})([0-9a-f]{8})(?:/([^/\s]*)/([^/\s]*))?"
 )
-_WORD = re.compile(r"[^\W\d_]+")
 _SAFE_INTEGER = re.compile(r"0|[1-9]\d{0,10}")
-_WORDS_IN_VALUES = re.compile(
+_WORDS_IN_VALUES = (
     r"[etz]|[ap]m?|eur|usd|gbp|chf|kr|r|zł|kč|[年月日]"
     r"|(?:jan|f[eé][bv]|m[aä]r|mrz|a[pbv]r|ma[iyg]|mei|ju[nli]|a[ou][gû]|ago|se[pt]|o[ck]t|ott|out"
-    r"|nov|d[eéi][cz]|ene|gen|giu|lug)\w{0,7}"
+    r"|nov|d[eéi][cz]|ene|gen|giu|lug)[^\W\d_]{0,7}"
 )
-_BOOLEANS = re.compile(
-    r"true|false|wahr|falsch|vrai|faux|verdade(?:i)?ro|vero|falso|(?:on)?waar|prawda|fałsz"
-)
+_BOOLEANS = r"true|false|wahr|falsch|vrai|faux|verdade(?:i)?ro|vero|falso|(?:on)?waar|prawda|fałsz"
+_VALUE = re.compile(rf"(?=\D*+\d)(?:[\W\d_]|(?>(?:{_WORDS_IN_VALUES})(?![^\W\d_])))++|{_BOOLEANS}")
+_NOT_IN_1252 = re.compile(f"[^\0-\x7f{bytes(range(128, 256)).decode('cp1252', 'ignore')}]")
+_recent_fingerprint = lru_cache(64)(fingerprint)  # a source comes again in each language
 
 
 def trimmed(text: str) -> str:
@@ -42,12 +43,8 @@ def trimmed(text: str) -> str:
 
 def looks_like_a_value(text: str) -> bool:
     """Whether a spreadsheet may take it for a number, date, time or truth value."""
-    text = trimmed(text)[: _LONGEST_VALUE + 1].lower()
-    if len(text) > _LONGEST_VALUE:
-        return False
-    if not any(map(str.isdigit, text)):
-        return _BOOLEANS.fullmatch(text) is not None
-    return all(_WORDS_IN_VALUES.fullmatch(word) for word in _WORD.findall(text))
+    text = trimmed(text)
+    return len(text) <= _LONGEST_VALUE and _VALUE.fullmatch(text.lower()) is not None
 
 
 class Mark(Struct, frozen=True):
@@ -83,28 +80,35 @@ class Mark(Struct, frozen=True):
         return digest(text) == self.translation
 
     def is_for(self, kind: str, key: str, field: str, language: str) -> bool:
-        return _address_digest(kind, key, field, language) == self.address
+        address = f"{kind}\0{key}\0{field}\0{language}"
+        # Sheets from release 0.2.0 and before have the slower digest.
+        return self.address in (f"{crc32(address.encode()):08x}", fingerprint(address)[:8])
 
 
-def content_mark(entry: Entry) -> tuple[str, str]:
-    """Return the two parts of a mark that are the same under any key: its start, and a copy."""
+class Marker:
+    """Writes what `Mark.parse` reads, for one resource's rows."""
+
+    def __init__(self, kind: str, key: str) -> None:
+        self._address = crc32(f"{kind}\0{key}\0".encode())
+        is_fragile = _may_be_rewritten(key) or _NOT_IN_1252.search(key) or trimmed(key) != key
+        self._key = quote(key, safe="") if is_fragile else ""
+
+    def mark(self, start: str, place: bytes, copy: str) -> str:
+        """It is given the row's `content_mark`."""
+        mark = f"{start}{crc32(place, self._address):08x}"
+        return f"{mark}/{self._key}/{copy}" if self._key or copy else mark
+
+
+def content_mark(entry: Entry) -> tuple[str, bytes, str]:
+    """Return the parts of a mark that are the same in any resource."""
     text = entry.translation or ""
-    flags = "d" * entry.must_be_read + "l" * _is_too_long(text) + "w" * _needs_unicode(text)
-    start = f"{_LETTERS[entry.state]}{flags}_{fingerprint(entry.source)}{digest(text)}"
-    return start, quote(text, safe="") if _may_be_rewritten(text) else ""
-
-
-def mark_of(entry: Entry, start: str, copy: str) -> str:
-    """Write what `Mark.parse` reads, given the entry's `content_mark`."""
-    address = _address_digest(entry.kind, entry.key, entry.field, entry.language)
-    key = _key_copy(entry.key)
-    return f"{start}{address}/{key}/{copy}" if key or copy else start + address
-
-
-@lru_cache(maxsize=1)
-def _key_copy(key: str) -> str:
-    is_fragile = _may_be_rewritten(key) or _needs_unicode(key) or trimmed(key) != key
-    return quote(key, safe="") if is_fragile else ""
+    needs_unicode = not text.isascii() and _NOT_IN_1252.search(text) is not None
+    flags = "d" * entry.must_be_read + "l" * _is_too_long(text) + "w" * needs_unicode
+    return (
+        f"{_LETTERS[entry.state]}{flags}_{_recent_fingerprint(entry.source)}{digest(text)}",
+        f"{entry.field}\0{entry.language}".encode(),
+        quote(text, safe="") if _may_be_rewritten(text) else "",
+    )
 
 
 def _is_too_long(text: str) -> bool:
@@ -115,11 +119,3 @@ def _is_too_long(text: str) -> bool:
 
 def _may_be_rewritten(text: str) -> bool:
     return looks_like_a_value(text) and not _SAFE_INTEGER.fullmatch(text)
-
-
-def _needs_unicode(text: str) -> bool:
-    return not text.isascii() and len(text.encode("cp1252", "ignore")) < len(text)
-
-
-def _address_digest(*parts: str) -> str:
-    return fingerprint("\0".join(parts))[:8]

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import groupby
+from operator import attrgetter
 from typing import TextIO
 
 from msgspec.structs import replace
@@ -17,9 +19,9 @@ from trueup.providers.files.formulas import escaped_throughout, unescaped_throug
 from trueup.providers.files.review_mark import (
     MAX_CELL_CHARACTERS,
     Mark,
+    Marker,
     content_mark,
     looks_like_a_value,
-    mark_of,
     trimmed,
 )
 from trueup.providers.files.table import FileRow, FileTable
@@ -54,24 +56,26 @@ class ReviewSheet:
 def write(entries: Iterable[Entry], file: TextIO) -> int:
     file.write("\ufeff")  # without it, Excel reads UTF-8 as Windows-1252
     file.write(",".join(HEADINGS) + "\r\n")
-    escaped = lru_cache(64)(_escaped)  # a key and a source come again in each language
+    escaped = lru_cache(64)(_escaped)  # a source comes again in each language
 
     @lru_cache(REMEMBERED_ROWS)
-    def content(entry: Entry) -> tuple[str, str, str]:
+    def content(entry: Entry) -> tuple[str, tuple[str, bytes, str]]:
         # Every cell is quoted, so that no formula runs on into the next one.
         cells = (
             f'"{escaped(entry.field)}","{entry.language}","{escaped(entry.source)}",'
             f'"{_escaped(entry.translation)}","{entry.state}",'
-            f'"{escaped(entry.note)}","{escaped(entry.suggestion)}"'
+            f'"{_escaped(entry.note)}","{_escaped(entry.suggestion)}"'
         )
-        return cells, *content_mark(entry)
+        return cells, content_mark(entry)
 
     count = 0
-    for entry in entries:
-        cells, start, copy = content(replace(entry, key=""))
-        mark = mark_of(entry, start, copy)
-        file.write(f'"{entry.kind}","{escaped(entry.key)}",{cells},"{mark}"\r\n')
-        count += 1
+    for (kind, key), its in groupby(entries, attrgetter("kind", "key")):
+        address, mark = f'"{kind}","{_escaped(key)}"', Marker(kind, key).mark
+        contents = [content(replace(entry, key="")) for entry in its]
+        file.write(
+            "".join([f'{address},{cells},"{mark(*parts)}"\r\n' for cells, parts in contents])
+        )
+        count += len(contents)
     return count
 
 
@@ -89,13 +93,15 @@ def write_workbook(entries: Iterable[Entry], file: TextIO) -> int:
         )
     sheet.write_row(0, 0, HEADINGS, book.add_format({"bold": True}))
     sheet.freeze_panes(1, 0)
+    marker = lru_cache(1)(Marker)
     for count, entry in enumerate(entries, 1):
         if count > MAX_WORKBOOK_ROWS:
             raise InputError(
                 f"a workbook holds {MAX_WORKBOOK_ROWS:,} rows: "
                 "export one language or state at a time, or export as csv"
             )
-        for column, cell in enumerate((*_cells(entry), mark_of(entry, *content_mark(entry)))):
+        mark = marker(entry.kind, entry.key).mark(*content_mark(entry))
+        for column, cell in enumerate((*_cells(entry), mark)):
             # XlsxWriter would pass a text that starts with <r> on as XML.
             sheet.write_string(count, column, f" {cell}" if cell.startswith("<r>") else cell, text)
     sheet.autofilter(0, 0, count, len(HEADINGS) - 1)
@@ -114,7 +120,7 @@ def _cells(entry: Entry) -> list[str]:
 
 def _escaped(cell: str | None) -> str:
     """Make text fit to stand between a cell's quotes. The csv module takes ten times as long."""
-    return escaped_throughout(cell or "").replace('"', '""')
+    return escaped_throughout(cell).replace('"', '""') if cell else ""
 
 
 def recognises(table: FileTable) -> bool:
