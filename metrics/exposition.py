@@ -83,7 +83,7 @@ def _ledger(services: Services, *, money: bool) -> Iterator[Metric]:
 
 def _providers(found: Readings) -> Iterator[Metric]:
     """A provider that is no longer in use is never called, so its last error is left out."""
-    now, latest = found.now, found.cooldowns.items()
+    now, latest = found.status.at, found.cooldowns.items()
     current = [(name, last if name in found.in_use else None) for name, last in latest]
     yield gauge_by(
         "provider_cooldown_active",

@@ -26,7 +26,7 @@ def backlog(found: Readings) -> Iterator[Metric]:
     yield gauge(
         "translation_backlog_age_seconds",
         "How long the oldest job in the backlog has been due.",
-        max((found.now - oldest).total_seconds(), 0) if oldest else 0,
+        max((found.status.at - oldest).total_seconds(), 0) if oldest else 0,
     )
     yield gauge("translation_in_flight_jobs", "Unfinished jobs.", sweep.in_flight)
     yield gauge(

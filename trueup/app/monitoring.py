@@ -23,7 +23,6 @@ PROVIDERS = (*NETWORKS, *ENGINES, JUDGE, *(origin for origin in Origin if origin
 
 @dataclass(frozen=True)
 class Readings:
-    now: datetime
     status: Standing
     settings: SweepSettings
     invalid_settings: set[str]
@@ -34,7 +33,7 @@ class Readings:
 
 
 def read(services: Services) -> Readings:
-    now, found = services.now(), status(services)
+    found = status(services)
     with services.database.read() as connection:
         settings, _ = settings_table.read_for_display(connection, SweepSettings)
         models = sweep_record.read(connection).engines  # each as `engine (model)`
@@ -42,7 +41,6 @@ def read(services: Services) -> Readings:
         in_use = engines or {services.environment.trueup_engine.lower()}
         in_use |= {found.shop.origin} if found.shop.origin else set()
         return Readings(
-            now,
             found,
             settings,
             {problem.key for problem in settings_table.malformed(connection)},

@@ -1,5 +1,8 @@
 """The management page, rendered on the server."""
 
+from importlib import import_module
+from pkgutil import iter_modules
+
 from flask import Flask
 from jinja2 import Undefined
 
@@ -10,52 +13,8 @@ from trueup.app.people.users import exist as users_exist
 from trueup.app.review import browsing
 from trueup.app.services import Services
 from trueup.app.status import status
-from trueup.web import (
-    access,
-    catalog,
-    context,
-    editor,
-    errors,
-    files,
-    glossary,
-    guard,
-    launch,
-    notices,
-    overview,
-    probes,
-    publish,
-    retranslate,
-    review,
-    selection,
-    sentences,
-    settings,
-    sign_in,
-    spend,
-    spend_setup,
-    users,
-    wording,
-    work,
-)
+from trueup.web import access, context, guard, notices
 
-PAGES = (
-    overview,
-    catalog,
-    selection,
-    files,
-    review,
-    editor,
-    sentences,
-    publish,
-    glossary,
-    spend,
-    spend_setup,
-    settings,
-    sign_in,
-    users,
-    work,
-    launch,
-    retranslate,
-)
 CONCERN_FINANCE = ("spend_", Trouble.NO_WORKER, Trouble.NO_SCHEDULER)
 
 
@@ -84,10 +43,10 @@ def create_app(services: Services, host: str) -> Flask:
     app.before_request(access.refuse_other_language)
     app.after_request(guard.add_headers)
 
-    for module in (*PAGES, probes, errors):
-        app.register_blueprint(module.blueprint)
+    for each in iter_modules(__path__, f"{__name__}."):
+        if blueprint := getattr(import_module(each.name), "blueprint", None):
+            app.register_blueprint(blueprint)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.jinja_env.filters.update({each.__name__: each for each in wording.FILTERS})
     app.jinja_env.globals.update(
         here=context.here,
         take_notice=notices.take_notice,
@@ -107,5 +66,5 @@ def _needing_attention(known: list[Alert] | Undefined) -> list[Alert]:
 
 
 def _fields_in_review() -> int:
-    waiting = browsing.queue(context.services()).waiting
+    waiting, _ = browsing.queue(context.services())
     return sum(waiting.get(code, 0) for code in context.shown_settings().targets)

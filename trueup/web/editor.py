@@ -11,8 +11,7 @@ from domain.field.submissions import FieldEdit, NotTaken, Refusal
 from domain.languages import language_name
 from domain.plurals import count
 from domain.review.rows import FieldRows
-from domain.review.selection import mark
-from trueup.app.people import presence
+from trueup.app.people import users
 from trueup.app.review import browsing, editor
 from trueup.app.review.submitting import submit_one
 from trueup.web import guard, preview
@@ -44,11 +43,12 @@ FIELD_ACTIONS = {
 
 @blueprint.get("")
 def show(language: str, id_: int, refusal: InputError | None = None) -> Response:
-    opened = _open(language, id_)
+    opened, following = _open(language, id_), _next(language, after=id_)
     page = render_template(
         "review.html",
         **vars(opened) | tabs(language),
-        mark=mark(opened.item),
+        previous=_next(language, before=id_),
+        following=None if following == id_ else following,
         fields=editor.fields(services(), opened.item, language),
         others=others(language, id_)["others"],
         refusal=refusal,
@@ -62,11 +62,9 @@ def show(language: str, id_: int, refusal: InputError | None = None) -> Response
 @blueprint.get("/others")
 def others(language: str, id_: int) -> dict[str, str]:
     """An open editor asks every few seconds, which also tells the others of it."""
-    there = (
-        presence.visit(services(), user(), id_, language)
-        if language in shown_settings().targets
-        else abort(404)
-    )
+    if language not in shown_settings().targets:
+        abort(404)
+    there = users.visit(services(), user(), id_, language)
     names = [
         name if code == language else f"{name} ({language_name(code)})" for name, code in there
     ]
@@ -83,10 +81,7 @@ def approve(language: str, id_: int) -> Response:
         )
     except NotTaken as refusal:
         return show(language, id_, refusal)
-    stay = "stay" in request.form
-    following = (
-        id_ if stay else browsing.next_in_review(services(), language, catalog_selection(), id_)
-    )
+    following = id_ if "stay" in request.form else _next(language, after=id_)
     onward = url_for("review.queue", language=language)
     onward = url_for(".show", language=language, id_=following) if following else onward
     done = f"Approved {count(taken, 'field')} of “{item.title}”."
@@ -150,6 +145,10 @@ def _submit(field: FieldRows, language: str, text: str | None) -> None:
     submit_one(services(), new_change(), edit)
 
 
-def _open(language: str, id_: int) -> browsing.Opened:
-    opened = browsing.open_resource(services(), language, id_, catalog_selection())
-    return opened if opened and language in shown_settings().targets else abort(404)
+def _open(language: str, id_: int) -> browsing.ListedResource:
+    found = browsing.listed(services(), [id_], language)
+    return found[0] if found and language in shown_settings().targets else abort(404)
+
+
+def _next(language: str, **where: int) -> int | None:
+    return browsing.next_in_review(services(), language, catalog_selection(), **where)

@@ -21,22 +21,22 @@ def queue() -> str | Response:
 
 @blueprint.get("/failing")
 def failing() -> str:
-    language = _language(browsing.queue(services()).failing)
-    shown = tabs(language) | listing(browsing.Filter(language, browsing.FAILING))
+    shown = tabs(counted="failing")
+    shown |= listing(browsing.Filter(str(shown["language"]), browsing.FAILING))
     return render_template("review_failing.html", **shown)
 
 
-def tabs(language: str = "") -> dict[str, object]:
-    """Return what the tabs at the top of every review page show."""
-    settings, counts = shown_settings(), browsing.queue(services())
-    return vars(counts) | {
-        "targets": settings.targets,
+def tabs(language: str = "", counted: str = "waiting") -> dict[str, object]:
+    """Return what the tabs at the top of every review page show.
+
+    The language is the one asked for, or else the first that has any of what is `counted`.
+    """
+    settings, (waiting, failing) = shown_settings(), browsing.queue(services())
+    targets, counts = settings.targets, {"waiting": waiting, "failing": failing}
+    first = next(filter(counts[counted].get, targets), "".join(targets[:1]))
+    return {
+        **counts,
+        "targets": targets,
         "source_language": settings.source_language,
-        "language": language or _language(counts.waiting),
+        "language": language or one_of("language", targets, first),
     }
-
-
-def _language(counts: dict[str, int]) -> str:
-    """The one asked for, or else the first that has anything to show."""
-    targets = shown_settings().targets
-    return one_of("language", targets, next(filter(counts.get, targets), "".join(targets[:1])))

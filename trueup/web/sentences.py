@@ -73,7 +73,7 @@ def replace() -> str | Response:
     language, words, by = _target(), _typed("q").strip(), _typed("by")
     if not words:
         raise InputError("type the words to replace first")
-    if request.method == "GET":
+    if request.method != "POST":
         where = number("after"), catalog_selection()
         replacements, found = searching.preview(services(), language, words, by, *where)
         shown = {"replacements": replacements, "found": found, "search": words, "by": by}

@@ -5,15 +5,17 @@ import re
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
-from babel import Locale
 from babel.numbers import format_compact_decimal
+from flask import Blueprint
 from markupsafe import Markup
 
-from domain.languages import language_name
+from domain.languages import direction, language_name
 from domain.plurals import count
 from domain.spend.totals import cents
 from domain.wording import duration
 from trueup.web.context import services
+
+blueprint = Blueprint("wording", __name__)
 
 FIELD_NAMES = {"seo_title": "SEO title", "seo_description": "SEO description"}
 # What the page has in place of the options that a message for a terminal names.
@@ -71,19 +73,7 @@ def field_label(name: str) -> str:
     return " · ".join([FIELD_NAMES.get(kind) or kind.replace("_", " ").capitalize(), *rest])
 
 
-def direction(language: str) -> str:
-    return Locale.parse(language, sep="-").text_direction
-
-
-FILTERS = (
-    count,
-    money,
-    compact,
-    duration,
-    day_name,
-    moment,
-    sentence,
-    field_label,
-    direction,
-    language_name,
-)
+for each in (count, money, compact, duration, day_name, moment, sentence, field_label):
+    blueprint.add_app_template_filter(each)
+blueprint.add_app_template_filter(direction)
+blueprint.add_app_template_filter(language_name)

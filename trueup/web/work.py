@@ -6,7 +6,7 @@ from flask import Blueprint, render_template, request
 
 from domain.errors import InputError
 from domain.people.users import Role
-from trueup.app.people import work
+from trueup.app.people import users
 from trueup.web.context import services, user
 
 blueprint = Blueprint("work", __name__)
@@ -20,7 +20,7 @@ def show() -> str:
     only = user().name if user().role is Role.TRANSLATOR else None
     return render_template(
         "work.html",
-        counts=work.report(services(), first, last, only),
+        counts=users.work_done(services(), first, last, only),
         first=first,
         last=last,
         end_of_last_month=this_month - date.resolution,

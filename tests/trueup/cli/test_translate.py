@@ -11,6 +11,7 @@ from threading import Event
 import pytest
 from flask import request
 
+from tests.hurrying import hurry
 from tests.servers import eventually, free_port
 from tests.simulated.deepl import SimulatedDeepL
 from tests.simulated.hub import SimulatedHub, write_marian
@@ -95,6 +96,7 @@ def test_it_stops_at_the_budget_and_at_a_bad_key_and_goes_on_once_they_are_mende
 
 
 def test_it_gives_up_on_an_engine_that_cannot_be_reached(shop):
+    hurry(shop, "trueup.app.sweep.drain:PATIENCE")
     summary, _ = translate(shop, status=1, DEEPL_SERVER_URL=f"http://127.0.0.1:{free_port()}")
     assert (summary["reason"], summary["failed"]) == ("cooling_down", [])
     assert shop.json("status")["sweep"]["in_flight"] == 0

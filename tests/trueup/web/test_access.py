@@ -88,3 +88,12 @@ def test_the_metrics_tell_of_money_only_to_those_who_see_spend(site, role, told)
     client = site.add_user("kim", role, *["de"] * (role == "translator"))
     assert ("trueup_spend_cost" in client.get("/metrics").text) == told
     assert "trueup_spend_cost" not in site.get("/metrics")
+
+
+def test_asking_for_a_pages_headers_starts_nothing(site):
+    site.set(languages="de")
+    site.stock("hat", "Felt hat", status="draft")
+    drafts = "/catalog/ahead?since=2000-01-01"
+    for address in (drafts, "/retranslate?language=de", "/review/replace?language=de&q=a"):
+        assert site.client.head(address).status_code == 200
+    assert "will translate 1 draft" in site.get(drafts)

@@ -24,10 +24,11 @@ PASSWORD = "correct horse"
 
 
 @pytest.fixture(scope="module")
-def service(tmp_path_factory):
+def service(tmp_path_factory, warm_python):
     with SimulatedDeepL() as deepl, SimulatedAmazon() as amazon:
         variables = deepl.variables | amazon.variables | {"TRUEUP_PASSWORD": PASSWORD}
-        install, port = Install(tmp_path_factory.mktemp("service"), **variables), free_port()
+        install = Install(tmp_path_factory.mktemp("service"), warm_python.start, **variables)
+        port = free_port()
         # The nightly may be due, and must then leave the older days to the heal.
         install.run(
             "settings", "sweep_enabled=false", "languages=de", "review=always", "restate_days=1"

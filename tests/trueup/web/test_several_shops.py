@@ -171,3 +171,4 @@ def test_sentences_keep_to_the_selection(either_site, monkeypatch, small):
     page = site.get("/review/sentences?shop=eu")
     assert ("Only in eu" in page, "Only in main" in page) == (True, False)
     assert site.form_in(page)["shop"] == "eu"  # the search keeps it
+    assert "/retranslate?language=de&amp;shop=eu" in site.get("/catalog?shop=eu")

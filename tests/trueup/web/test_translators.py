@@ -8,7 +8,7 @@ import pytest
 from domain.glossary.terms import Term
 from tests.trueup.web.test_access import routes
 from trueup.app import glossary
-from trueup.app.people import work
+from trueup.app.people import users
 
 FRENCH = ("FR:", "French", "Chope", "théière")
 
@@ -29,7 +29,7 @@ def shop(site):
 
 
 def counts(site):
-    return [tuple(vars(each).values()) for each in work.report(site.services, None, None)]
+    return [tuple(vars(each).values()) for each in users.work_done(site.services, None, None)]
 
 
 def test_no_page_shows_another_language_and_none_answers_for_one(shop):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from domain.catalog.item import Item
 from domain.field.states import State
-from domain.people.launch import EVERYTHING, CatalogSelection
+from domain.people.launch import CatalogSelection
 from domain.review.selection import mark
 from trueup.app.services import Services
 from trueup.ledger.translation import browsing, items, jobs, overview
@@ -16,7 +16,9 @@ __all__ = ["FAILING", "PAGE_ROWS", "STATES", "Filter"]
 
 
 @dataclass(frozen=True)
-class ListedField:
+class ListedResource:
+    """A resource, as it stands in one language."""
+
     item: Item
     mark: str
     translated_title: str
@@ -26,34 +28,10 @@ class ListedField:
 
 
 @dataclass(frozen=True)
-class Listing:
-    page: Page
-    lines: list[ListedField]
-
-
-@dataclass(frozen=True)
 class Catalog:
     is_empty: bool
     statuses: Sequence[str]
     in_flight: int
-
-
-@dataclass(frozen=True)
-class Queue:
-    """By language, the fields that wait in review and the jobs that are failing."""
-
-    waiting: dict[str, int]
-    failing: dict[str, int]
-
-
-@dataclass(frozen=True)
-class Opened:
-    """A resource in the editor, with its neighbours in the review queue."""
-
-    item: Item
-    failure: Failure | None
-    previous: int | None
-    following: int | None
 
 
 def catalog(services: Services) -> Catalog:
@@ -62,53 +40,38 @@ def catalog(services: Services) -> Catalog:
         return Catalog(is_empty, browsing.statuses(connection), jobs.in_flight(connection))
 
 
-def listing(services: Services, wanted: Filter, *, after: int, before: int) -> Listing:
-    language = wanted.language
+def page(services: Services, wanted: Filter, **where: int) -> Page:
     with services.database.read() as connection:
-        page = browsing.page(connection, wanted, after=after, before=before)
-        in_flight = browsing.in_flight_among(connection, page.ids, language)
-        failures = browsing.failures_of(connection, page.ids, language)
-        found = items.load(connection, page.ids, [language])
-    lines = [
-        ListedField(
-            item,
-            mark(item),
-            title.text if (title := item.translations.get((language, "title"))) else "",
-            Counter(text.state for _, text in item.fields(language)),
-            item.id in in_flight,
-            failures.get(item.id),
-        )
-        for item in found
-    ]
-    return Listing(page, lines)
+        return browsing.page(connection, wanted, **where)
 
 
-def queue(services: Services) -> Queue:
+def listed(services: Services, ids: Sequence[int], language: str) -> list[ListedResource]:
     with services.database.read() as connection:
-        waiting = browsing.fields_in_review(connection)
-        return Queue(waiting, browsing.failing_by_language(connection))
+        in_flight = browsing.in_flight_among(connection, ids, language)
+        failures = browsing.failures_of(connection, ids, language)
+        return [
+            ListedResource(
+                item,
+                mark(item),
+                title.text if (title := item.translations.get((language, "title"))) else "",
+                Counter(text.state for _, text in item.fields(language)),
+                item.id in in_flight,
+                failures.get(item.id),
+            )
+            for item in items.load(connection, ids, [language])
+        ]
+
+
+def queue(services: Services) -> tuple[Counter[str], Counter[str]]:
+    """Count, by language, the fields that wait in review and the jobs that are failing."""
+    with services.database.read() as connection:
+        return browsing.total(connection, "review"), browsing.total(connection, "failing")
 
 
 def next_in_review(
-    services: Services, language: str, selection: CatalogSelection, after: int = 0
+    services: Services, language: str, selection: CatalogSelection, **where: int
 ) -> int | None:
-    with services.database.read() as connection:
-        return browsing.next_in_review(
-            connection, Filter(language, "review", selection=selection), after
-        )
-
-
-def open_resource(
-    services: Services, language: str, id_: int, selection: CatalogSelection = EVERYTHING
-) -> Opened | None:
-    waiting = Filter(language, "review", selection=selection)
-    with services.database.read() as connection:
-        if not (found := items.load(connection, [id_], [language])):
-            return None
-        following = browsing.next_in_review(connection, waiting, id_)
-        return Opened(
-            found[0],
-            browsing.failures_of(connection, [id_], language).get(id_),
-            browsing.previous_in_review(connection, waiting, id_),
-            None if following == id_ else following,
-        )
+    """Return the one that waits `after` or `before` an id. After the last comes the first."""
+    if ids := page(services, Filter(language, "review", selection=selection), rows=1, **where).ids:
+        return ids[0]
+    return next_in_review(services, language, selection) if where.get("after") else None

@@ -7,7 +7,6 @@ import click
 from domain.errors import InputError
 from domain.people.users import COMMAND_LINE, INVITATION_LASTS, Role, typed_user
 from trueup.app.people import users
-from trueup.app.people.work import report
 from trueup.cli.terminal import json_option, print_answer, print_json, print_table
 from trueup.cli.wiring import ledger_services
 
@@ -95,7 +94,7 @@ def list_(as_json: bool) -> None:
 @json_option
 def work(first: datetime | None, last: datetime | None, as_json: bool) -> None:
     """Count the source words that each person wrote and approved, each sentence once."""
-    counts = report(ledger_services(), first and first.date(), last and last.date())
+    counts = users.work_done(ledger_services(), first and first.date(), last and last.date())
     if as_json:
         print_json(counts)
     else:

@@ -1,11 +1,11 @@
-"""Users, their invitations and their sessions."""
+"""Users, their invitations, their sessions, and which resource each has open."""
 
 from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, select
 
 from domain.people.users import Role, User, name_key
-from trueup.ledger.people.tables import sessions, users
+from trueup.ledger.people.tables import presence, sessions, users
 
 _c = users.c
 _USERS = select(_c.name, _c.role, _c.languages, _c.password_hash, _c.invited_until).order_by(_c.key)
@@ -72,6 +72,20 @@ def has_session(connection: Connection, token_hash: str, now: datetime) -> bool:
 
 def end_sessions(connection: Connection, *token_hashes: str) -> None:
     connection.execute(sessions.delete().where(sessions.c.token_hash.in_(token_hashes)))
+
+
+def note_visit(connection: Connection, name: str, id_: int, language: str, now: datetime) -> None:
+    """A person is in one place at a time, so this is all that is kept of them."""
+    connection.execute(presence.delete().where(presence.c.name == name))
+    row = {"name": name, "resource_id": id_, "language": language, "seen_at": now}
+    connection.execute(presence.insert().values(row))
+
+
+def present(connection: Connection, id_: int, since: datetime) -> list[tuple[str, str]]:
+    """Return the name and language of each who has been seen there."""
+    c = presence.c
+    there = select(c.name, c.language).where(c.resource_id == id_, c.seen_at > since)
+    return [(name, language) for name, language in connection.execute(there.order_by(c.name))]
 
 
 def _is_open(token_hash: str, now: datetime) -> ColumnElement[bool]:

@@ -1,5 +1,6 @@
 """Lists for people to page through. A page starts at an id, so a deep one costs no more."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -95,29 +96,11 @@ def id_after(connection: Connection, after: int, count: int) -> int | None:
     return id_
 
 
-def next_in_review(connection: Connection, waiting: Filter, after: int = 0) -> int | None:
-    """Return the next resource that waits in review. After the last comes the first."""
-    if ids := page(connection, waiting, after=after, rows=1).ids:
-        return ids[0]
-    return next_in_review(connection, waiting) if after else None
-
-
-def previous_in_review(connection: Connection, waiting: Filter, before: int) -> int | None:
-    ids = page(connection, waiting, before=before, rows=1).ids
-    return ids[0] if ids else None
-
-
-def fields_in_review(connection: Connection) -> dict[str, int]:
-    """Count them by language, whatever the product's status."""
+def total(connection: Connection, name: str) -> Counter[str]:
+    """Add up one of the counts for each language, whatever the product's status."""
     c = translation_counts.c
-    waiting = select(c.language, func.sum(c.review)).group_by(c.language)
-    return {language: int(count) for language, count in connection.execute(waiting)}
-
-
-def failing_by_language(connection: Connection) -> dict[str, int]:
-    c = translation_counts.c
-    counted = select(c.language, func.sum(c.failing)).where(c.failing > 0).group_by(c.language)
-    return {language: int(count) for language, count in connection.execute(counted)}
+    totals = connection.execute(select(c.language, func.sum(c[name])).group_by(c.language))
+    return Counter({language: int(count) for language, count in totals})
 
 
 def failures_of(connection: Connection, ids: Collection[int], language: str) -> dict[int, Failure]:

@@ -2,9 +2,22 @@
 
 import pytest
 
+from tests.hurrying import hurry
 from tests.servers import eventually, free_port
 
 BROKEN = "trueup needs attention: engine key refused"
+WAITS = (
+    "domain.incidents:GATHER",
+    "domain.incidents:SETTLE",
+    "trueup.app.notifications.lookout:LOOK_EVERY",
+    "trueup.app.notifications.lookout:STEADY_SECONDS",
+    "trueup.app.notifications.delivery:EVERY",
+)
+
+
+@pytest.fixture(autouse=True)
+def migrated(install):
+    install.copy_a_ledger()
 
 
 def test_notify_tries_each_address_and_fails_if_one_does(install, hook, mailbox):
@@ -62,7 +75,8 @@ def test_a_refused_key_gives_one_message_and_its_repair_another(
         install.variables["TRUEUP_REDIS_URL"] = request.getfixturevalue("redis_server").url
     (install.folder / "shop.csv").write_text("id,title\n1,Wool coat\n")
     install.run("import", "shop.csv")
-    install.run("settings", "languages=de,fr", "notify_after_minutes=0", "digest=off")
+    install.run("settings", "languages=de,fr", "notify_after_minutes=600", "digest=off")
+    hurry(install, *WAITS)
     key, deepl.key = deepl.key, "another"
     if workers:
         install.start("periodiq", "actors")
@@ -70,10 +84,18 @@ def test_a_refused_key_gives_one_message_and_its_repair_another(
             install.start_worker(threads=2)
     else:
         install.start("trueup", "run", "--port", free_port())
-    eventually(lambda: hook.titles and mailbox.titles and hook.pings, 120)
+
+    def has_started():
+        """However slowly it does, what is listed on the way must not be told."""
+        codes = [entry["code"] for entry in install.json("status")["attention"]]
+        return codes == ["engine_key_refused"]
+
+    eventually(lambda: hook.pings and has_started())
+    install.run("settings", "notify_after_minutes=0")
+    eventually(lambda: hook.titles and mailbox.titles)
     deepl.key = key
     install.run("retry")
-    eventually(lambda: hook.titles[1:] and mailbox.titles[1:], 120)
+    eventually(lambda: hook.titles[1:] and mailbox.titles[1:])
     assert hook.titles == mailbox.titles == [BROKEN, "trueup mended: engine key refused"]
     assert not [each for each in install.processes if "hook-token" in each.log.read_text()]
 
@@ -81,6 +103,7 @@ def test_a_refused_key_gives_one_message_and_its_repair_another(
 def test_the_page_alone_says_that_no_worker_is_running(install, hook, redis_server):
     install.variables |= {"TRUEUP_NOTIFY_URLS": hook.address, "TRUEUP_REDIS_URL": redis_server.url}
     install.run("settings", "notify_after_minutes=0", "digest=off")
+    hurry(install, *WAITS)
     install.start("trueup", "serve", "--port", port := free_port())
-    assert eventually(lambda: hook.titles, 120) == ["trueup needs attention: no worker"]
+    assert eventually(lambda: hook.titles) == ["trueup needs attention: no worker"]
     assert hook.received[0]["message"].endswith(f"http://127.0.0.1:{port}")
