@@ -1,16 +1,18 @@
 """Hides a segment's terms behind placeholders, for an engine that cannot inflect them."""
 
 import re
-from dataclasses import dataclass
-from html import escape, unescape
+from functools import lru_cache
+from html import unescape
 
-from domain.glossary.terms import Glossary, Term
-from domain.sweep.engine import Segment
-from domain.text.segments import PLACEHOLDER
+from msgspec import Struct
+
+from domain.glossary.term_finder import Term, TermFinder
+from domain.sweep.engine import Pairs, Segment
+from domain.text.passages import escaped
+from domain.text.segments import PLACEHOLDER, with_tidy_placeholders
 
 
-@dataclass(frozen=True)
-class Masked:
+class Masked(Struct, frozen=True):
     text: str
     hidden: dict[str, str]  # what each placeholder of `text` becomes again
 
@@ -18,7 +20,7 @@ class Masked:
         """Put the terms' translations into an answer. None if it lost or added a placeholder."""
         if not self.hidden:
             return answer
-        answer = re.sub(r"<(x\d+)(?: /|></\1)>", r"<\1/>", answer)
+        answer = with_tidy_placeholders(answer)
         if sorted(PLACEHOLDER.findall(answer)) != sorted(self.hidden):
             return None
         return PLACEHOLDER.sub(lambda found: self.hidden[found[0]], answer)
@@ -32,7 +34,6 @@ def masked(segment: Segment, source: str, *, other_forms: bool = False) -> Maske
     """
     if not segment.terms:
         return Masked(segment.text, {})
-    glossary = Glossary((Term(term, "", to) for term, to in segment.terms), "", source)
     hidden: dict[str, str] = {}
     numbers: dict[str, int] = {}
 
@@ -47,11 +48,16 @@ def masked(segment: Segment, source: str, *, other_forms: bool = False) -> Maske
             pieces.append(placeholder(re.sub(r"\d+", "{}", part), part.strip("</>"), part))
             continue
         words, at = unescape(part), 0
-        for found in glossary.to_translate(words):
+        for found in _finder(segment.terms, source).find(words, words):
             if found.exact or other_forms:
-                pieces.append(escape(words[at : found.start], quote=False))
-                translation = escape(found.replacement or "", quote=False)
+                pieces.append(escaped(words[at : found.start]))
+                translation = escaped(found.replacement or "")
                 pieces.append(placeholder("<x{}/>", f"term {len(hidden)}", translation))
                 at = found.end
-        pieces.append(escape(words[at:], quote=False))
+        pieces.append(escaped(words[at:]))
     return Masked("".join(pieces), hidden)
+
+
+@lru_cache(maxsize=256)
+def _finder(terms: Pairs, source: str) -> TermFinder:
+    return TermFinder(tuple(Term(term, "", to) for term, to in sorted(terms)), source)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import compress, islice
+from itertools import compress
 
 from msgspec import Struct
 
@@ -20,7 +20,7 @@ _SIGNS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0980-\u0dff"
 SPACED_WORD = re.compile(rf"(?:[^\W{UNSPACED}]++|[{_SIGNS}])++")
 _TOKEN = re.compile(rf"{SPACED_WORD.pattern}|\S")
 _WORD = re.compile(r"\w")
-_ONLY_WORDS = keeping(_WORD)
+_ONLY_WORDS = keeping(_WORD).lower()
 _NO_MORE_WORDS = re.compile(rf"[^\w{BREAK}]*+(?:{BREAK}|\Z)")
 _FULL_STOP = re.compile(r"\.[\s\x01\x02]*+(?:[A-Z0-9\x00]|\Z)")
 
@@ -49,17 +49,16 @@ class TermFinder:
         self.translates = any(term.translation for term in terms)
         self._stem = stemmer_for(source) if self.translates else None
         self._terms: dict[tuple[str, ...], list[Term]] = {}
-        self._lengths: dict[str, set[int]] = {}  # in tokens, of the terms that start with a token
         winners: dict[tuple[str, ...], Term] = {}
         for term in terms:
             winners.setdefault(tuple(_folded(term.term)), term)
             *first, last = self._keys(term.term)
             has_plurals = term.translation and source.partition("-")[0] == "en" and len(last) > 2
             for form in (last, *(english_plurals(last) if has_plurals else ())):
-                key = (*first, form)
-                self._terms.setdefault(key, []).append(term)
-                self._lengths.setdefault(key[0], set()).add(len(key))
-        self._signs = [first for first in self._lengths if not _WORD.match(first)]  # as in "& Sons"
+                self._terms.setdefault((*first, form), []).append(term)
+        self._unfinished = {key[:length] for key in self._terms for length in range(1, len(key))}
+        self._firsts = {key[0] for key in self._terms}
+        self._signs = [first for first in self._firsts if not _WORD.match(first)]  # as in "& Sons"
         self.pairs: Pairs = tuple(
             (t.term, t.translation) for t in winners.values() if t.translation
         )
@@ -100,42 +99,35 @@ class TermFinder:
 
     def _starts(self, text: str) -> list[int]:
         """Return where each token stands that some term starts with."""
-        begins = self._lengths.__contains__
         if not is_latin(text) or (
             self._signs and any(map(_straight(text).__contains__, self._signs))
         ):
-            fits = list(map(begins, self._keys(text)))
+            fits = list(map(self._firsts.__contains__, self._keys(text)))
             return (
-                list(map(re.Match.start, compress(_TOKEN.finditer(text), fits)))
+                [token.start() for token in compress(_TOKEN.finditer(text), fits)]
                 if any(fits)
                 else []
             )
-        spaced = spaced_out(f" {text} ", _ONLY_WORDS).lower()
-        keys = words = spaced.split()
+        spaced = spaced_out(f" {text} ", _ONLY_WORDS)
         if self._stem or not spaced.isascii():
-            keys = list(map(self._key, words))
+            words = {word for word in spaced.split() if self._key(word) in self._firsts}
+        else:
+            words = self._firsts.intersection(spaced.split())
         starts = []
-        for word in set(compress(words, map(begins, keys))):
+        for word in words:
             at = -1
             while (at := spaced.find(f" {word} ", at + 1)) >= 0:
                 starts.append(at)
         return sorted(starts)
 
     def _candidates(self, text: str, masked: str, start: int) -> Iterator[Found]:
-        if masked[start] == PADDING:  # a part of a link or a code
-            return
         tokens = _TOKEN.finditer(text, start)
         first = next(tokens)
-        keys, ends = [self._key(first[0])], [first.end()]
-        lengths = self._lengths[keys[0]]
-        for token in islice(tokens, max(lengths) - 1):
-            keys.append(self._key(token[0]))
-            ends.append(token.end())
-        for length in lengths:
-            if length > len(ends) or masked.startswith(PADDING, end := ends[length - 1]):
-                continue
+        key: tuple[str, ...] = (self._key(first[0]),)
+        end = first.end()
+        while masked[start] != PADDING:  # not within a link or a code
             written = text[start:end]
-            for term in self._terms.get(tuple(keys[:length]), ()):
+            for term in () if masked.startswith(PADDING, end) else self._terms.get(key, ()):
                 if _applies(term, written):
                     # The dot of "& Co." may end the sentence too.
                     dot = not term.translation and bool(_FULL_STOP.match(text, end - 1))
@@ -143,6 +135,9 @@ class TermFinder:
                     yield Found(start, end - dot, term, _replacement(term, written), exact)
                     if exact:
                         break
+            if key not in self._unfinished or not (token := next(tokens, None)):
+                return
+            key, end = (*key, self._key(token[0])), token.end()
 
 
 def _stands_alone(found: Found, masked: str) -> bool:

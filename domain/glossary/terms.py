@@ -1,13 +1,13 @@
 """The shop's own words: terms to keep as they are, and terms to translate one way."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from html import unescape
 
 from domain.catalog.resources import SourceText
 from domain.glossary.inflection import uses
-from domain.glossary.term_finder import Found, TermFinder
 from domain.glossary.term_finder import Term as Term
+from domain.glossary.term_finder import TermFinder
 from domain.languages import Pair, serves
 from domain.sweep.engine import Pairs
 from domain.text.documents import document
@@ -62,12 +62,6 @@ class Glossary:
             for found in self.finder.find(run, run)
         )
 
-    def mentioned_in(self, text: str) -> bool:
-        return bool(self.finder.find(text, text))
-
-    def to_translate(self, words: str) -> list[Found]:
-        return [found for found in self.finder.find(words, words) if found.term.translation]
-
 
 def terms_for(finder: TermFinder, xml: str) -> Pairs:
     """Return the terms to translate that a segment's text holds."""
@@ -75,6 +69,15 @@ def terms_for(finder: TermFinder, xml: str) -> Pairs:
         return ()
     terms = {found.term for run in as_parts(xml)[::2] for found in finder.find(run, run)}
     return tuple(sorted((term.term, term.translation) for term in terms if term.translation))
+
+
+@lru_cache(maxsize=1)
+def sieve(changed: tuple[Term, ...], source: str) -> Callable[[str], bool]:
+    """Return a test of unparsed text, which errs only towards saying that a term is there."""
+    finder = Glossary(
+        (Term(each.term, "", each.translation) for each in changed), "", source
+    ).finder
+    return lambda raw: bool(finder.find(text := unescape(raw), text))
 
 
 def _precedence(term: Term) -> tuple[bool, int, bool, str, str]:

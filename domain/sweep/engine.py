@@ -78,6 +78,7 @@ class Engine(Protocol):
 
     def shutdown_date(self) -> date | None:
         """Return the day on which the provider ends the model, if it names one. One free call."""
+        return None
 
     def model_for(self, target: Target) -> str:
         """Name the model that would do this pair. Quick after the first call, and never billed.
@@ -87,9 +88,11 @@ class Engine(Protocol):
 
     def is_rough(self, target: Target) -> bool:
         """Whether its drafts of this pair get too much wrong to be approved unread."""
+        return False
 
     def prepare(self, target: Target) -> None:
         """Do now whatever slow set-up the first call would, such as downloading a model."""
+        return
 
     def style(self, target: Target) -> str:
         """Return the part of the target's tone and formality that goes into the memory's key."""

@@ -12,13 +12,12 @@ from domain.text.number_order import changed_places
 from domain.text.numbers import in_digits, same_numbers
 from domain.text.passages import CLOSE, FIXED, OPEN, UNPRINTABLE, UNSPACED, WORD, count_in
 from domain.text.protected import code_in
-from domain.text.segments import Parts, Sentence
+from domain.text.segments import Parts, Sentence, with_tidy_placeholders
 from domain.text.units import same_currencies, same_units
 from domain.text.wording import failed_check
 from domain.text.wrong_language import needs_translating
 
 _PLACEHOLDER = re.compile(r"(</?g\d{1,3}>|<x\d{1,3}/>)")
-_LOOSE_PLACEHOLDER = re.compile(r"<(x\d{1,3})(?: /|></\1)>")
 _OTHER_TAG = re.compile(r"<[A-Za-z/!?]")
 _MARKDOWN = re.compile(r"\*\*|\] ?\((?:[/#]|http)")
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
@@ -52,7 +51,7 @@ def read_answer(answer: str | None) -> Parts:
     if answer is None:
         raise CheckFailed("did not come back")
     if "<" in answer:
-        parts = _PLACEHOLDER.split(_LOOSE_PLACEHOLDER.sub(r"<\1/>", answer.strip()))
+        parts = _PLACEHOLDER.split(with_tidy_placeholders(answer.strip()))
         if any(map(_OTHER_TAG.search, parts[::2])):
             raise CheckFailed("added markup")
     else:

@@ -68,8 +68,6 @@ def _read(text: str, format: Format) -> ParsedField:
 
 
 class Document:
-    __slots__ = ("_directions", "_last_cut", "passages", "problem", "text")
-
     passages: tuple[Passage, ...]
     problem: str | None  # why some of the field could not be read
     _directions: tuple[Direction, ...]

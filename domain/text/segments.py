@@ -27,6 +27,7 @@ Parts = tuple[str, ...]
 
 _MARK = re.compile(f"[{OPEN}-{ORDERED_WORD}]{PADDING}*+")
 PLACEHOLDER = re.compile(r"(</?g\d+>|<x\d+/>)")
+_LOOSE_PLACEHOLDER = re.compile(r"<(x\d{1,3})(?: /|></\1)>")
 _TAG = re.compile(f"[{OPEN}{CLOSE}]")
 _TOUCHING = re.compile(rf"[{OPEN}{CLOSE}]*+[\w{WORD}「『“]")
 _INVISIBLE = re.compile("[\ufeff\u200b\xad]")
@@ -94,13 +95,21 @@ def cut(passage: Passage, terms: Sequence[TermAt]) -> list[Sentence]:
     for start, end in sentence_spans(masked):
         if start and masked[start - 1] == BREAK:
             block = start
-        sentence = sentence_at(passage, masked, start, end, block, replacements)
-        if sentence.text or sentence.has_terms:
-            sentences.append(sentence)
+        first, last, words = _trimmed(masked, start, end)
+        if not words.isprintable() or "  " in words:
+            sentence = sentence_at(passage, masked, start, end, block, replacements)
+            if sentence.text or sentence.has_terms:
+                sentences.append(sentence)
+        elif has_words(words):  # most sentences are words alone, with no mark and tidy spaces
+            touches = masked[last : last + 1] != " " and bool(_TOUCHING.match(masked, last))
+            start, end, xml = passage.starts[first], passage.starts[last], escaped(words)
+            sentences.append(
+                Sentence(start, end, passage, block, (words,), {}, False, touches, xml)
+            )
     return sentences
 
 
-def as_xml(parts: Parts) -> str:
+def as_xml(parts: Sequence[str]) -> str:
     if len(parts) == 1:
         return escaped(parts[0])
     xml = list(parts)
@@ -113,6 +122,11 @@ def as_parts(xml: str) -> Parts:
     if "&" in xml:
         parts[::2] = map(unescape, parts[::2])
     return tuple(parts)
+
+
+def with_tidy_placeholders(answer: str) -> str:
+    """Engines may write `<x1/>` as `<x1 />` or `<x1></x1>`."""
+    return _LOOSE_PLACEHOLDER.sub(r"<\1/>", answer) if "<x" in answer else answer
 
 
 def words_of(parts: Parts) -> str:
@@ -151,43 +165,11 @@ def sentence_at(
 ) -> Sentence:
     """Read a stretch of a passage as one sentence. `replacements` has each term, by its start."""
     first, last, words = _trimmed(masked, start, end)
-    if (is_tidy := words.isprintable() and "  " not in words) or not _MARK.search(words):
-        start, end, keeps_order, words = first, last, False, words if is_tidy else tidy(words)
-        parts: Parts = (words,)
-        placeholders: dict[str, Placeholder] = {}
-        text = escaped(words) if has_words(words) else ""
-    else:
-        partners = (
-            _tag_pairs(passage, masked, start, end) if OPEN in words or CLOSE in words else {}
-        )
-        # A pair with one half among the words is needed whole.
-        start, end = first, last
-        for at, other in partners.items():
-            if first <= at < last and not start <= other < end:
-                start, end = min(start, other), max(end, other + 1)
-        parts, placeholders, keeps_order = _with_placeholders(
-            passage, masked, start, end, partners, replacements, tidy
-        )
-        text = as_xml(parts) if any(map(has_words, parts[::2])) else ""
-    touches_next = masked[end : end + 1] != " " and _TOUCHING.match(masked, end) is not None
-    start, end = passage.starts[start], passage.starts[end]
-    if "{" in passage.source:
-        keeps_order |= passage.source.find("{%", start, end) >= 0  # within a tag's attributes
-    return Sentence(
-        start, end, passage, block, parts, placeholders, keeps_order, touches_next, text
-    )
-
-
-def _with_placeholders(
-    passage: Passage,
-    masked: str,
-    start: int,
-    end: int,
-    partners: dict[int, int],
-    replacements: Mapping[int, str | None],
-    tidy: Callable[[str], str],
-) -> tuple[Parts, dict[str, Placeholder], bool]:
-    """Return a stretch's parts, its placeholders, and whether they must keep their order."""
+    partners = _tag_pairs(passage, masked, start, end) if OPEN in words or CLOSE in words else {}
+    start, end = first, last
+    for at, other in partners.items():
+        if first <= at < last:  # a pair with one half among the words is needed whole
+            start, end = min(start, other), max(end, other + 1)
     parts: list[str] = []
     placeholders: dict[str, Placeholder] = {}
     closers: dict[int, tuple[str, int]] = {}
@@ -213,18 +195,16 @@ def _with_placeholders(
         replacement = replacements.get(first)
         shown = replacement or passage.text[first:last]
         span = passage.starts[first], passage.starts[last]
-        placeholders[name] = Placeholder(
-            kind,
-            *span,
-            shown,
-            replacement is not None,
-            first in passage.names,
-            first in replacements,
-        )
+        origin = replacement is not None, first in passage.names, first in replacements
+        placeholders[name] = Placeholder(kind, *span, shown, *origin)
         parts.append(name)
         at = last
     parts.append(tidy(masked[at:end]))
-    return tuple(parts), placeholders, keeps_order
+    text = as_xml(parts) if any(map(has_words, parts[::2])) else ""
+    span = passage.starts[start], passage.starts[end]
+    keeps_order |= passage.source.find("{%", *span) >= 0  # Liquid within a tag's attributes
+    touches = _TOUCHING.match(masked, end) is not None
+    return Sentence(*span, passage, block, tuple(parts), placeholders, keeps_order, touches, text)
 
 
 def _tag_pairs(passage: Passage, masked: str, start: int, end: int) -> dict[int, int]:

@@ -56,14 +56,13 @@ _SHORTENED = re.compile(
 _ABBREVIATIONS = _NEVER_LAST | _BEFORE_A_NUMBER | _SOMETIMES_LAST
 _INITIALS = re.compile(r"(?:[^\W\d]\.)*[^\W\d]")
 _MARK = re.compile(f"[{OPEN}-{ORDERED_WORD}]")
-_MARKS = bytes(range(ord(OPEN), ord(ORDERED_WORD) + 1))
 _PAUSES = (". ", "; ", ", ", "，", "、", " ")
-_PADDED = re.compile(f"{PADDING}*+")
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
     """Cut a masked passage. The spans leave out only breaks, and none is too long to send."""
-    spans, start = [], 0
+    spans: list[tuple[int, int]] = []
+    start = 0
     for end in _END.finditer(text):
         at, following = end.span()
         more, gap, word = end.groups()
@@ -80,14 +79,14 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
             stop = following = following - len(gap) + gap.rfind(CLOSE) + 1
         else:
             continue
-        if start < stop:
+        if stop - start > MAX_MARKS:
+            spans += _within_limits(text, start, stop)
+        elif start < stop:
             spans.append((start, stop))
         start = following
-    if start < len(text):
-        spans.append((start, len(text)))
-    if len(text) > MAX_CHARACTERS or (len(text) > MAX_MARKS and _count_marks(text) > MAX_MARKS):
-        return [each for span in spans for each in _within_limits(text, *span)]
-    return spans
+    if len(text) - start > MAX_MARKS:
+        return [*spans, *_within_limits(text, start, len(text))]
+    return [*spans, (start, len(text))] if start < len(text) else spans
 
 
 def _is_full_stop(lead: str, gap: str, following: str) -> bool:
@@ -116,11 +115,6 @@ def _is_full_stop(lead: str, gap: str, following: str) -> bool:
     return True
 
 
-def _count_marks(text: str) -> int:
-    written = text.encode("ascii", "ignore")
-    return len(written) - len(written.translate(None, _MARKS))
-
-
 def _within_limits(text: str, start: int, stop: int) -> Iterator[tuple[int, int]]:
     while start < stop:
         limit = min(stop, start + MAX_CHARACTERS)
@@ -130,12 +124,7 @@ def _within_limits(text: str, start: int, stop: int) -> Iterator[tuple[int, int]
         if limit < stop:
             pauses = (text.rfind(pause, (start + limit) // 2, limit) for pause in _PAUSES)
             limit = next((at + 1 for at in pauses if at > start), limit)
-            limit = _past_padding(text, limit)
+            while text.startswith(PADDING, limit):  # a protected stretch stays whole
+                limit += 1
         yield start, limit
         start = limit
-
-
-def _past_padding(text: str, at: int) -> int:
-    """The first offset from `at` that is not within a protected stretch."""
-    padding = _PADDED.match(text, at)
-    return padding.end() if padding else at

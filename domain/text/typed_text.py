@@ -38,7 +38,8 @@ _LINKING = (
     r"|(?:aus|mit) \w+e[mnr]|de|des|du|et|avec|del|con|di|della|van|het|een"
 )
 _WRAP = re.compile(rf"(?<=[\w,%{CLOSE}]) ?{BREAK}{{1,2}}+ {{0,8}}+(?={OPEN}?(\w+))")
-_MAY_BE_WRAPPED = re.compile(r"\n(?! *+</?(?:p|ul|ol|li|div|table|tr|td|h[1-6])[ >])")
+# A line that ends beside a block's tag is not wrapped.
+_MAY_BE_WRAPPED = re.compile(r"\n(?<!</p>\n)(?! *+</?(?:p|ul|ol|li|div|table|tr|td|h[1-6])[ >])")
 _LINE_ENDS = ("\n", "\r\n")
 _UNFINISHED = re.compile(rf"(?:,|(?<![\w-])(?:{_LINKING}))\Z")
 _GOES_ON = re.compile(rf"{OPEN}?[^\W\d_]++(?:[,.!?{CLOSE}]*+(?:[ {BREAK}]|\Z)|[-'’])")

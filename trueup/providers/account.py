@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
 
-from domain.errors import InputError, QuotaSpent, Unavailable, Unreachable
+from domain.errors import InputError, QuotaSpent, Unavailable
 
 LONGEST_QUOTE = 240
 SHORTEST_REAL_SECRET = 8
@@ -32,16 +32,6 @@ class Account:
 
     def quota_spent(self, status: int, detail: str) -> QuotaSpent:
         return QuotaSpent(f"{self.said(status, detail)}; the quota is spent: raise it, or wait")
-
-    def unreachable(self) -> Unreachable:
-        hint = f"{self.url_variable} and the network" if self.url else "the network"
-        return Unreachable(f"cannot connect to {self.provider}; check {hint}")
-
-    def turned_away(self, status: int) -> Unreachable:
-        return Unreachable(
-            f"a {status} came back that is not in {self.provider}'s form; "
-            f"check {self.url_variable} and any proxy or firewall on the way"
-        )
 
     def strange_answer(self) -> Unavailable:
         return Unavailable(

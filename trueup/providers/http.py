@@ -83,7 +83,10 @@ class Client:
             case 400 | 413 | 422 if complaint:
                 return Refused(said)
             case 400 | 401 | 403 | 407 | 413 | 422:
-                return account.turned_away(status)
+                return Unreachable(
+                    f"a {status} came back that is not in {account.provider}'s form; "
+                    f"check {account.url_variable} and any proxy or firewall on the way"
+                )
             case 402 | 456:
                 return account.quota_spent(status, complaint)
             case 429 | 529:
@@ -156,7 +159,8 @@ class Client:
                 if not _copy(response, file or body, largest, unzip=zipped):
                     raise Unavailable(f"{provider} answered with over {largest >> 20} MB")
         except NEVER_CONNECTED:
-            raise self.account.unreachable() from None
+            address = f"{self.account.url_variable} and " if self.account.url else ""
+            raise Unreachable(f"cannot connect to {provider}; check {address}the network") from None
         except NETWORK_ERRORS as error:
             raise Unavailable(f"{provider} did not answer ({_kind(error)})") from None
         return Reply(response.status_code, response.headers, body.getvalue())

@@ -14,8 +14,7 @@ from domain.field.events import Compared, Reconsidered, Redo, Refreshed
 from domain.field.fields import Fields
 from domain.field.options import LOOSE_VALUE, folded, notes_on_alike
 from domain.field.states import Hold, State
-from domain.glossary.term_sieve import sieve
-from domain.glossary.terms import Term
+from domain.glossary.terms import Term, sieve
 from trueup.ledger.translation import backlog, items, sentence_index, status, terms
 from trueup.ledger.translation.tables import (
     resources,

@@ -1,19 +1,19 @@
 """DeepL's text API."""
 
-import re
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from datetime import date
 
 import msgspec
+from msgspec.json import encode
 
+from domain.catalog.item import TITLE_CONTEXT
 from domain.errors import InputError, QuotaSpent, Refused
 from domain.glossary.masking import Masked, masked
-from domain.sweep.engine import Segment, Target
+from domain.sweep.engine import Engine, Segment, Target
 from trueup.providers.account import Account
 from trueup.providers.engines.deepl.client import DeepLClient, GlossaryGone, NeedsRoot
-from trueup.providers.engines.deepl.context import context_for, groups, notes_on
 from trueup.providers.engines.deepl.glossary import RemoteGlossary
 from trueup.providers.engines.deepl.languages import TAKE_INSTRUCTIONS, source_code, target_code
 from trueup.providers.engines.packing import packed
@@ -22,6 +22,7 @@ from trueup.providers.registry import Variables
 TEXTS_A_CALL = 50
 BYTES_A_CALL = 120 * 1024  # of 128 KiB; the rest is for the options
 FORMALITY = {"formal": "prefer_more", "informal": "prefer_less"}
+LONGEST_NOTE = 200  # characters, of a context and of what is said about a product
 LONGEST_TONE = 270  # characters in one instruction, which may have 300
 
 
@@ -38,7 +39,7 @@ class _Translations(msgspec.Struct):
     translations: list[_Translation]
 
 
-class DeepLEngine:
+class DeepLEngine(Engine):
     name = "deepl"
     paid = True
     drafts = False
@@ -62,9 +63,6 @@ class DeepLEngine:
             raise QuotaSpent(f"DeepL's quota of {limit:,} characters is spent")
         return f"{limit - used:,} of {limit:,} characters left"
 
-    def shutdown_date(self) -> date | None:
-        return None
-
     def model_for(self, target: Target) -> str:
         if target.same_language:
             raise InputError(
@@ -75,19 +73,13 @@ class DeepLEngine:
         target_code(target.language)
         return "deepl"
 
-    def is_rough(self, target: Target) -> bool:
-        return False
-
-    def prepare(self, target: Target) -> None:
-        """There is nothing to load."""
-
     def style(self, target: Target) -> str:
         return "\n".join([target.formality, *_instructions(target)])
 
     def calls(self, segments: Sequence[Segment]) -> list[list[Segment]]:
         return [
             call
-            for group in groups(segments)
+            for group in _groups(segments)
             for call in packed(group, count=TEXTS_A_CALL, size=BYTES_A_CALL, size_of=_bytes)
         ]
 
@@ -117,7 +109,7 @@ class DeepLEngine:
         options = {
             "source_lang": source_code(target.source),
             "target_lang": target_code(target.language),
-            "context": context_for(segments) or None,
+            "context": _context(segments) or None,
             "glossary_id": glossary_id,
             "formality": FORMALITY.get(target.formality),
             "custom_instructions": _instructions(target) or None,
@@ -147,12 +139,35 @@ class DeepLEngine:
                 raise
             self._needs_root = True
             return self._answers(texts, options)
-        return [re.sub(r"</?t>", "", answer.text or "") for answer in answers]
+        return [(answer.text or "").replace("<t>", "").replace("</t>", "") for answer in answers]
 
 
-def _bytes(segment: Segment) -> int:
+def _groups(segments: Iterable[Segment]) -> Iterable[list[Segment]]:
+    """Group segments by context, since DeepL reads one for a whole request.
+
+    Titles of all categories share a group, or calls would be tiny. A title that occurs in two
+    categories goes into two groups, to get two answers.
+    """
+    grouped: dict[str | int, list[Segment]] = defaultdict(list)
+    titles: Counter[str] = Counter()
+    for segment in segments:
+        if segment.context.startswith(TITLE_CONTEXT):
+            titles[segment.text] += 1
+            grouped[titles[segment.text]].append(segment)
+        else:
+            grouped[segment.context].append(segment)
+    return grouped.values()
+
+
+def _context(segments: Sequence[Segment]) -> str:
+    """Say what the texts are, and describe each product that they come from. It is not billed."""
+    notes = (note for each in segments for note in (each.context, each.about.replace("\n", ": ")))
+    return "\n".join(dict.fromkeys(note[:LONGEST_NOTE] for note in notes if note))
+
+
+def _bytes(each: Segment) -> int:
     """Return the most that a segment adds to a request, with its share of the context."""
-    return len(msgspec.json.encode([segment.text, *notes_on(segment)]))
+    return len(encode((each.text, each.context[:LONGEST_NOTE], each.about[:LONGEST_NOTE])))
 
 
 def _instructions(target: Target) -> list[str]:

@@ -1,9 +1,8 @@
 """Open translation models on the CPU, with CTranslate2: no key, no torch, and drafts only."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from datetime import date
-from html import escape
+from collections.abc import Iterator, Sequence
+from html import unescape
 from itertools import zip_longest
 from pathlib import Path
 from threading import Lock
@@ -11,10 +10,12 @@ from typing import TYPE_CHECKING
 
 from domain.errors import InputError, NeedsPerson, UnsupportedLanguage
 from domain.glossary.masking import masked
-from domain.sweep.engine import Segment, Target
+from domain.sweep.engine import Engine, Segment, Target
+from domain.text.passages import escaped
 from domain.text.segments import as_parts, split_run
 from trueup.providers.engines.local.cache import Cache
 from trueup.providers.engines.local.choice import Chooser
+from trueup.providers.engines.local.files import config_of, full_name
 from trueup.providers.engines.packing import packed
 from trueup.providers.registry import Variables
 
@@ -27,7 +28,7 @@ CHARACTERS_A_CALL = 1200
 BEAMS_ON_A_SECOND_TRY = 4  # the same search would fail in the same way
 
 
-class LocalEngine:
+class LocalEngine(Engine):
     name = "local"
     paid = False
     drafts = True
@@ -36,7 +37,8 @@ class LocalEngine:
     def __init__(self, variables: Variables, cache: Path | None = None) -> None:
         users_cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser()
         self._cache = Cache(cache or users_cache / "trueup")
-        self._chooser = Chooser(variables["TRUEUP_MODEL"], self._cache)
+        self._named = full_name(variables["TRUEUP_MODEL"])
+        self._chooser = Chooser(self._named, self._cache)
         self._models: dict[str, Model] = {}
         self._loading = Lock()
 
@@ -44,11 +46,9 @@ class LocalEngine:
         import ctranslate2
 
         self._cache.prove_writable()
-        self._chooser.check()
+        if self._named:
+            config_of(self._named)
         return f"CTranslate2 {ctranslate2.__version__}, with models kept in {self._cache.folder}"
-
-    def shutdown_date(self) -> date | None:
-        return None
 
     def model_for(self, target: Target) -> str:
         return self._chooser.choice_for(target).model
@@ -77,15 +77,8 @@ class LocalEngine:
         except InputError as error:
             raise NeedsPerson(str(error)) from None
         beams = BEAMS_ON_A_SECOND_TRY if all(segment.alone for segment in segments) else 1
-        # These models destroy placeholders, so the words between terms are translated apart.
-        texts = [masked(each, target.source, other_forms=True) for each in segments]
-        cut = [[split_run(run) for run in as_parts(t.text)[::2]] for t in texts]
-        wanted = list(dict.fromkeys(words for runs in cut for _, words, _ in runs if words))
-        answers = dict(zip(wanted, model.translate(wanted, choice.prefix, beams), strict=True))
-        return [
-            _joined(runs, text.hidden.values(), answers)
-            for runs, text in zip(cut, texts, strict=True)
-        ]
+        answers = model.translate([_runs(each, target) for each in segments], choice.prefix, beams)
+        return [answer and escaped(answer) for answer in answers]
 
     def _loaded(self, name: str) -> "Model":
         from trueup.providers.engines.local.model import Model
@@ -97,11 +90,12 @@ class LocalEngine:
         return self._models[name]
 
 
-def _joined(
-    runs: list[tuple[str, str, str]], terms: Iterable[str], answers: Mapping[str, str | None]
-) -> str | None:
-    """Put the translated runs and the terms between them together. None if a run has no answer."""
-    if any(words and not answers[words] for _, words, _ in runs):
-        return None
-    texts = (escape(start + (answers.get(words) or "") + end, False) for start, words, end in runs)
-    return "".join(text + term for text, term in zip_longest(texts, terms, fillvalue=""))
+def _runs(segment: Segment, target: Target) -> Iterator[tuple[str, bool]]:
+    """Yield each piece of text, and whether to translate it.
+
+    These models destroy placeholders, so the words between terms are translated apart.
+    """
+    text = masked(segment, target.source, other_forms=True)
+    for run, term in zip_longest(as_parts(text.text)[::2], text.hidden.values(), fillvalue=""):
+        before, words, after = split_run(run)
+        yield from ((before, False), (words, True), (after + unescape(term), False))

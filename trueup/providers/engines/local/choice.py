@@ -9,9 +9,11 @@ from threading import Lock
 import msgspec
 
 from domain.errors import InputError, Unreachable
+from domain.languages import language_name
 from domain.sweep.engine import Target
 from trueup.providers.engines.local.cache import Cache
-from trueup.providers.engines.local.files import full_name, version_of
+from trueup.providers.engines.local.files import version_of
+from trueup.providers.engines.local.pairs import prefix_for
 
 OPUS = "Helsinki-NLP/opus-mt"
 T5 = "google-t5/t5-small"
@@ -40,16 +42,10 @@ class Chooser:
     """Reads its note on every call, so that all of a user's processes agree."""
 
     def __init__(self, named: str, cache: Cache) -> None:
-        self._named = full_name(named)
+        self._named = named
         self._cache = cache
         self._failures: dict[str, tuple[float, str]] = {}
         self._looking = Lock()
-
-    def check(self) -> None:
-        from trueup.providers.engines.local.pairs import config_of
-
-        if self._named:
-            config_of(self._named)
 
     def choice_for(self, target: Target) -> Choice:
         subject = f"{target.source} {target.language} {self._named}{version_of(self._named)}"
@@ -77,9 +73,6 @@ class Chooser:
         return None
 
     def _best(self, target: Target) -> Choice:
-        from domain.languages import language_name
-        from trueup.providers.engines.local.pairs import prefix_for
-
         out_of_reach = unfit = ""
         for model in [self._named] if self._named else _candidates(target):
             if model in BROKEN:

@@ -1,17 +1,15 @@
 """A model's original files, from a folder or from the Hugging Face hub."""
 
+import json
 import logging
 from contextlib import nullcontext
 from pathlib import Path
+from typing import Any
 
 from domain.errors import InputError, Unreachable
 
 WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 HUB_TIMEOUT_SECONDS = 5
-
-
-class MissingFile(InputError):
-    """The file is certainly not there, as opposed to out of reach."""
 
 
 def full_name(model: str) -> str:
@@ -31,14 +29,28 @@ def version_of(model: str) -> str:
 
 
 def model_file(model: str, *names: str) -> Path:
-    """The first of `names` that the model has. Raises MissingFile or Unreachable."""
+    """The first of `names` that the model has. Raises InputError or Unreachable."""
     if Path(model).is_absolute():
         found = next((Path(model, name) for name in names if Path(model, name).is_file()), None)
     else:
         found = _from_hub(model, names)
     if found is None:
-        raise MissingFile(f"found no {' or '.join(names)} for the model {model}")
+        raise InputError(f"found no {' or '.join(names)} for the model {model}")
     return found
+
+
+def read_json(model: str, name: str) -> dict[str, Any]:
+    try:
+        return dict(json.loads(model_file(model, name).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        raise InputError(f"cannot read {name} of the model {model}") from None
+
+
+def config_of(model: str) -> dict[str, Any]:
+    config = read_json(model, "config.json")
+    if config.get("model_type") not in ("marian", "t5"):
+        raise InputError(f"{model} is neither a Marian (opus-mt) nor a T5 model")
+    return config
 
 
 def _from_hub(model: str, names: tuple[str, ...]) -> Path | None:

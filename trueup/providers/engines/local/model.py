@@ -4,7 +4,7 @@ import json
 import os
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
@@ -23,6 +23,8 @@ SPECIAL_TOKEN = re.compile(r"<.+>|>>.+<<")
 WORD_OR_MARK = re.compile(r"\w+|\W")
 PLAINER = {"‘": "'", "’": "'", "“": '"', "”": '"', "‑": "-", "–": "-", "—": " - ", "…": "..."}
 
+Run = tuple[str, bool]  # a piece of a sentence, and whether it is to be translated
+
 
 class Model:
     def __init__(self, folder: Path) -> None:
@@ -38,21 +40,27 @@ class Model:
         self._knows = lru_cache(maxsize=50_000)(self._can_spell)
         self._plainer = {ord(mark): to for mark, to in PLAINER.items() if not self._knows(mark)}
 
-    def translate(self, sentences: Sequence[str], prefix: str, beams: int = 1) -> list[str | None]:
+    def translate(
+        self, sentences: list[Iterator[Run]], prefix: str, beams: int
+    ) -> list[str | None]:
         """None where the model could not spell its answer, or did not finish it."""
-        cut = [self._runs(sentence) for sentence in sentences]
+        cut = [list(self._spellable(runs)) for runs in sentences]
         wanted = list(dict.fromkeys(run.strip() for runs in cut for run, send in runs if send))
         answers = dict(zip(wanted, self._generate(wanted, prefix, beams), strict=True))
         return [_joined(runs, answers) for runs in cut]
 
-    def _runs(self, sentence: str) -> list[tuple[str, bool]]:
+    def _spellable(self, runs: Iterable[Run]) -> Iterator[Run]:
         """Cut around words and marks that the model would drop, so that they stay as they are."""
-        sentence = unicodedata.normalize("NFC", sentence).translate(self._plainer)
-        runs = []
-        for known, parts in groupby(WORD_OR_MARK.findall(sentence), key=self._knows):
-            run = "".join(parts)
-            runs.append((run, known and any(map(str.isalpha, run))))  # given no words, it invents
-        return runs
+        for text, send in runs:
+            if not send:
+                yield text, False
+                continue
+            words = WORD_OR_MARK.findall(
+                unicodedata.normalize("NFC", text).translate(self._plainer)
+            )
+            for known, parts in groupby(words, key=self._knows):
+                run = "".join(parts)
+                yield run, known and any(map(str.isalpha, run))  # given no words, it invents
 
     def _can_spell(self, word: str) -> bool:
         pieces = self._splitter.encode(word, out_type=str)
@@ -94,7 +102,7 @@ def _text(pieces: Sequence[str]) -> str:
     return "".join(pieces).replace("▁", " ").strip()
 
 
-def _joined(runs: list[tuple[str, bool]], answers: dict[str, str | None]) -> str | None:
+def _joined(runs: list[Run], answers: dict[str, str | None]) -> str | None:
     parts = []
     for run, sent in runs:
         if not sent:

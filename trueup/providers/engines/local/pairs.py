@@ -1,30 +1,13 @@
 """Whether a model does a language pair, and how it is asked to, from its small files."""
 
-import json
-from typing import Any
-
 from babel import Locale
 from babel.core import get_global
 
 from domain.errors import InputError
 from domain.sweep.engine import Target
-from trueup.providers.engines.local.files import model_file
+from trueup.providers.engines.local.files import config_of, read_json
 
 OPUS_CODES = {"pob": "pt_BR", "no": "nb", "nor": "nb"}  # where OPUS and CLDR differ
-
-
-def read_json(model: str, name: str) -> dict[str, Any]:
-    try:
-        return dict(json.loads(model_file(model, name).read_bytes()))
-    except (OSError, ValueError, TypeError):
-        raise InputError(f"cannot read {name} of the model {model}") from None
-
-
-def config_of(model: str) -> dict[str, Any]:
-    config = read_json(model, "config.json")
-    if config.get("model_type") not in ("marian", "t5"):
-        raise InputError(f"{model} is neither a Marian (opus-mt) nor a T5 model")
-    return config
 
 
 def prefix_for(model: str, target: Target) -> str:

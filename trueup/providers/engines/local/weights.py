@@ -41,12 +41,7 @@ class _Layouts(pickle.Unpickler):
             case "collections", "OrderedDict":
                 return OrderedDict
             case "torch._utils", "_rebuild_tensor_v2":
-                return lambda storage, offset, shape, strides, *_: (
-                    *storage,
-                    offset,
-                    shape,
-                    strides,
-                )
+                return lambda storage, *layout: (*storage, *layout[:3])  # offset, shape, strides
             case "torch._utils", "_rebuild_parameter":
                 return lambda tensor, *_: tensor
             case "torch", _ if name in STORAGE_TYPES:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from domain.errors import ProviderError
-from domain.sweep.engine import Segment, Target
+from domain.sweep.engine import Engine, Segment, Target
 from trueup.providers.engines.openai.answers import answers_in, lacks_numbers
 from trueup.providers.engines.openai.chat import DEFAULT_MODEL, ChatModel
 from trueup.providers.engines.openai.prompt import SPELLED_OUT, TERSE, messages
@@ -20,7 +20,7 @@ SHORTEST_HOSTED_KEY = 16  # a local server takes any word, such as "ollama"
 MOST_TOKENS = 16_000  # for an answer; many hosted models allow no more
 
 
-class OpenAIEngine:
+class OpenAIEngine(Engine):
     name = "openai"
     paid = True
     drafts = False
@@ -41,12 +41,6 @@ class OpenAIEngine:
 
     def model_for(self, target: Target) -> str:
         return self._model.name
-
-    def is_rough(self, target: Target) -> bool:
-        return False
-
-    def prepare(self, target: Target) -> None:
-        """There is nothing to load."""
 
     def style(self, target: Target) -> str:
         return f"{target.formality}\n{target.tone}".rstrip()

@@ -6,12 +6,11 @@ quotes its text's first word, and must not carry a neighbour's tags and numbers.
 
 import re
 from collections.abc import Sequence
-from html import unescape
 
 import msgspec
 
 from domain.sweep.engine import Segment
-from domain.text.segments import PLACEHOLDER
+from domain.text.segments import as_parts, words_of
 from trueup.providers.engines.openai.chat import last_object
 
 LANDMARK = re.compile(r"</?[gx]\d+/?>|\d+")
@@ -67,12 +66,12 @@ def _placed(sources: dict[str, str], rows: dict[str, _NumberedAnswer]) -> set[st
     A quote that fits only its own text anchors it. One that fits others too is trusted when the
     next anchor, or the end, comes with no answer missing or misplaced before it.
     """
-    letters = {id_: _letters(text) for id_, text in sources.items()}
+    letters = {id_: letters_of(text) for id_, text in sources.items()}
     placed: set[str] = set()
     waiting: list[str] = []
     in_step = True
     for id_ in sources:
-        quote = _letters(rows[id_].quote) if id_ in rows else ""
+        quote = letters_of(rows[id_].quote) if id_ in rows else ""
         fits = {other for other, text in letters.items() if quote and text.startswith(quote)}
         if fits == {id_}:
             placed.update([id_, *waiting])
@@ -96,5 +95,5 @@ def _landmarks_moved(sources: dict[str, str], rows: dict[str, _NumberedAnswer]) 
     )
 
 
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, unescape(PLACEHOLDER.sub("", text)))).casefold()
+def letters_of(xml: str) -> str:
+    return "".join(filter(str.isalnum, words_of(as_parts(xml)))).casefold()

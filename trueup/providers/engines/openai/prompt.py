@@ -31,16 +31,13 @@ FORMALITY = {
     "formal": "Address the customer formally.\n",
     "informal": "Address the customer informally.\n",
 }
-# This follows the data: given JSON alone, a small model repeats it.
 REQUEST = """\
-{catalog}
-
 Translate every numbered text by itself. Reply with compact JSON alone:
 {{"translations":[{row}]}}"""
 _LONG_WORD = re.compile(r"\w{4,}")
 
 
-def _object(**properties: object) -> dict[str, object]:
+def object_of(**properties: object) -> dict[str, object]:
     required = {"required": list(properties), "additionalProperties": False}
     return {"type": "object", "properties": properties, **required}
 
@@ -53,7 +50,7 @@ class Form(NamedTuple):
 
     @property
     def schema(self) -> dict[str, object]:
-        return _object(translations={"type": "array", "items": self.row_schema})
+        return object_of(translations={"type": "array", "items": self.row_schema})
 
 
 STRING = {"type": "string"}
@@ -62,7 +59,7 @@ TERSE = Form('"<number>|<its first word in {source}>|<its {language} translation
 SPELLED_OUT = Form(
     '{{"id":"<number>","start":"<its first word in {source}>",'
     '"text":"<its {language} translation>"}}',
-    _object(id=STRING, start=STRING, text=STRING),
+    object_of(id=STRING, start=STRING, text=STRING),
 )
 
 
@@ -83,11 +80,15 @@ def messages(segments: Sequence[Segment], target: Target, form: Form) -> list[di
         data["avoid"] = segments[0].objection
         instructions += OBJECTION
     data["groups"] = _groups(segments)
-    catalog = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
-    request = REQUEST.format(catalog=catalog, row=form.example.format(**names))
+    return conversation(instructions, data, REQUEST.format(row=form.example.format(**names)))
+
+
+def conversation(instructions: str, data: object, request: str) -> list[dict[str, str]]:
+    """The request follows the data: given JSON alone, a small model repeats it."""
+    entries = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
     return [
         {"role": "system", "content": instructions},
-        {"role": "user", "content": request},
+        {"role": "user", "content": f"{entries}\n\n{request}"},
     ]
 
 
