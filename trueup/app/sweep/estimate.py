@@ -125,7 +125,7 @@ def estimate(
         for each in dry_runs.values():
             each.verdicts = verdict_memory(judge, each.memory.target) if judge else None
         counted: set[int] = set()  # hashes, since a large catalog has millions of segments
-        for chunk in chunks(found):
+        for chunk in chunks(found, items.STREAMED_AT_ONCE):
             fields = Fields(chunk, glossaries, StoredWordings(connection))
             for task in after:
                 task.mark(connection, fields)

@@ -14,6 +14,7 @@ from domain.field.wordings import Change
 from domain.people.launch import CatalogSelection
 from domain.settings import SweepSettings
 from domain.sweep.translator import Due
+from trueup.app.progress import Progress, unwatched
 from trueup.app.services import Services
 from trueup.app.sweep import cost
 from trueup.app.sweep.asking import Asking
@@ -90,10 +91,11 @@ class Retranslation:
                 compared += self._compared(fields, its, due, asking)
         return compared
 
-    def start(self, change: Change) -> int:
+    def start(self, change: Change, progress: Progress = unwatched) -> int:
         """Put the fields in the backlog, and count them. A live shop goes on showing them."""
         services, count = self.services, 0
-        for ids in chunks(self._ids, AT_ONCE):
+        for done, ids in enumerate(chunks(self._ids, AT_ONCE)):
+            progress(done * AT_ONCE, len(self._ids))
             with (
                 services.database.write(Topic.TRANSLATION) as connection,
                 editing(connection, ids, services.now(), self._assigned, change) as fields,
