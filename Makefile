@@ -3,15 +3,18 @@ BIN := .venv/bin
 # The tests start hundreds of processes, and each would compile the project again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: example install test quick lint model faults benchmarks screenshots pins
+.PHONY: example install test pytest quick lint model faults benchmarks screenshots pins
 
 example: install
 	$(BIN)/trueup translate trueup/examples/catalog.csv --to de,fr --out translated.csv
 
 install: .venv/requirements.txt
 
+test: .venv/requirements-dev.txt
+	$(MAKE) --no-print-directory --jobs 2 lint pytest
+
 # More processes than cores, since many tests wait for a server.
-test: lint
+pytest: .venv/requirements-dev.txt
 	$(BIN)/pytest --numprocesses 4 --dist worksteal
 
 quick: .venv/requirements-dev.txt

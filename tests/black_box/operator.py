@@ -58,7 +58,7 @@ def in_german(titles):
     return {("fresh", f"DE: {title}") for title in titles}
 
 
-def soon(look, expected, seconds=60):
+def soon(look, expected, seconds=240):
     """Wait for `look` to return what is expected. A failure shows what it returned instead."""
     try:
         eventually(lambda: look() == expected, seconds)

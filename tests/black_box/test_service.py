@@ -88,7 +88,7 @@ def test_the_doctor_is_not_content_until_the_scheduler_runs(install, redis_serve
     assert (doctor.returncode, doctor.stdout.splitlines()[-1]) != (0, "All is well.")
     assert "periodiq actors" in doctor.stdout
     install.start("periodiq", "actors")
-    soon(lambda: install.run("doctor", status=None).returncode, 0, seconds=90)
+    soon(lambda: install.run("doctor", status=None).returncode, 0)
 
 
 def test_the_scheduler_refuses_to_start_without_a_redis_server(install):

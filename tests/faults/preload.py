@@ -8,7 +8,8 @@ from tempfile import TemporaryDirectory
 
 import httpx
 
-from domain.text.checks import ANY_PAIR, check_words
+from domain.languages import Pair
+from domain.text.numbers import same_numbers
 from trueup.app.services import Services
 from trueup.app.status import status
 from trueup.config import Environment
@@ -28,7 +29,8 @@ for name in (
 ssl.create_default_context = cache(ssl.create_default_context)
 httpx.create_ssl_context()
 Receiver("json://127.0.0.1/")
-check_words("Wool sock number 1", "Wollsocke Nummer 1", ANY_PAIR)
+for language in ("de", "fr"):
+    same_numbers("2 socks", "3 socks", Pair("en", language))
 with TemporaryDirectory() as home:
     services = Services(Environment(trueup_home=home))
     status(services)

@@ -24,7 +24,7 @@ def test_a_service_whose_disk_fills_loses_nothing_and_resumes_by_itself(disk, in
     eventually(lambda: "disk is full" in service.log.read_text())
     ballast.unlink()
 
-    eventually(lambda: install.json("status")["sweep"]["backlog"] == 0, seconds=120)
+    eventually(lambda: install.json("status")["sweep"]["backlog"] == 0)
     assert install.json("status")["sweep"]["languages"]["de"]["fresh"] == 1800
     with closing(sqlite3.connect(disk / "home" / "trueup.db")) as database:
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]

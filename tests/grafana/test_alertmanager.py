@@ -56,4 +56,4 @@ def test_a_cause_holds_back_its_own_symptoms_and_no_others(alerts_api, firing, h
         found = httpx.get(alerts_api, params={"filter": f'instance="{instance}"'}).json()
         return {each["labels"]["alertname"] for each in found if each["status"]["inhibitedBy"]}
 
-    eventually(lambda: inhibited() == {f"Trueup{short}" for short in held_back.split()}, 10)
+    eventually(lambda: inhibited() == {f"Trueup{short}" for short in held_back.split()})

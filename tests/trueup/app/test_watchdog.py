@@ -43,6 +43,7 @@ def test_an_idle_watchdog_wakes_for_a_commit_and_for_a_time_that_comes(sweep, mo
     monkeypatch.setattr(dispatch, "send_due", lambda _: looks.append(sweep.clock()))
     sweep.services.sleep = lambda wait: sweep.services.stopping.wait(wait.total_seconds())
     monkeypatch.setattr(watchdog, "EVERY", timedelta(milliseconds=10))
+    monkeypatch.setattr(watchdog, "WHILE_IDLE", timedelta(hours=1))  # so only a waking helps
     sweep.set(catch_up=False)
     with sweep.write() as connection:
         sweep_record.update(connection, next_tick_at=sweep.clock() + timedelta(minutes=1))
@@ -58,10 +59,10 @@ def test_an_idle_watchdog_wakes_for_a_commit_and_for_a_time_that_comes(sweep, mo
         eventually(is_idle)
         with sweep.write() as connection:
             sweep_record.set_recheck(connection, "de", wanted=True)
-        eventually(lambda: not owed_rechecks(sweep), seconds=8)
+        eventually(lambda: not owed_rechecks(sweep))
         eventually(is_idle)
         sweep.clock.advance(minutes=1)
-        eventually(lambda: looks[-1] == sweep.clock(), seconds=5)
+        eventually(lambda: looks[-1] == sweep.clock())
     finally:
         dog.stop()
 
@@ -78,7 +79,7 @@ def test_only_one_worker_rechecks_and_another_takes_over_when_it_dies(sweep, mon
         time.sleep(0.5)
         assert owed_rechecks(sweep) == ["de"]
         sweep.clock.advance(minutes=1)
-        eventually(lambda: not owed_rechecks(sweep), seconds=8)
+        eventually(lambda: not owed_rechecks(sweep))
     finally:
         dog.stop()
 

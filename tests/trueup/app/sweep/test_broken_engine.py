@@ -1,6 +1,5 @@
 """An engine that misbehaves costs little, leaves nothing behind, and is named."""
 
-from datetime import timedelta
 
 import pytest
 
@@ -9,7 +8,6 @@ from tests.sweep_world import product
 from trueup.app.sweep.drain import Drain
 from trueup.ledger import cooldowns
 from trueup.ledger.translation import items, sweep_record
-from trueup.providers.http import Client
 
 PROSE = "This is a warm and soft sock for the long winter."
 
@@ -172,15 +170,13 @@ def test_an_outage_costs_no_budget_and_no_attempts(german, status):
     assert len(german.deepl.texts) == 30
 
 
-def test_while_replies_get_lost_only_probes_are_paid_for(german, monkeypatch):
-    monkeypatch.setattr(Client, "deadline", timedelta(seconds=0.1))
+def test_while_replies_get_lost_only_probes_are_paid_for(german):
     german.store(*socks(30))
-    german.deepl.misbehave = "trickle"
+    german.deepl.before_answer = lambda _: german.deepl.hang_up()
     some_hours(german, 1)
     assert sum("sock" in text for text in german.deepl.texts) == 30
     assert german.status()["failing"] == 0
-    monkeypatch.undo()
-    german.deepl.misbehave = None
+    german.deepl.before_answer = None
     german.work()
     assert is_whole(german)
 
