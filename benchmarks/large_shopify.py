@@ -93,7 +93,7 @@ class Run:
             shop.bulk_status = "COMPLETED" if clock() - began >= OPERATION else "RUNNING"
             requests = len(shop.requests)
             self.world.watch(seconds=0)
-            if "Texts" not in shop.requests[requests:] and "Existing" not in shop.requests[-1:]:
+            if {"Texts", "Existing"}.isdisjoint(shop.requests[requests:]):  # else it is at work
                 clock.advance(seconds=IDLE_STEP)
             if clock() - self.spent[-1][0] >= timedelta(minutes=30):
                 self.spent.append((clock(), shop.points))
@@ -121,6 +121,8 @@ def measure(run, count):
     took = run.until(lambda: run.comparing() and run.comparing().ended_at) - began
     print(f"first reading of {count:,} products: {took / timedelta(hours=1):.1f} h")
     run.until(lambda: run.comparing().round.after)
+    if has_bulk:  # the first operation starts a comparison, which would find the changes sooner
+        run.until(lambda: len(run.shop.bulk_results) > 1 and not run.comparing().is_urgent)
     edited_at = run.next_operation() if has_bulk else run.clock()
     owner.translate(EDITED, "de", "Von Hand")
     deleted_at = run.until(lambda: has_bulk or run.comparing().round.after_id)

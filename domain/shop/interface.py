@@ -164,6 +164,9 @@ class Shop(ABC):
 class SharesStrings(Shop):
     """It has one translation of a string, whichever fields have that string."""
 
+    # People's texts that the last `read` found to be missing from a name's other forms.
+    lagging: Sequence[Write] = ()
+
     @abstractmethod
     def shared_strings(self, writes: Sequence[Write]) -> list[Sequence[SharedString]]:
         """Return each write's strings."""

@@ -18,10 +18,11 @@ from domain.batches import halving
 from domain.catalog import resources
 from domain.catalog.resources import Kind, Resource, fingerprint
 from domain.catalog.shops import MAIN
+from domain.catalog.skipping import is_skipped
 from domain.errors import InputError, NeedsPerson, ProviderError, Refused, Unavailable, Unreachable
 from domain.settings import SweepSettings
 from domain.shop.finders import RESOURCE_RETRY, SHOP_COOLDOWN
-from domain.shop.interface import Denied, Shop, ShopList
+from domain.shop.interface import Denied, SharesStrings, Shop, ShopList, Write
 from domain.shop.progress import Progress
 from trueup.app.leases import Lease, LeaseLost
 from trueup.app.services import Services
@@ -29,7 +30,7 @@ from trueup.ledger import cooldowns, counters
 from trueup.ledger import settings as settings_table
 from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Topic
-from trueup.ledger.shop import catalog, deletions, record
+from trueup.ledger.shop import catalog, deletions, record, writes
 from trueup.ledger.shop.journal import Journal
 from trueup.ledger.shop.tables import shop as shop_table
 from trueup.ledger.translation import tracking
@@ -137,6 +138,8 @@ class Sync:
                 self.edits += catalog.store(
                     connection, self.shop, changed, languages, self.progress, now, forgotten
                 )
+        if isinstance(self.shop, SharesStrings) and self.shop.lagging:
+            self._catch_up(self.shop.lagging)
         return found
 
     def read_batch(self, kind: Kind, keys: Sequence[str]) -> None:
@@ -183,6 +186,16 @@ class Sync:
     def count_failure(self, error: Exception) -> None:
         cause = Cause.of(error if isinstance(error, ProviderError) else ProviderError())
         self.shop.calls[cause] += 1
+
+    def _catch_up(self, lagging: Sequence[Write]) -> None:
+        """Write people's texts to their other forms. If it fails, the next read tries again."""
+        with self.services.database.read() as connection:
+            chosen = writes.settings_if_on(connection, self.shop)
+        skipped = self.settings.skip_fields
+        published = (each for each in lagging if chosen and each.language in chosen.published)
+        wanted = [each for each in published if not is_skipped(each.source.field, skipped)]
+        if wanted and (error := error_in(self.shop.write, wanted)):
+            log.warning("shop.write_failed", resources=len(wanted), error=str(error))
 
     def _note_unread(self, kind: Kind, key: str, error: Exception) -> None:
         log.warning("shop.read_failed", kind=kind, key=key[:80], error=str(error))

@@ -31,9 +31,8 @@ def watch(services: Services, name: str = MAIN) -> None:
     if settings.shops != services.environment.shops:
         settings = names.follow(services, is_worker=True)
     settings, shop = settings.of(name), _shop(services, name, is_worker=True)
-    if problems or not settings.translations_enabled or not shop:
-        return
-    if not (progress := _progress(services, shop, settings, manual=False)):
+    is_on = settings.translations_enabled and not problems
+    if not (is_on and shop and (progress := _progress(services, shop, settings, manual=False))):
         return
     reads = settings.sweep_enabled and _read_is_due(shop, progress, services.now())
     writes = bool(publishing.due(services, shop, 1))
@@ -72,9 +71,8 @@ def before_tick(services: Services, settings: SweepSettings, *, automatic: bool)
 def _before_tick(
     services: Services, name: str, settings: SweepSettings, *, automatic: bool
 ) -> None:
-    if not (shop := _shop(services, name, is_worker=automatic)):
-        return
-    if not (progress := _progress(services, shop, settings, manual=not automatic)):
+    shop = _shop(services, name, is_worker=automatic)
+    if not (shop and (progress := _progress(services, shop, settings, manual=not automatic))):
         return
     # With catch-up, whatever the watchdog reads brings the next tick forward.
     can_leave_it = automatic and settings.catch_up

@@ -11,7 +11,7 @@ from trueup.app.leases import LeaseLost
 from trueup.app.shop import watch
 from trueup.app.shop.sync import Sync
 from trueup.app.status import status
-from trueup.ledger.shop import overview
+from trueup.ledger.shop import overview, record
 from trueup.providers.files import read_catalog
 
 on_shopify = pytest.mark.parametrize("owner", ["shopify"], indirect=True)
@@ -374,6 +374,18 @@ def test_s7_a_bad_configuration_stops_the_tick_until_it_is_removed(world, owner)
     world.start(**world.deepl.variables)
     assert world.tick(automatic=False).reason == "ok"
     assert not world.shop_status().configured
+
+
+@on_postgres
+def test_a_configuration_that_was_refused_for_a_while_is_not_taken_for_a_restore(world, owner):
+    world.settle()
+    sound = owner.config.read_text()
+    for config in ("[products]\n", sound):
+        owner.config.write_text(config)
+        world.start(**world.deepl.variables, **owner.variables)
+        world.watch()
+    with world.database.read() as connection:
+        assert not record.progress(connection).restore
 
 
 @on_shopify

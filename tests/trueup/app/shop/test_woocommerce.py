@@ -2,6 +2,7 @@
 
 import pytest
 
+from domain.catalog.kinds import Kind
 from domain.errors import BadCredentials, InputError, Unavailable, Unreachable
 from domain.settings import SweepSettings
 from tests.shop_world import owning
@@ -215,6 +216,24 @@ def test_every_form_of_a_name_is_there_for_the_first_visitor_and_follows_a_corre
     world.settle()
     assert owner.page("Salt & Pepper") == "Gewürze"
     assert owner.page("Cream, Cook&#039;s red") == "Creme, DE: Cook's red"
+
+
+def test_a_name_saved_in_translatepress_reaches_its_other_forms_once_publishing_is_on(world, owner):
+    owner.add(1, "Men's coat", Colour=["Cream", "Red"])
+    world.settle()
+    world.set(publish=False)
+    owner.translate(1, "de", "Herrenmantel")
+    owner.sql(f"UPDATE {dictionary()} SET translated = 'Rot', status = 2 WHERE original = 'Red'")
+    forms = ["&#47;&nbsp;Men&#x27;s coat", "Men’s coat", "Cream, Red"]
+    before = list(map(owner.page, forms))
+    world.settle()
+    assert (world.title(1).translation, list(map(owner.page, forms))) == ("Herrenmantel", before)
+    world.set(publish=True)
+    world.settle()
+    shown = ["&#47;&nbsp;Herrenmantel", "Herrenmantel", "DE: Cream, Rot"]
+    assert list(map(owner.page, forms)) == shown
+    world.services.shop.read(Kind.PRODUCT, ["product/1"], ["de"])
+    assert world.services.shop.lagging == []
 
 
 def test_a_form_that_is_missing_is_written_though_the_name_was_published(world, owner):

@@ -80,8 +80,6 @@ class ShopifyClient(OAuthClient):
         self.use_proxy = self.endpoint.scheme == "https"  # a proxy must not see the token
         self.shop = shop
         self._scopes: set[str] | None = None
-        self._last: tuple[_Bucket, float] | None = None
-        self._costs: dict[int, float] = {}
 
     def signature(self, key: str) -> dict[str, str]:
         return {"X-Shopify-Access-Token": key}
@@ -121,13 +119,11 @@ class ShopifyClient(OAuthClient):
 
     def _answer(self, query: str, variables: dict[str, object]) -> _Answer:
         for _ in range(THROTTLED_TRIES):
-            self._wait_for(self._costs.get(hash(query), 0))
+            time.sleep(min(max(self.shop.paid_until - time.time(), 0), LONGEST_WAIT_SECONDS))
             body = {"query": query, "variables": variables}
             answer = self.call("POST", self.endpoint, _Answer, json=body)
             if cost := answer.extensions.cost:
-                self._last = (cost.throttle_status, time.monotonic())
-                self._costs[hash(query)] = cost.requested_query_cost
-                self._charge(cost.actual_query_cost or 0, cost.throttle_status)
+                self._charge(cost)
             if not answer.errors:
                 self.shop.calls["ok"] += 1
             if not answer.errors or answer.errors[0].extensions.code != "THROTTLED":
@@ -137,18 +133,14 @@ class ShopifyClient(OAuthClient):
             self.shop.calls["throttled"] += 1
         raise Throttled("Shopify is throttling requests")
 
-    def _charge(self, points: float, bucket: _Bucket) -> None:
-        shop, now = self.shop, time.time()
-        start = min(max(shop.paid_until, now - SAVED_SECONDS), now)
+    def _charge(self, cost: _Cost) -> None:
+        """Put off the next call until our share has paid for this, and the bucket holds another."""
+        shop, now, bucket = self.shop, time.time(), cost.throttle_status
+        points, rate = cost.actual_query_cost or 0, max(bucket.restore_rate, 1)
+        paid_at = min(max(shop.paid_until, now - SAVED_SECONDS), now) + points / (rate * SHARE)
+        lacking = cost.requested_query_cost - bucket.currently_available
         shop.points += points
-        shop.paid_until = start + points / (max(bucket.restore_rate, 1) * SHARE)
-
-    def _wait_for(self, points: float) -> None:
-        time.sleep(min(max(self.shop.paid_until - time.time(), 0), LONGEST_WAIT_SECONDS))
-        if self._last:
-            bucket, at = self._last
-            ready = at + (points - bucket.currently_available) / max(bucket.restore_rate, 1)
-            time.sleep(min(max(ready - time.monotonic(), 0), LONGEST_WAIT_SECONDS))
+        shop.paid_until = max(paid_at, now + lacking / rate) if lacking > 0 else paid_at
 
     def _query_failure(self, error: _QueryError) -> Exception:
         said = f"Shopify said: {self.account.quoted(error.message)}"

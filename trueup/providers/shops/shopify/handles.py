@@ -11,7 +11,7 @@ import structlog
 
 from domain.catalog.resources import Kind, SourceText
 from domain.shop.interface import Write
-from trueup.providers.shops.shopify import texts, writer
+from trueup.providers.shops.shopify import resources, writer
 from trueup.providers.shops.shopify.client import ShopifyClient
 from trueup.providers.shops.shopify.listings import gid_of, number_of
 
@@ -37,7 +37,7 @@ def give(
     language: str,
     is_taken: Callable[[str], bool],
 ) -> Iterator[tuple[str, str]]:
-    found = texts.fetch(client, list(map(gid_of, keys)), [language])
+    found = resources.fetch(client, list(map(gid_of, keys)), [language])
     choices: dict[str, list[Write]] = {}
     for key in (key for key in keys if gid_of(key) in found):
         id_ = gid_of(key)

@@ -3,12 +3,11 @@
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 
-from domain.catalog.resources import Kind
+from domain.catalog.resources import Kind, SourceText
 from domain.shop.interface import CHANGED_MEANWHILE, Write, Written
 from trueup.providers.shops.shopify import queries
 from trueup.providers.shops.shopify.client import ShopifyClient
 from trueup.providers.shops.shopify.queries import Payload, UserError
-from trueup.providers.shops.shopify.texts import address
 
 MOST_TRANSLATIONS = 100  # in one mutation
 INVALID_DIGEST = "INVALID_TRANSLATABLE_CONTENT"
@@ -26,10 +25,8 @@ def write(client: ShopifyClient, writes: Sequence[Write]) -> Iterator[Written]:
         calls = [waiting.popleft() for _ in range(min(len(waiting), queries.MUTATIONS_AT_ONCE))]
         variables: dict[str, object] = {}
         for n, call in enumerate(calls):
-            variables |= {
-                f"id{n}": address(call[0].source)[0],
-                f"texts{n}": list(map(_input, call)),
-            }
+            variables[f"id{n}"] = _address(call[0].source)[0]
+            variables[f"texts{n}"] = list(map(_input, call))
         answer = client.ask(queries.register(len(calls)), dict[str, Payload | None], **variables)
         for n, call in enumerate(calls):
             outcomes = _outcomes(client, call, answer.get(f"call{n}") or Payload([]))
@@ -41,7 +38,7 @@ def write(client: ShopifyClient, writes: Sequence[Write]) -> Iterator[Written]:
 def _by_resource(writes: Sequence[Write]) -> Iterator[list[Write]]:
     grouped = defaultdict(list)
     for each in writes:
-        grouped[address(each.source)[0]].append(each)
+        grouped[_address(each.source)[0]].append(each)
     for group in grouped.values():
         for start in range(0, len(group), MOST_TRANSLATIONS):
             yield group[start : start + MOST_TRANSLATIONS]
@@ -55,7 +52,7 @@ def _outcomes(
     blamed = {_index(error, len(call)): error for error in payload.user_errors}
     outcomes: list[Written | None] = []
     for n, each in enumerate(call):
-        text = stored.get((address(each.source)[1], each.language.lower()))
+        text = stored.get((_address(each.source)[1], each.language.lower()))
         if n in blamed or (None in blamed and not text):
             outcomes.append(_failed(client, each, blamed.get(n) or blamed[None]))
         elif text:
@@ -77,7 +74,7 @@ def _is_copy(write: Write) -> bool:
 def _remove(client: ShopifyClient, write: Write) -> Written:
     if not write.old:
         return Written(write, write.new)
-    gid, key, _ = address(write.source)
+    gid, key, _ = _address(write.source)
     answer = client.ask(queries.REMOVE, dict[str, Payload], id=gid, key=key, locale=write.language)
     errors = answer["call"].user_errors
     return _refused(client, write, errors[0]) if errors else Written(write, write.new)
@@ -93,9 +90,13 @@ def _failed(client: ShopifyClient, write: Write, error: UserError) -> Written:
 
 def _refused(client: ShopifyClient, write: Write, error: UserError) -> Written:
     said = f"Shopify said: {client.account.quoted(error.message)}"
-    return Written(
-        write, error=f"{said}. {THEME_IS_FULL}" if TOO_MANY_KEYS in said.lower() else said
-    )
+    said += f". {THEME_IS_FULL}" if TOO_MANY_KEYS in said.lower() else ""
+    return Written(write, error=said)
+
+
+def _address(source: SourceText) -> list[str]:
+    """Return the id, key and digest that a translation of `source` is registered with."""
+    return source.reference.split("\t")
 
 
 def _index(error: UserError, count: int) -> int | None:
@@ -104,7 +105,7 @@ def _index(error: UserError, count: int) -> int | None:
 
 
 def _input(write: Write) -> dict[str, str]:
-    _, key, digest = address(write.source)
+    _, key, digest = _address(write.source)
     return {
         "key": key,
         "locale": write.language,

@@ -1,22 +1,25 @@
-"""One section of the configuration: makes resources of its tables, and writes to them."""
+"""One section of the configuration: lists and reads its tables, and writes to them."""
 
 import dataclasses
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
+import msgspec
 from msgspec.structs import replace
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Executable, Text, bindparam, cast, select, tuple_
 
 from domain.catalog.resources import Format, Kind, Resource, ShopText, SourceText
-from domain.shop.interface import CHANGED_MEANWHILE, EVERY_FIELD, Write, Written
+from domain.errors import InputError
+from domain.shop.interface import CHANGED_MEANWHILE, EVERY_FIELD, Listed, Write, Written
 from trueup.providers.files import products
 from trueup.providers.shops.sql.cells import decoded, encoded, text_of
 from trueup.providers.shops.sql.checksums import Watched
 from trueup.providers.shops.sql.config import Config, Section, Translations
 from trueup.providers.shops.sql.copies import possible_copies
-from trueup.providers.shops.sql.source import SourceTable
 from trueup.providers.shops.sql.store import CellKey, Cells, JsonColumns, Row, Store
+from trueup.providers.shops.sql.table import BYTES, ShopTable, Untyped, name_of
 from trueup.providers.shops.sql.translations_table import TranslationsTable
 
 
@@ -28,23 +31,49 @@ class Original(NamedTuple):
 
 
 class SectionTables:
+    """Its methods take keys as the table has them, without the section's prefix."""
+
     def __init__(self, connection: Connection, section: Section, shop: Config) -> None:
-        self._section, self._config, self._shop = section, section.source, shop
-        self.source = SourceTable(connection, section.source)
-        self.stores = [self._open_store(connection, each) for each in section.source.stores]
+        self._section, self._config, self._shop = section, (config := section.source), shop
+        needed = [*config.read, *config.where, *filter(None, [config.updated_at])]
+        self.table = table = ShopTable(connection, config.table, needed)
+        for field, name in config.fields.items():
+            table.require_text(name, or_json=field in config.editorjs)
+        self._key, self._rows = table.key(config.key), table.matching(table.values(config.where))
+        self._listing = cache(self._build_listing)  # building it costs more than an idle poll
+        self.stores = [self._open_store(connection, each) for each in config.stores]
         self._store_of = {field: store for store in self.stores for field in store.fields}
         self._fields = list(dict.fromkeys([*self._config.fields, *self._store_of]))
         self._references = {field: self._reference(field) for field in self._fields}
+
+    def listed(
+        self, connection: Connection, after: str | None, most: int, by_update: bool, from_end: bool
+    ) -> list[Listed]:
+        place = msgspec.json.decode(after) if after else []
+        if place and self.table.is_a(self._config.key, *BYTES):
+            place[-1] = msgspec.convert(place[-1], bytes)
+        query, prefix = self._listing(by_update, from_end, bool(place)), self._section.prefix
+        values = {"most": most} | {f"after_{n}": value for n, value in enumerate(place)}
+        return [
+            Listed(prefix + name_of(row[-1]), msgspec.json.encode(tuple(row)).decode(), str(row[0]))
+            for row in connection.execute(query, values).all()
+        ]
 
     def originals(self, connection: Connection, keys: Sequence[str]) -> dict[str, Original]:
         """Read the source text. A resource with no row in the source language is left out.
 
         It is not read as cleared, since some shops delete and insert those rows at each save.
         """
-        found = {
-            key: Original(row, {field: row[name] for field, name in self._config.fields.items()})
-            for key, row in self.source.read(connection, keys).items()
-        }
+        table, config, names = self.table, self._config, self._config.read
+        found: dict[str, Original] = {}
+        for key, *cells in connection.execute(self._reading(keys)).all():
+            row = dict(zip(names, cells, strict=True))
+            original = Original(row, {field: row[name] for field, name in config.fields.items()})
+            if found.setdefault(name_of(key), original) != original:
+                raise InputError(
+                    f"{table.name} has different rows whose {config.key} is {name_of(key)[:80]!r}: "
+                    "`key` must name a unique column"
+                )
         for store in self.stores:
             if language := store.config.source:
                 for place, cell in store.read(connection, keys, [language]).items():
@@ -53,9 +82,10 @@ class SectionTables:
         return {key: original for key, original in found.items() if original.texts}
 
     def present(self, connection: Connection, keys: Sequence[str]) -> set[str]:
-        if self._config.fields or not all(store.config.table for store in self.stores):
-            return self.source.present(connection, keys)
-        return set(self.originals(connection, keys))
+        if not self._config.fields and all(store.config.table for store in self.stores):
+            return set(self.originals(connection, keys))
+        query = select(self._key).where(self.table.among(self._config.key, keys), *self._rows)
+        return set(map(name_of, connection.scalars(query).all()))
 
     def watched(self, languages: Sequence[str]) -> list[Watched]:
         beside = (
@@ -63,7 +93,14 @@ class SectionTables:
             for store in self.stores
             for name in filter(None, [store.config.source, *languages])
         )
-        return [self.source.watched(), *beside]
+        own = [self.table.c[name] for name in self._config.read]
+        return [Watched(self._key, own, self._rows), *beside]
+
+    def trials(self, languages: Sequence[str]) -> Iterator[tuple[str, str, Executable]]:
+        """Yield each right that is needed, its table, and a use of it that touches no row."""
+        yield "SELECT", self.table.name, self._reading([])
+        for store in self.stores:
+            yield from ((right, store.table.name, use) for right, use in store.trials(languages))
 
     def resources(
         self, connection: Connection, originals: Mapping[str, Original], languages: Sequence[str]
@@ -195,8 +232,30 @@ class SectionTables:
         forbidden = config.forbidden.get(field, "")
         return replace(capacity, escaped=config.escaped, forbidden=forbidden).reference
 
+    def _reading(self, keys: Sequence[str]) -> Executable:
+        query = select(self._key.label("trueup_key"), *map(self.table.cell, self._config.read))
+        query = query.where(self.table.among(self._config.key, keys), *self._rows)
+        return query.order_by(self._key)
+
+    def _build_listing(self, by_update: bool, from_end: bool, resumed: bool) -> Executable:
+        order, shown = [self._key], [self._key]
+        if by_update and self._config.updated_at:
+            updated = self.table.c[self._config.updated_at]
+            # A server reads its own text back exactly, and has times that Python lacks.
+            as_text = updated if self.table.dialect == "sqlite" else cast(updated, Text).label(None)
+            order, shown = [updated, *order], [as_text, *shown]
+        query = select(*shown).where(*self._rows, *(each.is_not(None) for each in order))
+        if resumed:
+            place = [bindparam(f"after_{n}", type_=Untyped()) for n in range(len(order))]
+            query = query.where(tuple_(*order) > tuple_(*place))
+            if self.table.dialect == "mysql":  # it uses no index for a comparison of rows
+                same = order[0] == place[0]
+                query = query.where((order[0] > place[0]) | same & (order[-1] > place[-1]))
+        query = query.order_by(*(each.desc() if from_end else each for each in order))
+        return query.limit(bindparam("most"))
+
     def _open_store(self, connection: Connection, config: Translations) -> Store:
         if config.table:
             return TranslationsTable(connection, config, self._config, self._shop)
         own_row = JsonColumns if config.json else Store
-        return own_row(self.source.table, config, self._config, self._shop)
+        return own_row(self.table, config, self._config, self._shop)

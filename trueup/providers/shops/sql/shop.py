@@ -113,8 +113,7 @@ class SqlShop(HasChecksums):
         self, listing: ShopList, after: str | None, most: int, *, by_update: bool, reverse: bool
     ) -> list[Listed]:
         with self._open(listing.name) as (connection, content):
-            listed = content.source.listed(connection, after, most, by_update, reverse)
-        return [each._replace(key=listing.prefix + each.key) for each in listed]
+            return content.listed(connection, after, most, by_update, reverse)
 
     def _categories(self, section: Section, originals: Collection[Original]) -> list[str]:
         """Return the title of each one's category, or nothing while that cannot be read."""
@@ -129,10 +128,8 @@ class SqlShop(HasChecksums):
     def _own_keys(self, kind: Kind, keys: Iterable[str]) -> Iterator[tuple[Section, list[str]]]:
         """Yield each section that has some of these keys, and the keys as its table has them."""
         for listing, its in self.by_list(kind, keys).items():
-            yield (
-                self._sections[bare(listing.name)],
-                [key.removeprefix(listing.prefix) for key in its],
-            )
+            own = [key.removeprefix(listing.prefix) for key in its]
+            yield self._sections[bare(listing.name)], own
 
     def _check_languages(self, settings: SweepSettings) -> None:
         for *_, source in self._sections.values():
@@ -151,18 +148,15 @@ class SqlShop(HasChecksums):
 
     def _check_rights(self, name: str, languages: Sequence[str]) -> None:
         with self._open(name) as (connection, content):
-            trials = [(each, *trial) for each in content.stores for trial in each.trials(languages)]
+            trials = list(content.trials(languages))
             tables = (store.table for store in content.stores if store.config.table)
             denied = [name for table in tables for name in table.denied_sequences(connection)]
-        needed = f"SELECT on {content.source.table.name}"
-        try:
-            with self._open(name) as (connection, _):
-                content.source.read(connection, [])
-                for store, right, trial in trials:
-                    needed = f"{right} on {store.table.name}"
+        for right, table, trial in trials:
+            try:
+                with self._open(name) as (connection, _):
                     connection.execute(trial)
-        except InputError as error:
-            raise InputError(f"trueup needs {needed}, but {error}") from None
+            except InputError as error:
+                raise InputError(f"trueup needs {right} on {table}, but {error}") from None
         if denied:
             raise InputError(f"trueup needs USAGE on the sequence {denied[0]}")
 
@@ -173,10 +167,9 @@ class SqlShop(HasChecksums):
         name = bare(name)
         try:
             with self._database.transaction(writing=writing) as connection:
-                section, known = self._sections[name], self._contents.get(name)
-                content = self._contents[name] = known or SectionTables(
-                    connection, section, self._config
-                )
+                if not (content := self._contents.get(name)):
+                    content = SectionTables(connection, self._sections[name], self._config)
+                    self._contents[name] = content
                 yield connection, content
         except InputError:
             self._contents.pop(name, None)  # the shop's schema may have changed

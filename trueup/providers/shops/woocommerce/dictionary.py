@@ -89,19 +89,27 @@ class Dictionary:
     def lacks(self, variants: Iterable[Variant]) -> bool:
         return not all(self._text(variant.original) for variant in variants)
 
+    def lags(self, variants: Sequence[Variant]) -> bool:
+        """Say whether a variant is missing, or shows what its name was before."""
+        ours = (it for it in variants if not (it.is_spelling or _persons(self._nodes[it.original])))
+        is_outdated = any(self._text(each.original) != each.text(self._text) for each in ours)
+        return is_outdated or self.lacks(variants)
+
     def write(self, write: Write, variants: Sequence[Variant], post: int | None) -> None:
         """Store each string that no person has translated, or raise Refused and store none."""
         shown = self.shown(write.source)
         if shown and not shown.by_machine and shown.text != write.new:
             raise Refused(PERSONS)
         before = [variant.text(self._text) for variant in variants]
+        # If a person has changed the name, only the forms around it show what it was.
+        earlier = {it.name_in(self._text(it.original)) for it in variants if it.before or it.after}
         self._split_shared_blocks(markup_of(write.source), post)
         for string, text in dict(self._paired(write)).items():
             self._store(string, strings.protected(text), post)
             self.load([f"<p>{string.original}</p>"])
         for variant, old in zip(variants, before, strict=True):
             # A spelling with other words than its name had is another field's, and stays so.
-            if not variant.is_spelling or self._text(variant.original) in (None, old):
+            if not variant.is_spelling or self._text(variant.original) in (None, old, *earlier):
                 self._store(String(0, 0, variant.original), variant.text(self._text), post)
                 self.load([], [variant])
 

@@ -85,14 +85,17 @@ class WooCommerce(SharesStrings):
 
     def read(self, kind: Kind, keys: Sequence[str], languages: Sequence[str]) -> list[Resource]:
         found, held = self._sources(kind, keys), defaultdict(list)
-        variants = _variants(found)
+        variants, lagging = _variants(found), []
         with self._opened() as tables:
-            for dictionary in self._dictionaries(tables, languages, variants).values():
+            for language, dictionary in self._dictionaries(tables, languages, variants).items():
                 for (key, source), its in variants.items():
                     shown = dictionary.shown(source)
                     # Ours is written again if it lacks a variant, since a visitor would miss it.
                     if shown and not (shown.by_machine and dictionary.lacks(its)):
                         held[key].append(shown)
+                    if shown and not shown.by_machine and dictionary.lags(its):
+                        lagging.append(Write(kind, key, language, source, shown.text, shown.text))
+        self.lagging = lagging
         return [replace(each, translations=tuple(held[each.key])) for each, _ in found]
 
     def write(self, writes: Sequence[Write]) -> list[Written]:

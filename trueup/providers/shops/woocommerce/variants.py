@@ -37,6 +37,9 @@ class Variant(NamedTuple):
         pieces = (translated(piece) or piece for piece in self.pieces)
         return self.before + ", ".join(pieces) + self.after
 
+    def name_in(self, text: str | None) -> str | None:
+        return text and text.removeprefix(self.before).removesuffix(self.after)
+
 
 def markup_of(source: SourceText) -> str:
     return source.reference or source.text

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 import tomli_w
 from msgspec.structs import replace
-from sqlalchemy import Boolean, Integer, String, Uuid
+from sqlalchemy import Boolean, String
 
 from domain.catalog.resources import Kind
 from domain.errors import InputError
@@ -19,13 +19,8 @@ from trueup.providers.shops.sql.cells import text_of
 from trueup.providers.shops.sql.config import Config, Locale, LocaleStyle, Source, spelled
 from trueup.providers.shops.sql.database import ShopDatabase
 from trueup.providers.shops.sql.recognise import frameworks
-from trueup.providers.shops.sql.recognise.in_own_row import json_columns, language_columns
-from trueup.providers.shops.sql.recognise.in_tables import translation_tables
-from trueup.providers.shops.sql.recognise.survey import (
-    Subject,
-    SurveyedTable,
-    TranslationLayout,
-)
+from trueup.providers.shops.sql.recognise.layouts import layouts_of
+from trueup.providers.shops.sql.recognise.survey import Subject, SurveyedTable, TranslationLayout
 from trueup.providers.shops.sql.shop import SqlShop
 
 HEADING = "# Where the shop's database keeps its text. docs/catalog-toml.md explains each key.\n\n"
@@ -49,7 +44,7 @@ def propose(variables: Variables, tables: Sequence[str], settings: SweepSettings
     languages = (settings.source_language, *settings.targets)
     with ShopDatabase(variables, Counter()).transaction() as connection:
         subjects = [Subject(connection, name, languages) for name in dict.fromkeys(tables)]
-        found = [(subject, _layouts(subject)) for subject in subjects]
+        found = [(subject, layouts_of(subject)) for subject in subjects]
         try:
             config = _config(found)
         except ValueError as error:
@@ -63,28 +58,6 @@ def propose(variables: Variables, tables: Sequence[str], settings: SweepSettings
 
 
 Surveyed = Sequence[tuple[Subject, Sequence[TranslationLayout]]]
-
-
-def _key_type(subject: Subject) -> str:
-    if subject.is_a(subject.key_column, Integer):
-        return "bigint"
-    return "uuid" if subject.is_a(subject.key_column, Uuid) else "varchar(255)"
-
-
-def _layouts(subject: Subject) -> list[TranslationLayout]:
-    found = [*language_columns(subject), *json_columns(subject), *translation_tables(subject)]
-    if not found:
-        name, (_, without_s, _, with_y) = subject.name, subject.singulars
-        singular = with_y if name.endswith("ies") else without_s
-        raise InputError(
-            f"found no place for the translations of {name}: no columns such as name_de, no JSON "
-            f"column with a key for each language, and no table such as {singular}_translations "
-            "with a column for the language. If it has one, save a row in it first. "
-            f"If not, create one: CREATE TABLE {singular}_translations ({singular}_id "
-            f"{_key_type(subject)}, locale varchar(15), field varchar(60), value text, "
-            f"PRIMARY KEY ({singular}_id, locale, field));"
-        )
-    return found
 
 
 def _config(found: Surveyed) -> Config:
