@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from domain.catalog.item import Item
 from domain.catalog.resources import Origin
 from domain.errors import InputError
-from domain.field.states import State
+from domain.field.states import Entry, State
 from domain.field.submissions import Refusal
 from domain.field.wordings import Change, Via
 from domain.people.launch import EVERYTHING, CatalogSelection
@@ -20,7 +21,7 @@ from trueup.app.settings import for_display
 from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Database, Topic
 from trueup.ledger.people import launches
-from trueup.ledger.translation import catalog, exports, items, status, stored_lines
+from trueup.ledger.translation import catalog, exports, items, status
 from trueup.providers.files import (
     ExportFormat,
     OutgoingUnit,
@@ -176,7 +177,7 @@ def save(
     force: bool,
     through: Callable[[Iterable[Item]], Iterator[Item]] | None = None,
 ) -> Exported:
-    """Write these resources, and record the file's digest so that a later export may replace it.
+    """Write these resources.
 
     The items go `through` the caller on their way out, which spares it a reading of its own.
     """
@@ -187,25 +188,33 @@ def save(
         with services.database.read() as connection:
             finished = status.finished(connection, export.languages)
         ids = [id_ for id_ in ids if id_ not in finished]
-    source = for_display(services).source_language
+    source, words = for_display(services).source_language, None
     found = _stream(services.database, _showing(progress, ids), export.languages)
     if through:
         found = through(found)
     if export.format in (ExportFormat.XLIFF, ExportFormat.TMX):
         ids = [item.id for item in found] if through else ids
-        done = _write_sentences(services.database, export, _showing(progress, ids), source)
+        units = _units(services.database, export, _showing(progress, ids))
+        rows, words = write_sentences(
+            units, export.path, export.format, source, export.languages[0]
+        )
     else:
-        done = _write_fields(export, found, source)
-    if digest := digest_of(export.path):
+        rows = write_export(_entries(export, found), export.path, export.format, source)
+    remember(services, export.path)
+    return Exported(export.path, export.format, rows, words)
+
+
+def remember(services: Services, path: Path) -> None:
+    """Record the file's digest, so that a later export may replace it."""
+    if digest := digest_of(path):
         with services.database.write(Topic.SERVICE) as connection:
             exports.add(connection, digest)
-    return done
 
 
 def _stream(database: Database, ids: Iterable[int], languages: Sequence[str]) -> Iterator[Item]:
     for chunk in chunks(ids, items.STREAMED_AT_ONCE):
         with database.snapshot() as connection:  # so that each text is beside its own source
-            found = stored_lines.shown(connection, chunk, languages)
+            found = items.load_shown(connection, chunk, languages)
         yield from found
 
 
@@ -217,33 +226,16 @@ def _review_sheet_at(path: Path) -> ReviewSheet | None:
     return file if isinstance(file, ReviewSheet) else None
 
 
-def _write_fields(export: Export, found: Iterable[Item], source: str) -> Exported:
-    entries = (
-        entry
-        for item in found
-        for language in export.languages
-        for entry in item.entries(language)
-        if export.states is None or entry.state in export.states
-    )
-    rows = write_export(entries, export.path, export.format, source)
-    return Exported(export.path, export.format, rows)
+def _entries(export: Export, found: Iterable[Item]) -> Iterable[Entry]:
+    entries = chain.from_iterable(it.entries(code) for it in found for code in export.languages)
+    states = export.states
+    return entries if states is None else (each for each in entries if each.state in states)
 
 
-def _write_sentences(
-    database: Database, export: Export, ids: Iterable[int], source: str
-) -> Exported:
-    outgoing, words = Outgoing(database, export.languages, export.states), 0
+def _units(database: Database, export: Export, ids: Iterable[int]) -> Iterator[OutgoingUnit]:
+    outgoing = Outgoing(database, export.languages, export.states)
     is_memory = export.format is ExportFormat.TMX
-    found = outgoing.memory(ids, whole=export.is_everything) if is_memory else outgoing.units(ids)
-
-    def units() -> Iterator[OutgoingUnit]:
-        nonlocal words
-        for unit in found:
-            words += unit.words
-            yield unit
-
-    rows = write_sentences(units(), export.path, export.format, source, export.languages[0])
-    return Exported(export.path, export.format, rows, words)
+    return outgoing.memory(ids, whole=export.is_everything) if is_memory else outgoing.units(ids)
 
 
 def _showing(progress: Progress, ids: Sequence[int]) -> Iterator[int]:

@@ -46,6 +46,10 @@ _TRANSLATIONS = select(*translations.c["resource_id", "language", "field", *STOR
     among(translations.c.resource_id, "ids")
 )
 _IN_LANGUAGES = _TRANSLATIONS.where(among(translations.c.language, "languages"))
+_SHOWN = _IN_LANGUAGES.with_only_columns(
+    *translations.c["resource_id", "language", "field"],
+    *translations.c["text", "state", "due", "holds", "engine", "suggestion"],
+)
 
 
 def load(
@@ -74,6 +78,20 @@ def load(
             row[at] = _HOLDS.decode(row[at]) if row[at] else NO_HOLDS
         found[id_].translations[language, name] = Translation(*row)
     return [found[id_] for id_ in ids if id_ in found]
+
+
+def load_shown(
+    connection: Connection, ids: Sequence[int], languages: Collection[str]
+) -> list[Item]:
+    """Load items, never to be saved, with only as much of each translation as an export shows."""
+    found = {item.id: item for item in load(connection, ids, ())}
+    rows: Any = connection.execute(_SHOWN, {"ids": found, "languages": languages}).all()
+    for id_, language, name, text, state, due, holds, engine, suggestion in rows:
+        holds = _HOLDS.decode(holds) if holds else NO_HOLDS
+        found[id_].translations[language, name] = Translation(
+            text, _state(state), due, holds, suggestion=suggestion, engine=engine
+        )
+    return list(found.values())
 
 
 def stream(

@@ -1,29 +1,22 @@
-"""What files need of the fields, read as it is stored: no field is cut or worked out again."""
+"""Reads fields' sentences as they are stored, so that no field is cut or worked out again."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import Any
 
 import msgspec
 from sqlalchemy import Connection, func, select
 
-from domain.catalog.item import Item
-from domain.field.states import NO_HOLDS, Hold, Line, State, Translation
+from domain.field.states import Line, State
 from trueup.ledger.chunks import among
-from trueup.ledger.translation import items, sentence_index
+from trueup.ledger.translation import sentence_index
 from trueup.ledger.translation.tables import sentences, translations
 
 c, s = translations.c, sentences.c
 _LINES = msgspec.json.Decoder(tuple[Line, ...])
-_HOLDS = msgspec.json.Decoder(dict[Hold, str])
-_STATES = {state.value: state for state in State}
-_PLACES = select(*c["resource_id", "language", "field"]).where(
-    among(c.resource_id, "ids"), among(c.language, "languages")
-)
-_SHOWN = _PLACES.add_columns(*c["text", "state", "due", "holds", "engine", "suggestion"])
-_STORED = _PLACES.where(c.fingerprint != "").add_columns(
-    *c["lines", "context", "engine"],
+_STORED = select(
+    *c["resource_id", "language", "field", "lines", "context", "engine"],
     (c.state == State.FRESH) & c.whole.is_(None),
-)
+).where(among(c.resource_id, "ids"), among(c.language, "languages"), c.fingerprint != "")
 _SOURCES = select(func.coalesce(s.key, s.id), s.text).where(
     among(s.id, "keys") | among(s.key, "keys")
 )
@@ -66,15 +59,3 @@ def texts(
     holders = set(sentence_index.first_holders(connection, ids).values())
     found = of(connection, holders, [language]).values()
     return {(line.key, each.context, line.text) for each in found for line in each.lines}
-
-
-def shown(connection: Connection, ids: Sequence[int], languages: Collection[str]) -> list[Item]:
-    """Load items, never to be saved, with only as much of each translation as an export shows."""
-    found = {item.id: item for item in items.load(connection, ids, ())}
-    rows: Any = connection.execute(_SHOWN, {"ids": found, "languages": languages}).all()
-    for id_, language, name, text, state, due, holds, engine, suggestion in rows:
-        holds = _HOLDS.decode(holds) if holds else NO_HOLDS
-        found[id_].translations[language, name] = Translation(
-            text, _STATES[state], due, holds, suggestion=suggestion, engine=engine
-        )
-    return list(found.values())

@@ -57,8 +57,8 @@ def write_export(
 
 def write_sentences(
     units: Iterable[OutgoingUnit], path: Path, format: ExportFormat, source: str, target: str
-) -> int:
-    """Write XLIFF or TMX as `write_export` does. Only XLIFF names one `target` for the file."""
+) -> tuple[int, int]:
+    """Write XLIFF or TMX, and count its units and words. Only XLIFF names one `target`."""
     with writing(path) as file:
         if format is ExportFormat.XLIFF:
             return xliff.write(units, file, source, target)

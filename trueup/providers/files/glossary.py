@@ -63,14 +63,8 @@ def _terms_by_row(table: FileTable) -> Iterator[tuple[FileRow, Term]]:
             if row[translation] and not row[language]:
                 raise table.error(row.number, "a translation needs a 'language', such as de")
             code = row[language] and table.language(row, language)
-            yield (
-                row,
-                Term(
-                    unescaped_throughout(row[term]),
-                    code,
-                    unescaped_throughout(row[translation]) or None,
-                ),
-            )
+            text, translated = (unescaped_throughout(row[at]) for at in (term, translation))
+            yield row, Term(text, code, translated or None)
 
 
 def _terms_by_column(table: FileTable) -> Iterator[tuple[FileRow, Term]]:

@@ -85,7 +85,7 @@ class Mark(Struct, frozen=True):
         return self.address in (f"{crc32(address.encode()):08x}", fingerprint(address)[:8])
 
 
-class Marker:
+class MarkWriter:
     """Writes what `Mark.parse` reads, for one resource's rows."""
 
     def __init__(self, kind: str, key: str) -> None:

@@ -19,7 +19,7 @@ from trueup.providers.files.formulas import escaped_throughout, unescaped_throug
 from trueup.providers.files.review_mark import (
     MAX_CELL_CHARACTERS,
     Mark,
-    Marker,
+    MarkWriter,
     content_mark,
     looks_like_a_value,
     trimmed,
@@ -70,7 +70,7 @@ def write(entries: Iterable[Entry], file: TextIO) -> int:
 
     count = 0
     for (kind, key), its in groupby(entries, attrgetter("kind", "key")):
-        address, mark = f'"{kind}","{_escaped(key)}"', Marker(kind, key).mark
+        address, mark = f'"{kind}","{_escaped(key)}"', MarkWriter(kind, key).mark
         contents = [content(replace(entry, key="")) for entry in its]
         file.write(
             "".join([f'{address},{cells},"{mark(*parts)}"\r\n' for cells, parts in contents])
@@ -93,14 +93,14 @@ def write_workbook(entries: Iterable[Entry], file: TextIO) -> int:
         )
     sheet.write_row(0, 0, HEADINGS, book.add_format({"bold": True}))
     sheet.freeze_panes(1, 0)
-    marker = lru_cache(1)(Marker)
+    mark_writer = lru_cache(1)(MarkWriter)
     for count, entry in enumerate(entries, 1):
         if count > MAX_WORKBOOK_ROWS:
             raise InputError(
                 f"a workbook holds {MAX_WORKBOOK_ROWS:,} rows: "
                 "export one language or state at a time, or export as csv"
             )
-        mark = marker(entry.kind, entry.key).mark(*content_mark(entry))
+        mark = mark_writer(entry.kind, entry.key).mark(*content_mark(entry))
         for column, cell in enumerate((*_cells(entry), mark)):
             # XlsxWriter would pass a text that starts with <r> on as XML.
             sheet.write_string(count, column, f" {cell}" if cell.startswith("<r>") else cell, text)

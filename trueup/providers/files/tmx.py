@@ -29,34 +29,33 @@ adminlang="en" srclang="{source}" datatype="html"/>
 """
 
 
-def write(units: Iterable[OutgoingUnit], file: TextIO, source: str) -> int:
+def write(units: Iterable[OutgoingUnit], file: TextIO, source: str) -> tuple[int, int]:
     file.write(_HEADER.format(source=source))
-    count = 0
-    for count, unit in enumerate(units, 1):  # noqa: B007
+    count = words = 0
+    for unit in units:
+        count, words = count + 1, words + unit.words
         at = unit.written_at
         date = f' changedate="{at.astimezone(UTC):%Y%m%dT%H%M%SZ}"' if at else ""
+        original = marked_up(unit.source, unit.markup, _code)
+        text = marked_up(unit.text or "", unit.markup, _code)
         file.write(
             f'<tu creationid="{_MACHINE if unit.by_machine else escaped(unit.author)}"{date}>'
             f'<prop type="x-trueup-context">{escaped(unit.context)}</prop>'
             f'<prop type="x-trueup-state">{unit.state}</prop>'
-            f'<tuv xml:lang="{source}"><seg>{_with_codes(unit.source, unit)}</seg></tuv>'
-            f'<tuv xml:lang="{unit.language}"><seg>{_with_codes(unit.text or "", unit)}</seg></tuv>'
-            "</tu>\n"
+            f'<tuv xml:lang="{source}"><seg>{original}</seg></tuv>'
+            f'<tuv xml:lang="{unit.language}"><seg>{text}</seg></tuv></tu>\n'
         )
     file.write("</body>\n</tmx>\n")
-    return count
+    return count, words
 
 
-def _with_codes(xml: str, unit: OutgoingUnit) -> str:
-    def code(name: str) -> str:
-        number, markup = name.strip("<gx/>"), escaped(unit.markup.get(name, ""))
-        if name.startswith("</"):
-            return f'<ept i="{number}">{markup}</ept>'
-        if name[1] == "g":
-            return f'<bpt i="{number}" x="{number}">{markup}</bpt>'
-        return f'<ph x="{number}">{markup}</ph>'
-
-    return marked_up(xml, code)
+def _code(name: str, markup: str) -> str:
+    number = name.strip("<gx/>")
+    if name.startswith("</"):
+        return f'<ept i="{number}">{escaped(markup)}</ept>'
+    if name[1] == "g":
+        return f'<bpt i="{number}" x="{number}">{escaped(markup)}</bpt>'
+    return f'<ph x="{number}">{escaped(markup)}</ph>'
 
 
 def read(unit: Element, likeness: Callable[[str], int]) -> Iterator[SentenceUnit]:

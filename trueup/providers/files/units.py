@@ -69,12 +69,15 @@ class InlineCode(NamedTuple):
     name: str
 
 
-def marked_up(xml: str, code: Callable[[str], str]) -> str:
+def marked_up(xml: str, markup: Mapping[str, str], code: Callable[[str, str], str]) -> str:
     """Escape a sentence's text, and write each placeholder as the format's inline `code`."""
     if not _NOT_PLAIN.search(xml):
         return xml
     parts = as_parts(_NOT_XML.sub("", xml))
-    return "".join(code(part) if at % 2 else escaped(part) for at, part in enumerate(parts))
+    return "".join(
+        code(part, markup.get(part, "")) if at % 2 else escaped(part)
+        for at, part in enumerate(parts)
+    )
 
 
 def escaped(text: str) -> str:

@@ -70,15 +70,15 @@ _FILE = """\
 """
 
 
-def write(units: Iterable[OutgoingUnit], file: TextIO, source: str, target: str) -> int:
-    body, count, words = Spool(str), 0, 0
-    for count, unit in enumerate(units, 1):  # noqa: B007
+def write(units: Iterable[OutgoingUnit], file: TextIO, source: str, target: str) -> tuple[int, int]:
+    body, words = Spool(str), 0
+    for unit in units:
         body.append(_trans_unit(unit))
         words += unit.words
-    file.write(_FILE.format(source=source, target=target, count=count, words=words))
+    file.write(_FILE.format(source=source, target=target, count=len(body), words=words))
     file.writelines(body)
     file.write("</body>\n</file>\n</xliff>\n")
-    return count
+    return len(body), words
 
 
 def _trans_unit(unit: OutgoingUnit) -> str:
@@ -88,25 +88,22 @@ def _trans_unit(unit: OutgoingUnit) -> str:
     key = f"{sentence_id(unit.source, unit.context):x}-{unit.context.encode().hex()}"
     qualifier = ' state-qualifier="mt-suggestion"' if unit.text and unit.by_machine else ""
     context = unit.context and f"Context: {unit.context}"
+    text = marked_up(unit.text or "", unit.markup, _code)
     found_in = "From the {} of “{}”".format(*unit.found_in)
     notes = [f"<note>{escaped(each)}</note>" for each in (found_in, context, unit.note) if each]
     return (
         f'<trans-unit id="trueup-{state}-{digest(unit.text or "")}-{key}" xml:space="preserve">'
-        f"<source>{_with_codes(unit.source, unit)}</source>"
-        f'<target state="{_STATES[state]}"{qualifier}>{_with_codes(unit.text or "", unit)}</target>'
+        f"<source>{marked_up(unit.source, unit.markup, _code)}</source>"
+        f'<target state="{_STATES[state]}"{qualifier}>{text}</target>'
         f"{''.join(notes)}</trans-unit>\n"
     )
 
 
-def _with_codes(xml: str, unit: OutgoingUnit) -> str:
-    def code(name: str) -> str:
-        if name.startswith("</"):
-            return "</g>"
-        shown = escaped(unit.markup.get(name, "")[:200])
-        ending = "/>" if name[1] == "x" else ">"
-        return f'<{name[1]} id="{name.strip("<gx/>")}" equiv-text="{shown}"{ending}'
-
-    return marked_up(xml, code)
+def _code(name: str, markup: str) -> str:
+    if name.startswith("</"):
+        return "</g>"
+    ending = "/>" if name[1] == "x" else ">"
+    return f'<{name[1]} id="{name.strip("<gx/>")}" equiv-text="{escaped(markup[:200])}"{ending}'
 
 
 def read(unit: Element) -> Iterator[SentenceUnit | str]:
