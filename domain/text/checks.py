@@ -2,7 +2,6 @@
 
 import html
 import re
-from functools import lru_cache
 
 from domain.check_names import Check
 from domain.languages import ANY_PAIR, Pair
@@ -73,7 +72,6 @@ def _unescape(entity: re.Match[str]) -> str:
     return html.unescape(f"&{entity[1]};")
 
 
-@lru_cache(maxsize=4_096)  # an answer is checked again for each field that uses it
 def check_words(source: str, answer: str, pair: Pair) -> None:
     if not _LETTER.search(answer) and (
         not _FIGURE.search(answer) or _LETTER.search(in_digits(source, pair.source))

@@ -142,12 +142,12 @@ def _bare(word: re.Match[str]) -> str:
 
 def keeping_recent(read: Callable[Concatenate[str, P], T]) -> Callable[Concatenate[str, P], T]:
     """Cache work on a field's text, as its languages follow closely. Fewer long ones are kept."""
-    short: Callable[..., T] = lru_cache(maxsize=2_048)(read)
-    long: Callable[..., T] = lru_cache(maxsize=256)(read)
+    short, usual, long = (lru_cache(most)(read) for most in (2_048, 512, 128))
 
     def cached(text: str, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        reader = short if len(text) <= 4_000 else long if len(text) <= 20_000 else read
-        return reader(text, *args, **kwargs)
+        size = len(text)
+        reader: Callable[..., T] = short if size <= 150 else usual if size <= 4_000 else long
+        return (reader if size <= 20_000 else read)(text, *args, **kwargs)
 
     return cached
 

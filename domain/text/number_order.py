@@ -6,7 +6,6 @@ So a number may move only where its unit, or a word that both texts have, moved 
 
 import re
 from collections import defaultdict
-from functools import lru_cache
 
 from msgspec import Struct
 
@@ -34,11 +33,8 @@ class _Beside(Struct):
 
 
 def changed_places(source: str, answer: str, pair: Pair) -> bool:
-    return bool(_TWO_NUMBERS.search(source)) and _changed_places(source, answer, pair)
-
-
-@lru_cache(maxsize=2_048)  # an answer is checked again for each field that uses it
-def _changed_places(source: str, answer: str, pair: Pair) -> bool:
+    if not _TWO_NUMBERS.search(source):
+        return False
     if not _WHOLE_FIRST.isdisjoint(code.partition("-")[0] for code in pair):
         source, answer = _PART_OF_WHOLE.sub("", source), _PART_OF_WHOLE.sub("", answer)
     before, after = _numbers(source, pair.source), _numbers(answer, pair.target)

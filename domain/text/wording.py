@@ -1,8 +1,7 @@
 """Checks of an answer's words that cost nothing. `skip_checks` switches each off by its name."""
 
 import re
-from functools import cache, lru_cache
-from itertools import compress
+from functools import cache
 
 from domain.check_names import Check
 from domain.languages import ANY_PAIR, Pair, script_of
@@ -13,9 +12,9 @@ from domain.text.wrong_language import is_foreign
 
 SHORTEST_MEASURED = 40  # letters; the length of anything shorter says little
 LEAST_FULLNESS = 0.72
-_CHECKS = (Check.COMMENT, Check.LANGUAGE, Check.OMISSION, Check.NEGATION)
 
 # The words by which an engine speaks of its own work, and those by which it apologises.
+# `_` stands for a space.
 _TRANSLATING = """translat traduc traduç tradut traduz tradui übersetz vertal översätt oversæt
     overset перевод перевест перевед переклад překla překlá přelož prekla preklá prelož tłumacz
     fordít käännö käänne çeviri 翻訳 翻译 翻譯 訳文 訳注 译文 译注 譯文 譯注 번역 ترجم תרגום תרגם
@@ -31,35 +30,25 @@ _SYLLABLE = re.compile("[\u3041-\u30ff\uac00-\ud7a3]++")
 
 
 def failed_check(source: str, answer: str, pair: Pair, skip: frozenset[Check]) -> Check | None:
-    if pair != ANY_PAIR and source != answer:
-        for check in _failed_checks(source, answer, pair, Check.LANGUAGE not in skip):
-            if check not in skip:
-                return check
-    return None
-
-
-@lru_cache(maxsize=4_096)  # an answer is checked again for each field that uses it
-def _failed_checks(source: str, answer: str, pair: Pair, with_language: bool) -> tuple[Check, ...]:
-    """The language is checked only if asked for, since its word lists take memory."""
-    size = _size(source)
+    if pair == ANY_PAIR or source == answer:
+        return None
+    size, before, after = _size(source), source.lower(), answer.lower()
     fullness = _size(answer) / (size or 1) / _usual_ratio(pair)  # as a share of the usual length
-    before, after = source.lower(), answer.lower()
-    failed = (
-        _is_comment(before, after, pair, fullness),
-        with_language and is_foreign(source, answer, pair),
-        size >= SHORTEST_MEASURED and fullness < LEAST_FULLNESS,
-        _drops_negation(before, after, pair),
-    )
-    return tuple(compress(_CHECKS, failed)) if any(failed) else ()
+    if _is_comment(before, after, pair, fullness) and Check.COMMENT not in skip:
+        return Check.COMMENT
+    if Check.LANGUAGE not in skip and is_foreign(source, answer, pair):
+        return Check.LANGUAGE
+    if size >= SHORTEST_MEASURED and fullness < LEAST_FULLNESS and Check.OMISSION not in skip:
+        return Check.OMISSION
+    if _drops_negation(before, after, pair) and Check.NEGATION not in skip:
+        return Check.NEGATION
+    return None
 
 
 def _is_comment(before: str, after: str, pair: Pair, fullness: float) -> bool:
     """Whether it adds a note, speaks of translating or apologises, where its source does not."""
-    if (
-        (after.endswith((")", "）")) or "`" in after)
-        and _NOTE.search(after)
-        and not _NOTE.search(before)
-    ):
+    may_be_noted = after.endswith((")", "）")) or "`" in after
+    if may_be_noted and _NOTE.search(after) and not _NOTE.search(before):
         return True
     if not _holds(after, _EITHER) or not (
         (_holds(after, _TRANSLATING) and not _holds(before, _TRANSLATING))

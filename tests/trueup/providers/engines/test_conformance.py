@@ -106,7 +106,7 @@ def test_calls_hold_each_segment_once_and_a_second_try_by_itself(engine):
 
 def test_threads_get_their_own_answers(engine):
     def ask(number):
-        return engine.translate([Segment(f"We ship within {number} days.")], GERMAN)[0]
+        return engine.translate([Segment(f"{number} days")], GERMAN)[0]
 
     with ThreadPoolExecutor(8) as pool:
         answers = dict(zip(range(11, 27), pool.map(ask, range(11, 27)), strict=True))
