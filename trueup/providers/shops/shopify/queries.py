@@ -29,12 +29,12 @@ class Nodes(Fragment, Generic[T]):
 ACCESS = "query Access { currentAppInstallation { accessScopes { handle } } }"
 
 
-class Scope(Fragment):
+class AccessScope(Fragment):
     handle: str
 
 
 class Installation(Fragment):
-    access_scopes: list[Scope]
+    access_scopes: list[AccessScope]
 
 
 LOCALES = "query Locales { shopLocales { locale primary } }"
