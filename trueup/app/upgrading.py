@@ -20,7 +20,7 @@ from domain.field.cut_field import CutField, Unit, with_terms
 from domain.field.events import Redo
 from domain.field.fields import Fields
 from domain.field.snapshots import Recovered, Snapshot
-from domain.field.states import Hold, Line, sentence_id
+from domain.field.states import Hold, Line, State, sentence_id
 from domain.field.whole_text import of_sentence
 from domain.field.wordings import Change, Place, Said, Via, Wording
 from domain.field.working_out import Field
@@ -29,6 +29,7 @@ from domain.glossary.masking import masked
 from domain.settings import SweepSettings
 from domain.sweep.engine import Segment, Target
 from domain.text.checks import CheckFailed, check_code, check_doubts, check_words
+from domain.text.edits import problem_with
 from domain.text.segments import as_parts, words_of
 from trueup.app.progress import Progress
 from trueup.ledger import settings as settings_table
@@ -123,12 +124,19 @@ def _move_fields(
                     for cut in (field.cut, field.cut.like(snapshot.earlier_source or "")):
                         _rekey_answers(connection, cut, model, target, style)
                 fields.apply(item, language, name, _recovered(snapshot))
-                if snapshot.lines is None and snapshot.author == "machine" and name in item.sources:
-                    _audit(connection, fields, item, name, target, style)
-                if "-" in language and name in item.sources:  # de's terms now serve de-CH
-                    found_terms = fields.glossaries[language].terms_in(item.sources[name])
-                    if {term.language for term in found_terms} - {"", language}:
+                if snapshot.author == "machine" and name in item.sources:
+                    if snapshot.lines is None:
+                        _audit(connection, fields, item, name, target, style)
+                    if _is_outgrown(fields.get(item, language, name), language):
                         fields.apply(item, language, name, Redo())
+
+
+def _is_outgrown(field: Field, language: str) -> bool:
+    """Whether de's terms now serve its de-CH, or it broke JSON or other code in a description."""
+    old, glossary = field.translation, field.cut.glossary
+    if "-" in language and {it.language for it in glossary.terms_in(field.source)} - {"", language}:
+        return True
+    return old.state is State.FRESH and bool(problem_with(field.source, old.text))
 
 
 def _move_deleted(

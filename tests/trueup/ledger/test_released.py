@@ -10,6 +10,7 @@ from contextlib import closing
 import psycopg
 import pytest
 
+from domain.catalog.resources import fingerprint
 from domain.field.states import Hold, note_on, sentence_id
 from tests.servers import eventually, free_port
 from tests.sweep_world import World
@@ -355,3 +356,22 @@ def test_a_regions_text_is_redone_where_its_languages_term_now_serves_it(upgrade
         world = World(ledger, clock, deepl)
         world.set(languages=["fr-CA"])
         assert [world.entry(key, "fr-CA").state == "stale" for key in "12"] == [False, True]
+
+
+IN_JSON = '{"type":"root","children":[{"type":"text","value":"Waxed by hand."}]}'
+ITS = "WHERE resource_id = 15 AND field = 'description'"
+
+
+@stored("reviewed-file-sqlite")
+@pytest.mark.before_upgrading(
+    f"UPDATE sources SET text = '{IN_JSON}', fingerprint = '{fingerprint(IN_JSON)}' {ITS}",
+    f"UPDATE translations SET text = '{{DE: {IN_JSON[1:]}' {ITS}",
+    f"UPDATE translations SET fingerprint = '{fingerprint(IN_JSON)}' {ITS}",
+)
+def test_json_that_a_release_broke_in_a_description_is_redone(upgraded, clock, deepl):
+    with closing(Database(upgraded.environment.database_url)) as ledger:
+        world = World(ledger, clock, deepl)
+        assert world.entry("15", "de", "description").state == "stale"
+        world.sweep()
+        redone = world.entry("15", "de", "description")
+    assert (redone.state, redone.translation) == ("fresh", IN_JSON.replace("Waxed", "DE: Waxed"))

@@ -1,6 +1,5 @@
 """An engine that misbehaves costs little, leaves nothing behind, and is named."""
 
-
 import pytest
 
 from domain.errors import InputError
