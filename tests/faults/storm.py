@@ -18,7 +18,7 @@ from tests.simulated.judge import JUDGE_MISBEHAVIOURS
 from tests.sweep_world import World, product
 from trueup.app.status import status
 from trueup.ledger import counters
-from trueup.ledger.translation import sweep_record
+from trueup.ledger.translation import budget, sweep_record
 from trueup.ledger.translation.tables import usage
 
 CEILING, BUDGET = 40, 36_000
@@ -72,6 +72,7 @@ class Storm:
                 if self.struck.total() % FAULTS_BETWEEN_LULLS == 0:
                     self.calm()
             else:
+                self._skip_a_spent_day()
                 self.cluster.start_an_hour_with_two_schedulers()  # which ends back-offs
             self.cluster.replace_dead_workers()
             if self.random.random() < 0.15:  # the others strike work that is under way
@@ -85,6 +86,7 @@ class Storm:
         for key, text in self.typed.items():
             self.shop.edit(key, "de", text, seen=self.titles[key])
         for hours in range(100):
+            self._skip_a_spent_day()
             self.cluster.start_an_hour_with_two_schedulers()
             self.spend.ask()
             self.spend.catch_up()
@@ -110,6 +112,13 @@ class Storm:
             self.messages.were_told_once(),
             f"true each time that it said so: text {clear['text']} times, spend {clear['spend']}",
         ]
+
+    def _skip_a_spent_day(self):
+        """Go to the day's last hour, since nothing is translated before the next."""
+        now = self.cluster.clock()
+        with self.shop.database.read() as connection:
+            if budget.is_spent(connection, BUDGET, now):
+                self.cluster.clock.advance(hours=23 - now.hour)
 
     def _has_begun(self):
         found = status(self.shop.services)
@@ -171,6 +180,7 @@ class Storm:
         keys = self._change()
 
         def is_served():
+            self._skip_a_spent_day()
             changed = (item for item in self.shop.items() if item.key in keys)
             return all(entry.state == "fresh" for it in changed for entry in it.entries("fr"))
 
