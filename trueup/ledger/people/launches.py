@@ -57,11 +57,13 @@ def _label(connection: Connection, facet: Facet, names: Mapping[int, Iterable[st
     upsert(connection, resource_labels, rows)
 
 
-def conditions(selection: CatalogSelection, id_: ColumnElement[int]) -> list[ColumnElement[bool]]:
+def conditions(
+    selection: CatalogSelection, id_: ColumnElement[int], *, listed: int = 1
+) -> list[ColumnElement[bool]]:
     """Return what keeps a query to the selection, given its column of resources' ids.
 
-    SQLite lists all of an IN before it starts. So only the part that is likely to be the smallest
-    is one, and the others are looked up for each row that is left.
+    SQLite lists all of an IN before it starts. So at most the part that is likely to be the
+    smallest is `listed`, and the others are looked up for each row that is left.
     """
     parts: list[Select[int]] = [
         select(_c.resource_id).where(_c.facet == facet, _c.key.in_(by_key(names)))
@@ -72,8 +74,8 @@ def conditions(selection: CatalogSelection, id_: ColumnElement[int]) -> list[Col
     own += [its.shop == selection.shop] if selection.shop else []
     if own and id_ is not resources.c.id:
         parts, own = [*parts, select(its.id).where(*own)], []
-    looked_up = [part.where(part.selected_columns[0] == id_).exists() for part in parts[1:]]
-    return [*map(id_.in_, parts[:1]), *looked_up, *own]
+    looked_up = [part.where(part.selected_columns[0] == id_).exists() for part in parts[listed:]]
+    return [*map(id_.in_, parts[:listed]), *looked_up, *own]
 
 
 def ids(
@@ -108,6 +110,7 @@ def progress(
 
 def names(connection: Connection, facet: Facet, most: int) -> Sequence[str]:
     """List the names on the newest products, where a launch's are, and read no others."""
-    newest = select(resources.c.id).order_by(resources.c.id.desc()).limit(10 * most)
-    found = select(_c.name).where(_c.resource_id.in_(newest), _c.facet + "" == facet).distinct()
+    newest = select(resources.c.id).order_by(resources.c.id.desc()).offset(10 * most)
+    is_new = _c.resource_id > (connection.scalar(newest.limit(1)) or 0)
+    found = select(_c.name).where(is_new, _c.facet + "" == facet).distinct()
     return connection.scalars(found.order_by(_c.name).limit(most)).all()

@@ -169,13 +169,15 @@ def sentences_in(
     id_, uses = resources.c.id, sentence_uses.c
     extent = select(func.count(), func.min(id_), func.max(id_))
     size, first, last = connection.execute(extent.where(*launches.conditions(selection, id_))).one()
-    # The zero keeps SQLite from looking up each of the selection's ids for each sentence.
-    held = launches.conditions(selection, uses.resource_id + _ZERO)
+    held = launches.conditions(selection, uses.resource_id, listed=0)
     held.append(uses.resource_id.between(first or 0, last or 0))
     used = select(uses.sentence_id).where(uses.fields > 0)
+    # The limit and the materializing each keep PostgreSQL to the plan that is meant.
     if size > SMALL_SELECTION:
-        return [used.where(uses.sentence_id == sentences.c.id, *held).exists()], held
-    return [sentences.c.id.in_(used.where(*launches.conditions(selection, uses.resource_id)))], held
+        one = used.where(uses.sentence_id == sentences.c.id, *held).limit(1)
+        return [one.scalar_subquery().is_not(None)], held
+    its = used.where(*launches.conditions(selection, uses.resource_id)).distinct()
+    return [sentences.c.id.in_(select(its.cte().prefix_with("MATERIALIZED")))], held
 
 
 def is_held(*holds: Hold) -> ColumnElement[bool]:
