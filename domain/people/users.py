@@ -103,4 +103,6 @@ def refuse_to_lose_last_admin(leaving: User, users: Sequence[User]) -> None:
     if leaving.role is Role.ADMIN and not any(
         each.password_hash or not leaving.password_hash for each in others
     ):
-        raise InputError(f"{leaving.name} is the last admin: let another admin sign in first")
+        raise InputError(
+            f"{leaving.name} is the last admin: add another, and have them sign in first"
+        )

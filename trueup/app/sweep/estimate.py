@@ -65,8 +65,8 @@ class Estimate:
         if self.characters_left_today is None:
             return "This engine is free."
         return (
-            "Retries and checks of the engine can add to that, but today's budget allows only "
-            f"{count(self.characters_left_today or 0, 'more character')}."
+            "Retries and checks of the engine can add to that. Today's budget has "
+            f"{count(self.characters_left_today or 0, 'character')} left."
         )
 
 

@@ -51,5 +51,5 @@ def notify(test: bool, weekly: bool) -> None:
         raise click.UsageError("Choose --test or --digest.")
     write = digest.of_week_before if weekly else delivery.test_message
     errors = dict(delivery.send_now(sender := ledger_services(), write(sender)))
-    print_lines(f"Receiver {number}: {error or 'sent'}." for number, error in errors.items())
+    print_lines(f"Address {number}: {error or 'sent'}." for number, error in errors.items())
     sys.exit(1 if any(errors.values()) else 0)

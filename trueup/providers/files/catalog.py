@@ -159,7 +159,7 @@ def _remarks(file: CatalogFile, options: ReadOptions) -> Iterator[str]:
     if file.left_out:
         yield (
             f"{file.name}: these columns hold words and are not translated: "
-            f"{_listed(file.left_out)}. To add one, name it with --text or on the upload page"
+            f"{_listed(file.left_out)}. To add one, name it with --text"
         )
 
 

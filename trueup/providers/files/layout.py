@@ -24,7 +24,7 @@ Numbered = tuple[int, Resource]  # a resource, after the number of the row that 
 Headings = Sequence[str]  # the names that one column goes by
 
 OTHER_KEY = "If another column tells products apart, such as the title, name it with --key"
-NAME_THE_COLUMNS = "name the columns with --key and --text, or on the upload page"
+NAME_THE_COLUMNS = "name the columns with --key and --text"
 
 _SPREADSHEET_ERRORS = ("#NAME?", "#N/A", "#REF!", "#VALUE!", "#DIV/0!")
 _TOTAL = re.compile(

@@ -27,7 +27,7 @@ def test_notify_tries_each_address_and_fails_if_one_does(install, hook, mailbox)
     assert hook.titles == mailbox.titles == ["trueup: a test message"]
     hook.status = 404
     done = install.run("notify", "--digest", status=1)
-    assert done.stdout == "Receiver 1: the JSON service answered 404.\nReceiver 2: sent.\n"
+    assert done.stdout == "Address 1: the JSON service answered 404.\nAddress 2: sent.\n"
     assert done.stderr == ""
     mistyped = install.run("notify", "--test", status=1, TRUEUP_NOTIFY_URLS="jsno://h/hook-token")
     assert "hook-token" not in mistyped.stdout + mistyped.stderr
