@@ -165,10 +165,7 @@ def _sample(file: IO[bytes]) -> bytes:
 
 
 def _detect(sample: bytes, language: str) -> str | None:
-    if b"\0" not in sample:  # which UTF-16 would have
-        with suppress(UnicodeError):
-            return "ascii" if sample.decode().isascii() else "utf-8"
-    import chardet  # only now, since its models take 25 MB
+    import chardet  # here, since a command that reads no CSV should not wait for it
 
     # English is the default, so it rules out no code page.
     base = language.partition("-")[0]
