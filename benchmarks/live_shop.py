@@ -38,7 +38,8 @@ WORD = re.compile(r"(?<![&#\w])\w+(?![^<]*>)")  # outside tags and entities
 LIVE_WITHIN = 15
 # The shop's own translations repeat these, or they would be held as copies of the English.
 FILLER = {"de": "schön", "fr": "très", "it": "perché"}
-SETTLING_MINUTES, IDLE_MINUTES = 5, 10
+# Shopify starts its first bulk operation, and with it one full comparison, within 15 minutes.
+SETTLING_MINUTES, IDLE_MINUTES = 20, 10
 EDITED = 10**6  # the number of the one product that trueup translates
 
 
