@@ -60,6 +60,7 @@ class Row(Struct, frozen=True):
     earlier: str | None = None  # the source that a person's text was written for
     changed: bool = False  # its source is new since the field was last approved
     whole: bool = False  # the translation does not pair, so `source` is a sentence of its own
+    shop: str = ""  # that a person's text is kept to
     reach: int = 1  # the fields that saving it everywhere changes
 
     @property
@@ -176,6 +177,7 @@ class FieldRows:
             hold=None if slot.wording else slot.hold,
             failure=line.failure if slot.waits or not slot.wording else None,
             waits=slot.waits,
+            shop=slot.wording.shop if slot.wording else "",
             suggestion=slot.suggestion,
             earlier=slot.wording.source if slot.wording and is_reworded else None,
             changed=bool(is_reworded or (has_read and slot.hold and not slot.wording)),

@@ -102,6 +102,9 @@ def test_a_month_closes_only_when_whole_and_later_changes_are_adjustments(instal
     )[0]
     assert (total["month"], total["complete"]) == (name, True)
     assert closed["cost"] == {"EUR": total["cost"]}
+    assert "spend reopen" in install.run("spend", "close", name, "--currency", "usd").stderr
+    nothing = install.run("spend", "show", "--by", "campaign", "--search", "zeppelin")
+    assert "No campaign matches." in nothing.stdout
     before = amazon.advertiser.costs(Span(day, day))
     amazon.advertiser.refresh(day)
     install.run("spend", "backfill", day, day)

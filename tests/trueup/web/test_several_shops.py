@@ -172,3 +172,14 @@ def test_sentences_keep_to_the_selection(either_site, monkeypatch, small):
     assert ("Only in eu" in page, "Only in main" in page) == (True, False)
     assert site.form_in(page)["shop"] == "eu"  # the search keeps it
     assert "/retranslate?language=de&amp;shop=eu" in site.get("/catalog?shop=eu")
+
+
+def test_a_correction_that_is_kept_to_a_shop_is_given_back_there_alone(site):
+    site.client = site.serve(trueup_shops="eu")
+    site.set(languages="de")
+    for shop in ("main", "eu"):
+        load(site, shop, "id,title\n1,Warm wool coat\n2,Warm wool coat\n")
+    site.translate()
+    address = "/review/sentences?shop=eu"
+    site.act(site.sentences(address)[0], "save_in_shop", "Mantel")
+    assert "Give back to the machine in eu<" in site.get(address)

@@ -106,7 +106,8 @@ def unpublish(to: str, selection: CatalogSelection, dry_run: bool, as_json: bool
         )
         click.echo(f"{count(removed, 'field')} {tense} removed from the shop.")
         if found.kept:
-            click.echo(f"People's words stay in {count(found.kept, 'field')} of these resources.")
+            kept = count(found.kept, "field")
+            click.echo(f"The shop's own text, or a person's, stays in {kept} of these resources.")
         if found.stops_publishing:
             off = "would be switched off" if dry_run else "is now off"
             click.echo(f"Publishing {off} for {to}, so that the text is not written again.")

@@ -7,6 +7,7 @@ import click
 
 from domain.backoff import Cooldown
 from domain.spend.periods import period_name
+from domain.spend.rates import NO_CURRENCY
 from domain.spend.statement import Adjustment, ClosedMonth, amounts
 from domain.spend.values import ReportState, Span
 from trueup.app.services import Services
@@ -47,7 +48,13 @@ def announce(cooldown: Cooldown) -> None:
 
 
 def close_month(services: Services, month: Span, currency: str | None, as_json: bool) -> None:
-    if not closing.read(services, month).closed:
+    if earlier := closing.read(services, month).closed:
+        if currency and currency.upper() != (earlier.currency or NO_CURRENCY.upper()):
+            again = (
+                f"To close it in another currency, run `trueup spend reopen {month.first:%Y-%m}`."
+            )
+            print_lines([f"--currency changes no recorded statement. {again}"], err=True)
+    else:
         if services.ad_networks:
             backfill.list_accounts(services, announce)
         queued = closing.begin(services, month, currency)

@@ -50,6 +50,8 @@ def show(
         print_records(sorted(shown, key=lambda name: name.startswith("state")), found)
         print_lines([""])
         print_table(_totals(answer.statement), "<<><")
+    elif asked.search:
+        print_lines(["No campaign matches."])
     print_lines(overview.notes(services, answer, of_parts=of_parts), err=form != "table")
 
 

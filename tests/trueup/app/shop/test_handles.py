@@ -1,5 +1,6 @@
 import pytest
 
+from trueup.app.shop.unpublishing import withdrawal
 from trueup.providers.shops.shopify.handles import handles_for
 
 on_shopify = pytest.mark.parametrize("owner", ["shopify"], indirect=True)
@@ -37,6 +38,8 @@ def test_handles_are_made_only_by_choice_and_then_for_what_is_already_live(world
     world.watch()
     assert handles(owner, 1, 2) == ["de-wool-coat", "de-oak-stool"]
     assert (handles(owner, 1, language="fr"), deepl.characters) == (["fr-wool-coat"], paid)
+    withdrawn = withdrawal(world.services, "fr")
+    assert (any(withdrawn.preview()), withdrawn.kept) == (True, 0)
 
 
 @on_shopify

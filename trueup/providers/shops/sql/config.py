@@ -168,9 +168,10 @@ def read_config(variables: Variables) -> Config:
         config = msgspec.convert(tomllib.loads(path.read_text("utf-8-sig")), Config)
         locales = {language_code(code): name for code, name in config.locales.items()}
     except OSError as error:
+        named = prefix and f" --shop {prefix[:-1].lower()}"
         raise InputError(
             f"cannot read {path} ({error.strerror}). {prefix}TRUEUP_CATALOG_URL needs that file to "
-            "name the shop's tables: run `trueup shop init TABLE`, "
+            f"name the shop's tables: run `trueup shop init{named} TABLE`, "
             f"or set {prefix}TRUEUP_CATALOG_CONFIG"
         ) from None
     except UnicodeError:
