@@ -110,7 +110,7 @@ class Withdrawal:
                 text = item.translations.get((held.language, held.field))
                 source = sources[held.field]
                 if not (text and is_ours(text) and text.published == fingerprint(held.text)):
-                    self.kept += 1
+                    self.kept += bool(source.text)  # a handle is read with no source
                 elif held.text == text.text or held.text != source.text:  # else it was removed
                     ours.append(Write(item.kind, item.key, held.language, source, held.text, ""))
         removals = ours
