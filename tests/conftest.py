@@ -39,6 +39,15 @@ QUIET_BROWSER = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    # Each new window would load its address bar as web pages, which doubles the tests' work. This
+    # list replaces Playwright's own, so it repeats that, including what keeps Chromium off the net.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,"
+    "PreloadTopChromeWebUI,SpareRendererForSitePerProcess,RenderDocument,PaintHolding,Translate,"
+    "MediaRouter,DialMediaRouteProvider,OptimizationHints,HttpsUpgrades,LensOverlay,"
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,"
+    "NetworkTimeServiceQuerying,AimEnabled,PreconnectToSearch,HttpsFirstBalancedModeAutoEnable,"
+    "SuppressFullscreenFromUnfocusedView,ThirdPartyStoragePartitioning,"
+    "AvoidCorsURLLoaderRestartOnRedirect",
 ]
 
 # A test that uses one of these runs a command, a database or a whole loop, so it is not quick.

@@ -6,6 +6,11 @@ from trueup.app.people.signing_in import Passwords
 from trueup.app.services import Services
 
 
+@pytest.fixture(autouse=True)
+def migrated(install):
+    install.copy_a_ledger()
+
+
 def test_a_user_is_added_with_a_link_then_changed_and_removed(install):
     add = ("user", "add", "Zoë", "--role", "translator", "--languages", "German, pt_br")
     added = install.run(*add, TRUEUP_PUBLIC_URL="https://words.example/")
