@@ -1,19 +1,11 @@
-"""What wordfreq's lists say of a language: which words it uses, and how long its texts run.
+"""What wordfreq's lists say of a language: which words it uses, and how long its texts run."""
 
-The lists are read from wordfreq's files. Importing it, and its dictionaries, would take 30 MB.
-"""
-
-import gzip
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache, lru_cache
-from importlib.util import find_spec
 from itertools import islice, repeat
 from math import log
-from pathlib import Path
 from threading import RLock
 from typing import TypeVar
-
-from msgspec import Raw, msgpack
 
 from domain.languages import script_of
 
@@ -106,16 +98,15 @@ def wordiness(code: str) -> float | None:
 
 
 def _banded(code: str) -> Iterator[tuple[str, int]]:
+    import wordfreq
+
     if path := _files().get(list_name(code)):
-        _header, *bands = msgpack.decode(gzip.decompress(path.read_bytes()), type=list[Raw])
-        for band, listed in enumerate(bands):
-            yield from zip(msgpack.decode(listed), repeat(band))
+        for band, listed in enumerate(wordfreq.read_cBpack(path)):
+            yield from zip(listed, repeat(band))
 
 
 @cache
-def _files() -> dict[str, Path]:
-    package = find_spec("wordfreq")
-    if package is None or package.origin is None:
-        raise ModuleNotFoundError("No module named 'wordfreq'")
-    paths = Path(package.origin).with_name("data").glob("small_*.msgpack.gz")
-    return {path.name.removeprefix("small_").partition(".")[0]: path for path in paths}
+def _files() -> dict[str, str]:
+    import wordfreq  # only now, since it is slow to load
+
+    return wordfreq.available_languages("small")

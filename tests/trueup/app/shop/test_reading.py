@@ -435,7 +435,7 @@ def test_a_first_reading_that_ends_while_the_status_is_read_is_still_listed(worl
     assert Sync(world.services, world.services.shop, world.settings).claim()
     beat(world.database, world.clock())
     shop_status = overview.status
-    monkeypatch.setattr(overview, "status", lambda reader: world.watch() or shop_status(reader))
+    monkeypatch.setattr(overview, "status", lambda *asked: world.watch() or shop_status(*asked))
     assert list(world.attention()) == ["shop_first_reading"]  # beside a backlog that is still 0
 
 
