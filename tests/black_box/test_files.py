@@ -75,7 +75,7 @@ def test_a_language_that_shopifys_file_lacks_is_said_before_anything_is_paid(ins
 def test_a_full_temporary_folder_is_a_message(install, disk):
     room = os.statvfs(disk)
     (disk / "ballast").write_bytes(bytes((room.f_bavail - 1) * room.f_frsize))
-    refused = install.run("import", install.catalog(SOCKS * 200), status=2, TMPDIR=str(disk))
+    refused = install.run("import", install.catalog(SOCKS * 20), status=2, TMPDIR=str(disk))
     assert f"temporary folder {disk}: No space left" in refused.stderr
     assert "TMPDIR" in refused.stderr
 
