@@ -48,7 +48,7 @@ LIBRARIES = (
     "waitress",
 )
 PROGRAMS = Path(sys.executable).parent
-READ_AT_START_UP = ("PYTHON", "LANG", "LC_", "TZ", "LD_")
+READ_AT_START_UP = ("PYTHON", "LANG", "LC_", "TZ", "LD_", "TMPDIR")
 
 
 def start_cold(command, stdout, stderr, **where):
