@@ -77,14 +77,14 @@ class World:
         with self.write() as connection:
             return catalog.store(connection, origin, resources, self.clock()).ids
 
-    def edit(self, key, language, text, seen, field="title"):
+    def edit(self, key, language, text, seen, field="title", everywhere=True):
         """Type a whole field's text, having seen the source `seen`."""
         entries = (
             each for item in self.items() if item.key == key for each in item.entries(language)
         )
         shown = digest(next((it.translation or "" for it in entries if it.field == field), ""))
         place = Place(Kind.PRODUCT, key, field)
-        known = {"seen": shown, "source": fingerprint(seen)}
+        known = {"seen": shown, "source": fingerprint(seen), "everywhere": everywhere}
         approves = text is not None and digest(text) == shown
         edit = FieldEdit(language=language, text=text, place=place, approves=approves, **known)
         return submit_one(self.services, Change(Via.PAGE), edit)
@@ -107,7 +107,7 @@ class World:
         return outcome
 
     def items(self):
-        with self.database.read() as connection:
+        with self.database.snapshot() as connection:
             return list(items.stream(connection, catalog.all_ids(connection)))
 
     def entry(self, key, language="de", field="title"):

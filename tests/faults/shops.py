@@ -57,7 +57,8 @@ class SecondShop(SimulatedShopify):
         for item in (each for each in items if shop_of(each.key) == NAME):
             for code in ("de", "fr"):
                 [entry] = item.entries(code)
-                assert entry.state != "fresh" or entry.translation == translated(entry.source, code)
+                right = translated(entry.source, code)
+                assert entry.state != "fresh" or entry.translation == right, entry
 
     def is_whole(self, items):
         stored = {

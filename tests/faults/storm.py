@@ -83,8 +83,8 @@ class Storm:
         """Hours pass until all is clear. People approve their own text, and fix nothing else."""
         self.spend.calm()
         self.second.mend()
-        for key, text in self.typed.items():
-            self.shop.edit(key, "de", text, seen=self.titles[key])
+        for key in self.typed:
+            self._type(key)
         for hours in range(100):
             self._skip_a_spent_day()
             self.cluster.start_an_hour_with_two_schedulers()
@@ -200,12 +200,16 @@ class Storm:
         keys = self.random.sample(list(self.titles), 4)
         if self.random.random() < 0.1:
             self.typed[keys[0]] = f"Von Hand {self.edits}"
-            self.shop.edit(keys[0], "de", self.typed[keys[0]], seen=self.titles[keys[0]])
+            self._type(keys[0])
         self._edit(keys[1:])
         if self.random.random() < 0.3:  # to a sentence that the first shop has, or to its own
             title = self.random.choice([self.titles[keys[1]], f"Tin cup number {self.edits}"])
             self.second.rename(self.random.choice(self.second.products), title)
         return keys[1:]
+
+    def _type(self, key):
+        """It is for this field alone, since the second shop may have the same title."""
+        self.shop.edit(key, "de", self.typed[key], seen=self.titles[key], everywhere=False)
 
     def _edit(self, keys):
         for key in keys:
