@@ -198,7 +198,8 @@ class Reworded(InOneLanguage):
 
     def mark(self, connection: Connection, fields: Fields) -> None:
         said = select(wordings.c.key).where(*self._ours(), wordings.c.everywhere)
-        keys = set(connection.scalars(said.distinct().limit(MOST_SENTENCES)))
+        few = said.distinct().limit(MOST_SENTENCES)
+        keys = set(() if self._has_places else connection.scalars(few))
         is_all = self._has_places or len(keys) == MOST_SENTENCES
         for item in fields.items:
             for (language, name), old in list(item.translations.items()):
