@@ -9,6 +9,7 @@ import re
 from itertools import cycle, groupby, islice
 from operator import itemgetter
 from pathlib import Path
+from statistics import mode
 
 ROOT = Path(__file__).parents[1]
 SAMPLE = Path(os.environ.get("BENCHMARK_CATALOG", ROOT / "trueup/examples/catalog.csv")).resolve()
@@ -26,6 +27,10 @@ def products(count):
         first["Title"] += f" No. {edition}"
         first["Body (HTML)"] = SENTENCE_END.sub(f", in edition {edition}.", first["Body (HTML)"], 1)
         yield [first, *variants]
+
+
+def largest_category():
+    return mode(first["Type"] for first, *_ in products(1_000))
 
 
 def titles_and_descriptions(count):

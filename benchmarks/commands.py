@@ -7,16 +7,15 @@ import os
 import shlex
 import subprocess
 import sys
-from statistics import mode
 
-from benchmarks.catalog import LANGUAGES, products, write_csv
+from benchmarks.catalog import LANGUAGES, largest_category, write_csv
 from benchmarks.ledger import translated_install
 from benchmarks.measure import cost, median_seconds, scratch_install, verdict
 from tests.install import PROGRAMS
 
 SMALL = 1_000
 MOST_MEGABYTES = 500
-LAUNCH = f"--category {shlex.quote(mode(rows[0]['Type'] for rows in products(SMALL)))}"
+LAUNCH = f"--category {shlex.quote(largest_category())}"
 # In this order, on a catalog that is translated already.
 COMMANDS = [
     "import catalog.csv",

@@ -7,8 +7,9 @@ import re
 import sys
 from contextlib import contextmanager
 from datetime import timedelta
+from urllib.parse import quote
 
-from benchmarks.catalog import LANGUAGES
+from benchmarks.catalog import LANGUAGES, largest_category
 from benchmarks.ledger import DATABASES, fail, translated_install
 from benchmarks.measure import median_seconds, verdict
 from domain.catalog.resources import Resource
@@ -33,7 +34,7 @@ RUNS = 7  # psycopg prepares a statement on its sixth use, which may change its 
 
 
 def addresses(products, yesterday):
-    deep = products - 100
+    deep, category = products - 100, quote(largest_category())
     return {
         "overview": "/",
         "catalog": "/catalog",
@@ -52,7 +53,7 @@ def addresses(products, yesterday):
         "a launch in review": "/review?tag=launch",
         "all that changed, in the catalog": "/catalog?since=2000-01-01",
         "all that changed, in review": "/review?since=2000-01-01",
-        "three filters, in review": "/review?category=jackets&since=2000-01-01&shop=main",
+        "three filters, in review": f"/review?category={category}&since=2000-01-01&shop=main",
         "cost of all drafts": "/catalog/ahead?since=2000-01-01",
         "a tag with no match": "/catalog?tag=zeppelin&state=fresh",
         "users": "/users",
@@ -64,7 +65,7 @@ def addresses(products, yesterday):
         "sentences by reach": "/review/sentences",
         "sentences by reach, far down": "/review/sentences?after=5000",
         "sentences of a launch": "/review/sentences?tag=launch",
-        "sentences of a category": "/review/sentences?category=jackets",
+        "sentences of a category": f"/review/sentences?category={category}",
         "sentences of a shop": "/review/sentences?shop=main",
         "translations with a common word": "/review/sentences?q=edition",
         "translations with a rare word": "/review/sentences?q=linen",
@@ -79,6 +80,7 @@ def addresses(products, yesterday):
         "ad spend": "/spend",
         "one day of ad spend": f"/spend/day/{yesterday - timedelta(days=10)}",
         "settings": "/settings",
+        "cost of retranslating": "/retranslate?language=de",
     }
 
 
