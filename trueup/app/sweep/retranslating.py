@@ -25,8 +25,9 @@ from trueup.app.sweep.tick import refusal
 from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Topic
 from trueup.ledger.people import launches
-from trueup.ledger.translation import browsing, items
+from trueup.ledger.translation import items
 from trueup.ledger.translation.editing import editing
+from trueup.ledger.translation.tables import STATUS_GROUP
 from trueup.ledger.translation.tasks import Task
 
 MOST_SAMPLED = 50  # fields
@@ -66,8 +67,8 @@ class Retranslation:
         self._assigned = require(self.services, self.settings).assigned
         self._task = _Redoing({code: its.engine.drafts for code, its in self._assigned.items()})
         with self.services.database.read() as connection:
-            swept = set(browsing.ids_in(connection, self.settings.status_groups))
-            self._ids = [id_ for id_ in launches.ids(connection, self.selection) if id_ in swept]
+            is_swept = STATUS_GROUP.in_(self.settings.status_groups)
+            self._ids = launches.ids(connection, self.selection, is_swept)
 
     def cost(self, *, quick: bool) -> cost.Cost:
         services, settings = self.services, self.settings
