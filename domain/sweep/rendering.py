@@ -170,7 +170,8 @@ class _Attempt:
     def _segment(self, index: int, text: str) -> Segment:
         terms = self.rules.glossary.terms_for(text)
         accepts = partial(self._accepts, index if self.by_runs else None, text, terms)
-        return Segment(text, self.of.source.context, False, self.of.about, terms, accepts)
+        context, about = self.of.source.context, self.of.about
+        return Segment(text, context, about=about, terms=terms, accepts=accepts)
 
     def _accepts(self, run: int | None, text: str, terms: Pairs, answer: str) -> bool:
         """Whether the answer for the sentence, or for one of its runs, may be remembered."""

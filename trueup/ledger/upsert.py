@@ -41,8 +41,8 @@ def upsert_columns(
     # Preparing and binding each value takes longer than the database takes to store it.
     nulls = tuple(name for name, values in columns.items() if values.count(None) == len(values))
     if connection.dialect.name == "postgresql":
-        given = [name for name in names if name not in nulls]
-        rows = [dict(zip(given, row)) for row in zip(*map(columns.__getitem__, given))]  # noqa: B905
+        given = {name: values for name, values in columns.items() if name not in nulls}
+        rows = [dict(zip(given, row, strict=True)) for row in zip(*given.values(), strict=True)]
         as_json = {"rows": msgspec.json.encode(rows).decode()}
         connection.execute(_for_postgresql(table, names, add), as_json)
         return

@@ -174,13 +174,14 @@ class Drain:
                 self._leave_out(code, pause.detail)
             if code not in self._left_out:
                 engines[code] = its.engine.name
-        for code, name in engines.items() if len({*engines.values()}) > 1 else ():
-            if name in active and _lasts_too_long(active[name]):
+        has_several = len(set(engines.values())) > 1
+        for code, name in engines.items():
+            if has_several and name in active and _lasts_too_long(active[name]):
                 self._leave_out(code, active[name].detail)
         needed = [name for code, name in engines.items() if code not in self._left_out]
-        return next(
-            filter(None, map(active.get, needed + [JUDGE] * bool(self._resolved.judge))), None
-        )
+        if self._resolved.judge:
+            needed.append(JUDGE)
+        return next((active[name] for name in needed if name in active), None)
 
     def _has_room(self, in_flight: int) -> bool:
         """Whether more jobs fit. With no job in flight, the gates name why they cannot."""
