@@ -27,7 +27,7 @@ from trueup.ledger.spend import reports as spend_reports
 from trueup.ledger.spend import status as spend_status
 from trueup.ledger.spend import totals as spend_totals
 from trueup.ledger.spend.tables import spend_reports as reports_table
-from trueup.providers.ads.amazon import unified_api
+from trueup.providers.ads.amazon import unified
 
 LOS_ANGELES = ZoneInfo("America/Los_Angeles")
 TODAY = date(2027, 1, 15)  # the `clock` fixture starts at noon on it, in Los Angeles
@@ -65,7 +65,7 @@ class World(ExitStack):
         self.servers = [self.enter_context(each) for each in servers or [SimulatedAmazon(clock)]]
         self.server = self.amazon = self.servers[0]
         self.faults, self.advertiser = self.server.faults, self.server.advertiser
-        self.enter_context(patch.object(unified_api, "SECONDS_BETWEEN_CALLS", 0))
+        self.enter_context(patch.object(unified, "SECONDS_BETWEEN_CALLS", 0))
         self.restart()
 
     def restart(self, *servers, **variables):

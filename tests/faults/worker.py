@@ -151,7 +151,7 @@ def _hurry(deadline):
     for module, names in {
         "trueup.ledger.claims": ("RENEW_EVERY",),
         "dramatiq.worker": ("CONSUMER_RESTART_DELAY_SECS", "POST_PROCESS_MESSAGE_RETRY_DELAY_SECS"),
-        "trueup.providers.ads.amazon.unified_api": ("SECONDS_BETWEEN_CALLS",),
+        "trueup.providers.ads.amazon.unified": ("SECONDS_BETWEEN_CALLS",),
     }.items():
         for name in names:
             setattr(import_module(module), name, getattr(import_module(module), name) / 20)

@@ -1,9 +1,12 @@
 """OAuth access tokens: fetched when first needed, and again when nearly expired or refused."""
 
 import re
+from base64 import urlsafe_b64encode
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
+from hmac import digest
 from threading import Lock
 from typing import Annotated, Any
 
@@ -11,6 +14,7 @@ import httpx
 import msgspec
 
 from domain.errors import BadCredentials
+from domain.spend.source import TokenStore
 from trueup.providers.account import Account
 from trueup.providers.http import Client, Reply
 from trueup.providers.registry import Variables
@@ -67,6 +71,41 @@ class Grant:
         return client.read(reply, Token)
 
 
+@dataclass(frozen=True)
+class RotatingGrant(Grant):
+    """A refresh token that is replaced at each use, so that the latest has to be stored.
+
+    It is encrypted with a key made from the token in the environment. A backup alone thus gives no
+    access, and a new token there makes the stored one unreadable, and takes its place.
+    """
+
+    store: TokenStore
+
+    def exchange(self, provider: str, *, use_proxy: bool = True) -> Token:
+        """No lock is held during the call. Of workers that renew at once, the first is stored."""
+        from cryptography.fernet import Fernet, InvalidToken
+
+        first, refused = self.form["refresh_token"], set[str]()
+        cipher = Fernet(urlsafe_b64encode(digest(first.encode(), b"stored token", "sha256")))
+        while True:
+            stored, latest = self.store.load(), first
+            with suppress(InvalidToken):
+                latest = cipher.decrypt(stored).decode()
+            used = first if latest in refused else latest
+            grant = replace(self, form={**self.form, "refresh_token": used})
+            try:
+                token = Grant.exchange(grant, provider, use_proxy=use_proxy)
+            except BadCredentials:
+                refused.add(used)
+                # Another worker may have stored a newer one meanwhile.
+                if first in refused and self.store.load() == stored:
+                    raise
+                continue
+            if token.refresh_token:
+                self.store.replace(stored, cipher.encrypt(token.refresh_token.encode()).decode())
+            return token
+
+
 class OAuthClient(Client):
     """Signs with a token from `grant`, which its threads share, or else with the account's key."""
 
@@ -78,7 +117,7 @@ class OAuthClient(Client):
     ) -> None:
         secrets = grant.secrets if grant else ()
         super().__init__(replace(account, secrets=account.secrets + secrets))
-        self._grant, self._now = grant, now
+        self._grant, self.now = grant, now
         self._renewing, self._renew_at = Lock(), now()
         self.grant_ends: datetime | None = None  # if the last renewal said so
 
@@ -95,10 +134,10 @@ class OAuthClient(Client):
 
     def _token(self, refused: str = "") -> str:
         with self._renewing:
-            if self._grant and (self.account.key in ("", refused) or self._now() >= self._renew_at):
+            if self._grant and (self.account.key in ("", refused) or self.now() >= self._renew_at):
                 token = self._grant.exchange(self.account.provider, use_proxy=self.use_proxy)
                 self.account.key = token.access_token
-                self._renew_at = self._now() + timedelta(seconds=token.expires_in * RENEW_AFTER)
+                self._renew_at = self.now() + timedelta(seconds=token.expires_in * RENEW_AFTER)
                 if left := token.refresh_token_expires_in:
-                    self.grant_ends = self._now() + timedelta(seconds=left)
+                    self.grant_ends = self.now() + timedelta(seconds=left)
             return self.account.key

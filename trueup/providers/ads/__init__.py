@@ -68,7 +68,7 @@ AMAZON = Network(
 )
 GOOGLE = Network(
     name="google_ads",
-    code=f"{__name__}.google.source:GoogleAds",
+    code=f"{__name__}.google:GoogleAds",
     needs=("GOOGLE_ADS_CLIENT_ID", "GOOGLE_ADS_CLIENT_SECRET", "GOOGLE_ADS_REFRESH_TOKEN"),
     takes={
         "GOOGLE_ADS_API_URL": "https://googleads.googleapis.com",
@@ -86,7 +86,7 @@ GOOGLE = Network(
 )
 META = Network(
     name="meta_ads",
-    code=f"{__name__}.meta.source:MetaAds",
+    code=f"{__name__}.meta:MetaAds",
     needs=("META_ADS_ACCESS_TOKEN",),
     takes={
         "META_ADS_APP_SECRET": "",
@@ -109,7 +109,7 @@ TIKTOK = Network(
 )
 MICROSOFT = Network(
     name="microsoft_ads",
-    code=f"{__name__}.microsoft.source:MicrosoftAds",
+    code=f"{__name__}.microsoft:MicrosoftAds",
     needs=(
         "MICROSOFT_ADS_CLIENT_ID",
         "MICROSOFT_ADS_CLIENT_SECRET",

@@ -3,7 +3,7 @@
 import csv
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from io import BufferedIOBase, TextIOWrapper
 from operator import itemgetter
@@ -29,6 +29,12 @@ def parsed(content: bytes | str, shape: type[Shape]) -> Shape | None:
     """Return None for anything but JSON of this shape, such as a proxy's page."""
     with suppress(ValueError, RecursionError):
         return msgspec.json.decode(content, type=shape, strict=False)
+    return None
+
+
+def wait_of(seconds: str | float) -> timedelta | None:
+    with suppress(ValueError, OverflowError):
+        return timedelta(seconds=max(float(seconds), 0)) or None
     return None
 
 

@@ -1,8 +1,8 @@
 """TikTok Ads as an `AdSource`. It answers at once, in numbered pages."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from datetime import datetime, timedelta
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import msgspec
@@ -10,7 +10,6 @@ import msgspec
 from domain.errors import BadCredentials, ProviderError, Refused, ServerError, Throttled
 from domain.spend.accounts import AdAccount
 from domain.spend.source import (
-    SIMULATED_HEADER,
     AccountListing,
     AccountRefused,
     AccountThrottled,
@@ -19,10 +18,10 @@ from domain.spend.source import (
     Rows,
     TooLarge,
 )
-from trueup.providers.account import Account
 from trueup.providers.ads import TIKTOK, replies
+from trueup.providers.ads.client import AdClient, Now
 from trueup.providers.ads.consent import Consent
-from trueup.providers.http import Client, Reply, Shape
+from trueup.providers.http import Reply, Shape
 from trueup.providers.registry import Variables
 
 PATH = "/open_api/v1.3"
@@ -96,21 +95,77 @@ class _TikTokPage(msgspec.Struct):
     page_info: _PageCount
 
 
-class TikTokSession(Client):
-    def __init__(self, variables: Variables, *secrets: str) -> None:
-        self.app = {
-            "app_id": variables["TIKTOK_ADS_APP_ID"],
-            "secret": variables["TIKTOK_ADS_APP_SECRET"],
+class TikTokAds(AdClient, AdSource):
+    network = TIKTOK
+
+    def __init__(self, variables: Variables, now: Now, *secrets: str) -> None:
+        secret = variables["TIKTOK_ADS_APP_SECRET"]
+        super().__init__(variables, now, None, secret, *secrets)
+        self.app = {"app_id": variables["TIKTOK_ADS_APP_ID"], "secret": secret}
+        self.root = self.account.url.removesuffix(PATH) + PATH
+
+    def accounts(self) -> AccountListing:
+        reply = self._get("oauth2/advertiser/get", self.app)
+        listed = self.read(reply, _TikTokAdvertisers).items
+        ids = list(dict.fromkeys(str(each.advertiser_id) for each in listed))
+        calls = (ids[at : at + ACCOUNTS_A_CALL] for at in range(0, len(ids), ACCOUNTS_A_CALL))
+        return AccountListing([account for some in calls for account in self._described(some)])
+
+    def start(self, request: ReportRequest) -> Rows:
+        part, currency = request.part, request.account.currency
+        for row in self._report(request, TOTALS):
+            total = replies.account_total(part, row.day, row.metrics.get("spend"))
+            if total.cost_micros:  # a zero says no more than a missing row
+                yield total
+        for row in self._report(request, CAMPAIGNS):
+            name = str(row.metrics.get("campaign_name") or "")
+            about = row.dimensions.campaign_id, name, "", currency  # a report has no status
+            yield replies.campaign_day(part, row.day, about, [*map(row.metrics.get, FIGURES)])
+
+    def _described(self, ids: Sequence[str]) -> list[AdAccount]:
+        """One account that is refused fails the call, so the list is halved until it is found."""
+        query = {"advertiser_ids": list(ids), "fields": ACCOUNT_FIELDS}
+        reply, why = self._get("advertiser/info", query), "TikTok Ads did not describe it"
+        try:
+            found = self.read(reply, _TikTokAdvertisers).items
+        except AccountRefused as error:
+            if middle := len(ids) // 2:
+                return self._described(ids[:middle]) + self._described(ids[middle:])
+            found, why = [], str(error)
+        known, accounts = {str(each.advertiser_id): each for each in found}, []
+        for id in ids:
+            its = known.get(id) or _TikTokAdvertiser(int(id))
+            about = its.name, its.currency, its.timezone or its.display_timezone
+            accounts.append(self.listed(reply, id, *about, problem="" if id in known else why))
+        return accounts
+
+    def _report(self, request: ReportRequest, level: Mapping[str, Any]) -> Iterator[_TikTokRow]:
+        query = {
+            "advertiser_id": request.account.id,
+            "report_type": "BASIC",
+            "start_date": str(request.span.first),
+            "end_date": str(request.span.last),
+            "page_size": PAGE_SIZE,
+            **level,
         }
-        token, url = variables["TIKTOK_ADS_ACCESS_TOKEN"], variables["TIKTOK_ADS_API_URL"]
-        self.root = url.rstrip("/").removesuffix(PATH) + PATH
-        names = ("TIKTOK_ADS_ACCESS_TOKEN", "TIKTOK_ADS_API_URL")
-        super().__init__(Account("TikTok Ads", *names, token, url, (self.app["secret"], *secrets)))
+        count = 0
+        for number in range(1, MOST_PAGES + 1):
+            reply = self._get("report/integrated/get", query | {"page": number})
+            page = self.read(reply, _TikTokPage)
+            if reply.headers.get(CUT_SHORT_HEADER) or page.page_info.total_page > MOST_PAGES:
+                break
+            yield from page.items
+            count += len(page.items)
+            if number >= page.page_info.total_page:
+                if count != page.page_info.total_number:
+                    raise ProviderError("the report's pages changed while they were read")
+                return
+        raise TooLarge("the report has more campaigns than TikTok Ads gives at once")
 
     def signature(self, key: str) -> dict[str, str]:
         return {"Access-Token": key} if key else {}
 
-    def get(self, path: str, query: Mapping[str, Any]) -> Reply:
+    def _get(self, path: str, query: Mapping[str, Any]) -> Reply:
         params = {
             name: json.dumps(it) if isinstance(it, list) else it for name, it in query.items()
         }
@@ -128,8 +183,7 @@ class TikTokSession(Client):
         raise ProviderError("the answer is cut off, or is not in TikTok's form")
 
     def _meaning(self, error: _Envelope) -> ProviderError:
-        words = self.account.quoted(error.message or "")
-        said = f"TikTok Ads answered error {error.code}: {words}".rstrip(": .")
+        said = self.answered(error.code, error.message)
         if error.code in THROTTLED:
             return Throttled(said, REST)
         if error.code == ACCOUNT_THROTTLED:
@@ -153,79 +207,9 @@ class TikTokConsent(Consent):
         return {"app_id": self._value("APP_ID")}
 
     def _exchange(self, code: str) -> str:
-        session = TikTokSession(self.network.variables(self.environment), code)
-        session.account.key = ""  # an earlier token may be dead
-        url, body = f"{session.root}/oauth2/access_token/", session.app | {"auth_code": code}
-        return session.call("POST", url, _LongLivedToken, json=body).access_token
-
-
-class TikTokAds(AdSource):
-    def __init__(self, variables: Variables, now: Callable[[], datetime]) -> None:
-        self._session = TikTokSession(variables)
-
-    def accounts(self) -> AccountListing:
-        reply = self._session.get("oauth2/advertiser/get", self._session.app)
-        listed = self._session.read(reply, _TikTokAdvertisers).items
-        ids = list(dict.fromkeys(str(each.advertiser_id) for each in listed))
-        calls = (ids[at : at + ACCOUNTS_A_CALL] for at in range(0, len(ids), ACCOUNTS_A_CALL))
-        return AccountListing([account for some in calls for account in self._described(some)])
-
-    def start(self, request: ReportRequest) -> Rows:
-        part, currency = request.part, request.account.currency
-        for row in self._report(request, TOTALS):
-            total = replies.account_total(part, row.day, row.metrics.get("spend"))
-            if total.cost_micros:  # a zero says no more than a missing row
-                yield total
-        for row in self._report(request, CAMPAIGNS):
-            name = str(row.metrics.get("campaign_name") or "")
-            about = row.dimensions.campaign_id, name, "", currency  # a report has no status
-            yield replies.campaign_day(part, row.day, about, [*map(row.metrics.get, FIGURES)])
-
-    def _described(self, ids: Sequence[str]) -> list[AdAccount]:
-        """One account that is refused fails the call, so the list is halved until it is found."""
-        query = {"advertiser_ids": list(ids), "fields": ACCOUNT_FIELDS}
-        reply, why = self._session.get("advertiser/info", query), "TikTok Ads did not describe it"
-        try:
-            found = self._session.read(reply, _TikTokAdvertisers).items
-        except AccountRefused as error:
-            if middle := len(ids) // 2:
-                return self._described(ids[:middle]) + self._described(ids[middle:])
-            found, why = [], str(error)
-        known = {str(each.advertiser_id): each for each in found}
-        return [
-            AdAccount(
-                TIKTOK.name,
-                id,
-                its.name or "",
-                its.currency or "",
-                its.timezone or its.display_timezone or "",
-                TIKTOK.parts,
-                problem="" if id in known else why,
-                simulated=SIMULATED_HEADER in reply.headers,
-            )
-            for id in ids
-            for its in [known.get(id) or _TikTokAdvertiser(int(id))]
-        ]
-
-    def _report(self, request: ReportRequest, level: Mapping[str, Any]) -> Iterator[_TikTokRow]:
-        query = {
-            "advertiser_id": request.account.id,
-            "report_type": "BASIC",
-            "start_date": str(request.span.first),
-            "end_date": str(request.span.last),
-            "page_size": PAGE_SIZE,
-            **level,
-        }
-        count = 0
-        for number in range(1, MOST_PAGES + 1):
-            reply = self._session.get("report/integrated/get", query | {"page": number})
-            page = self._session.read(reply, _TikTokPage)
-            if reply.headers.get(CUT_SHORT_HEADER) or page.page_info.total_page > MOST_PAGES:
-                break
-            yield from page.items
-            count += len(page.items)
-            if number >= page.page_info.total_page:
-                if count != page.page_info.total_number:
-                    raise ProviderError("the report's pages changed while they were read")
-                return
-        raise TooLarge("the report has more campaigns than TikTok Ads gives at once")
+        client = TikTokAds(
+            self.network.variables(self.environment), lambda: datetime.now(UTC), code
+        )
+        client.account.key = ""  # an earlier token may be dead
+        url, body = f"{client.root}/oauth2/access_token/", client.app | {"auth_code": code}
+        return client.call("POST", url, _LongLivedToken, json=body).access_token

@@ -13,8 +13,7 @@ from tests.simulated.ads.microsoft import EU, US, SimulatedMicrosoft
 from tests.spend_world import TODAY, World, ago, environment_for, quick_world
 from trueup.app.spend.sources import source
 from trueup.ledger.spend.tokens import StoredToken
-from trueup.providers.ads import MICROSOFT
-from trueup.providers.ads.microsoft import accounts
+from trueup.providers.ads import MICROSOFT, microsoft
 
 
 @pytest.fixture
@@ -124,7 +123,7 @@ def test_a_day_is_not_stored_until_microsoft_has_closed_its_books(world):
 
 
 def test_accounts_come_in_pages_each_with_the_later_of_its_own_clock_and_utc(world, monkeypatch):
-    monkeypatch.setattr(accounts, "PAGE_SIZE", 2)
+    monkeypatch.setattr(microsoft, "PAGE_SIZE", 2)
     world.advertiser.accounts.append(replace(US, id="3", no_spend="a draft"))
     listed = new_worker(world).accounts().accounts
     assert [(each.timezone, each.no_spend) for each in listed] == [

@@ -1,9 +1,8 @@
 """Signed-in calls to Amazon Ads in any of its regions, and what each way of failing means."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date
 from enum import StrEnum
 
 import msgspec
@@ -13,10 +12,10 @@ from domain.errors import ProviderError, Refused, Throttled
 from domain.spend.accounts import AdAccount
 from domain.spend.source import PastRetention
 from domain.spend.values import Span
-from trueup.providers.account import Account
 from trueup.providers.ads import AMAZON, replies
+from trueup.providers.ads.client import AdClient, Now
 from trueup.providers.http import Reply
-from trueup.providers.oauth import Grant, OAuthClient
+from trueup.providers.oauth import Grant
 from trueup.providers.registry import Variables
 
 NETWORK = AMAZON.name
@@ -52,18 +51,19 @@ class _AmazonError(msgspec.Struct):
     detail: str = ""
 
 
-class AmazonSession(OAuthClient):
+class AmazonSession(AdClient):
     """One token serves every region."""
 
-    longest_retry_after = LONGEST_RETRY_AFTER
+    network, longest_retry_after = AMAZON, LONGEST_RETRY_AFTER
 
-    def __init__(self, variables: Variables, now: Callable[[], datetime]) -> None:
+    def __init__(self, variables: Variables, now: Now) -> None:
         self._client_id = variables["AMAZON_ADS_CLIENT_ID"]
         given = (url.strip().rstrip("/") for url in variables["AMAZON_ADS_API_URL"].split(","))
         self.regions = list(dict.fromkeys(filter(None, given))) or list(REGIONS)
-        account = Account("Amazon Ads", "AMAZON_ADS_REFRESH_TOKEN", "AMAZON_ADS_API_URL", "", "")
-        checked = [replace(account, url=url) for url in self.regions]
-        super().__init__(checked[0], Grant.of_refresh_token(variables, "amazon"), now)
+        grant = Grant.of_refresh_token(variables, "amazon")
+        super().__init__(variables, now, grant, url=self.regions[0])
+        for url in self.regions:
+            replace(self.account, url=url)  # which checks it
 
     def region_of(self, account: AdAccount) -> str:
         """Return the address that listed the profile, if it is still among those that are set."""

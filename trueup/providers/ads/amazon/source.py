@@ -4,16 +4,15 @@ Both fill the same parts, one for each profile and ad product, so that a day fet
 replaces the same day from the other.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date
 
 import msgspec
 
 from domain.errors import BadCredentials, InputError, NeedsPerson, ProviderError, Refused, Throttled
 from domain.spend.accounts import AdAccount
 from domain.spend.source import (
-    SIMULATED_HEADER,
     AccountListing,
     Expiry,
     ReportRequest,
@@ -22,8 +21,9 @@ from domain.spend.source import (
 )
 from domain.spend.values import DAY
 from trueup.providers.ads.amazon import v3
-from trueup.providers.ads.amazon.session import NETWORK, AmazonSession, Rejected, host_of
+from trueup.providers.ads.amazon.session import AmazonSession, Rejected, host_of
 from trueup.providers.ads.amazon.unified import ID_PREFIX, UnifiedReporting
+from trueup.providers.ads.client import Now
 from trueup.providers.registry import Variables
 
 V3_CLOSES = date(2027, 6, 30)
@@ -48,7 +48,7 @@ class _Profile(msgspec.Struct, rename="camel"):
 
 
 class AmazonAds:
-    def __init__(self, variables: Variables, now: Callable[[], datetime]) -> None:
+    def __init__(self, variables: Variables, now: Now) -> None:
         self._chosen = variables["AMAZON_ADS_REPORTING"].lower()
         if self._chosen not in ("", "v3", "unified"):
             raise InputError("AMAZON_ADS_REPORTING must be v3 or unified, or unset")
@@ -58,8 +58,8 @@ class AmazonAds:
         except ValueError:
             raise InputError("AMAZON_ADS_CONSENT_DATE must be a day such as 2027-01-31") from None
         self._session, self._now = AmazonSession(variables, now), now
-        self._v3 = v3.ReportingV3(self._session, now, chosen=self._chosen == "v3")
-        self._unified = UnifiedReporting(self._session, now)
+        self._v3 = v3.ReportingV3(self._session, chosen=self._chosen == "v3")
+        self._unified = UnifiedReporting(self._session)
 
     @property
     def most_running(self) -> int | None:
@@ -118,9 +118,8 @@ def _listing(session: AmazonSession) -> AccountListing:
     errors: dict[str, ProviderError] = {}
     for region in session.regions:
         try:
-            accounts |= {
-                each.id: each for each in _profiles(session, region) if each.id not in accounts
-            }
+            for account in _profiles(session, region):
+                accounts.setdefault(account.id, account)
         except (NeedsPerson, Throttled):
             raise
         except ProviderError as error:
@@ -134,22 +133,16 @@ def _listing(session: AmazonSession) -> AccountListing:
     raise BadCredentials(f"{first}; {advice}") if isinstance(first, Rejected) else first
 
 
-def _profiles(session: AmazonSession, region: str) -> list[AdAccount]:
+def _profiles(session: AmazonSession, region: str) -> Iterator[AdAccount]:
     reply = session.send("GET", f"{region}/v2/profiles", params=PROFILES_QUERY)
-    return [
-        AdAccount(
-            NETWORK,
-            str(profile.profile_id),
-            info.name or "",
-            profile.currency_code or "",
-            profile.timezone or "",
-            v3.PARTS,
-            country=profile.country_code or "",
+    for its in session.read(reply, list[_Profile]):
+        info = its.account_info or _ProfileInfo()
+        yield session.listed(
+            reply,
+            its.profile_id,
+            *(info.name, its.currency_code, its.timezone),
+            country=its.country_code or "",
             account_type=info.type or "",
             route=host_of(region),
             no_spend=AGENCY if info.type == "agency" else "",
-            simulated=SIMULATED_HEADER in reply.headers,
         )
-        for profile in session.read(reply, list[_Profile])
-        for info in [profile.account_info or _ProfileInfo()]
-    ]

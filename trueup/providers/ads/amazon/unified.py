@@ -1,18 +1,21 @@
 """Unified reporting: a report covers up to five advertiser accounts, with all of their profiles."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import time
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
-from tempfile import TemporaryFile
-from typing import IO, Any
+from os import SEEK_END
+from threading import Lock
+from typing import IO, Any, NamedTuple
 
-from domain.errors import ProviderError, Refused, Unavailable
+import msgspec
+
+from domain.errors import ProviderError, Refused, Throttled, Unavailable
 from domain.spend.accounts import AdAccount, PartTerms
 from domain.spend.source import AccountRefused, ReportLost, ReportRequest, Rows, Started, TooLarge
 from domain.spend.values import CampaignDay, Part
 from trueup.providers.ads import AMAZON, replies
 from trueup.providers.ads.amazon.session import NETWORK, AdProduct, AmazonSession, Rejected, host_of
-from trueup.providers.ads.amazon.unified_api import AdvertiserAccount, UnifiedApi, UnifiedReport
+from trueup.providers.http import Shape
 
 ID_PREFIX = "unified:"
 ADVERTISERS_A_REPORT = 5
@@ -27,11 +30,77 @@ READ = (
 )
 FIELDS = ("advertiserAccount.id", *READ)  # Amazon gives the entity only beside its account
 SPONSORED = {product.value for product in AdProduct}
+SECONDS_BETWEEN_CALLS = 1.0
+MOST_PAGES = 100
+
+
+class AdvertiserAccount(NamedTuple):
+    """A profile's advertiser account, its id in a report, and the address that listed it."""
+
+    id: str
+    entity_id: str
+    region: str
+
+
+class _Camel(msgspec.Struct, rename="camel"):
+    pass
+
+
+class _Link(_Camel):
+    url: str
+    size_in_bytes: int | None = None
+
+
+class _Warning(_Camel):
+    field: str | None = None
+    warning_codes: list[str] | None = None
+
+
+class _UnifiedReport(_Camel):
+    report_id: str
+    status: str | None = None
+    failure_code: str | None = None
+    failure_reason: str | None = None
+    completed_report_parts: list[_Link] | None = None
+    warnings: list[_Warning] | None = None
+
+
+class _DoneItem(_Camel):
+    report: _UnifiedReport
+
+
+class _ItemError(_Camel):
+    code: str | int = ""
+    message: str = ""
+
+
+class _FailedItem(_Camel):
+    errors: list[_ItemError]
+
+
+class _MultiStatus(_Camel):
+    success: list[_DoneItem] | None = None
+    error: list[_FailedItem] | None = None
+
+
+class _AlternateId(_Camel):
+    profile_id: str | int | None = None
+    entity_id: str | None = None
+
+
+class _ListedAdvertiser(_Camel):
+    advertiser_account_id: str | None = None
+    alternate_ids: list[_AlternateId] | None = None
+
+
+class _AdvertiserPage(_Camel):
+    advertiser_accounts: list[_ListedAdvertiser] | None = None
+    next_token: str | None = None
 
 
 class UnifiedReporting:
-    def __init__(self, session: AmazonSession, now: Callable[[], datetime]) -> None:
-        self._session, self._api, self._now = session, UnifiedApi(session), now
+    def __init__(self, session: AmazonSession) -> None:
+        self._session, self._turn, self._next_call = session, Lock(), 0.0
         self._advertisers: dict[str, AdvertiserAccount] = {}  # by profile
 
     def with_parts(self, profiles: Sequence[AdAccount]) -> list[AdAccount]:
@@ -54,7 +123,7 @@ class UnifiedReporting:
         ]
 
     def start(self, request: ReportRequest) -> Started:
-        known, asked_at = self._known(request), self._now()
+        known, asked_at = self._known(request), self._session.now()
         period = {"startDate": str(request.span.first), "endDate": str(request.span.last)}
         products = list(dict.fromkeys(part.name for part in request.parts))
         only = {"field": "adProduct.value", "comparisonOperator": "IN", "not": False}
@@ -94,7 +163,7 @@ class UnifiedReporting:
         self._call(request, "delete", _naming(remote_id))
 
     def _rows(
-        self, request: ReportRequest, remote_id: str, report: UnifiedReport
+        self, request: ReportRequest, remote_id: str, report: _UnifiedReport
     ) -> Iterator[CampaignDay]:
         profiles = {its.entity_id: id for id, its in self._known(request).items()}
         links = report.completed_report_parts or []
@@ -105,15 +174,16 @@ class UnifiedReporting:
             if len(links) != count:
                 raise ProviderError("the report's parts changed while it was read")
             link = links[number]
-            with TemporaryFile() as file:
-                self._session.download(link.url, file, what="the report", largest=LARGEST_DOWNLOAD)
+            with self._session.downloaded(link.url, LARGEST_DOWNLOAD) as file:
                 # A CSV file that ends early at the end of a line looks whole.
-                if file.tell() < (1 if link.size_in_bytes is None else link.size_in_bytes):
+                if file.seek(0, SEEK_END) < (
+                    1 if link.size_in_bytes is None else link.size_in_bytes
+                ):
                     raise ProviderError("the report is cut off")
                 file.seek(0)
                 yield from read_file(file, request, profiles)
 
-    def _retrieve(self, request: ReportRequest, remote_id: str) -> UnifiedReport:
+    def _retrieve(self, request: ReportRequest, remote_id: str) -> _UnifiedReport:
         try:
             return self._call(request, "retrieve", _naming(remote_id))
         except Rejected as refusal:
@@ -136,15 +206,58 @@ class UnifiedReporting:
             if profile_ids <= found.keys():
                 break
             try:
-                found = self._api.advertisers(region) | found
+                found = dict(self._advertisers_in(region)) | found
             except (Rejected, Unavailable) as error:
                 failure = error
         if failure and not profile_ids & found.keys():
             raise failure
         return found
 
-    def _call(self, request: ReportRequest, action: str, body: dict[str, Any]) -> UnifiedReport:
-        return self._api.report(self._known(request)[request.account.id].region, action, body)
+    def _advertisers_in(self, region: str) -> Iterator[tuple[str, AdvertiserAccount]]:
+        """Yield each profile's id, with its advertiser account."""
+        for is_global in (False, True):  # they are listed apart
+            for account in self._accounts(region, is_global=is_global):
+                for ids in account.alternate_ids or ():
+                    if (id := account.advertiser_account_id) and ids.profile_id and ids.entity_id:
+                        yield str(ids.profile_id), AdvertiserAccount(id, ids.entity_id, region)
+
+    def _accounts(self, region: str, *, is_global: bool) -> list[_ListedAdvertiser]:
+        body: dict[str, Any] = {
+            "maxResults": 100,
+            "isGlobalAccountFilter": {"include": [is_global]},
+        }
+        found: list[_ListedAdvertiser] = []
+        for _ in range(MOST_PAGES):
+            page = self._post(f"{region}/adsApi/v1/query/advertiserAccounts", body, _AdvertiserPage)
+            found += page.advertiser_accounts or ()
+            if not page.next_token:
+                return found
+            body["nextToken"] = page.next_token
+        raise ProviderError(f"Amazon lists over {MOST_PAGES} pages of advertiser accounts")
+
+    def _call(self, request: ReportRequest, action: str, body: dict[str, Any]) -> _UnifiedReport:
+        """Create, retrieve or delete one report. A refusal can come inside a 207."""
+        region = self._known(request)[request.account.id].region
+        answer = self._post(f"{region}/adsApi/v1/{action}/reports", body, _MultiStatus)
+        if answer.success:
+            return answer.success[0].report
+        for error in (error for failure in answer.error or () for error in failure.errors):
+            code, said = str(error.code), self._session.account.quoted(error.message)
+            if code.startswith("429") or code == "TOO_MANY_REQUESTS":
+                raise Throttled(f"Amazon Ads is throttling requests: {said}")
+            if code.startswith("5") or code == "INTERNAL_ERROR":
+                raise Unavailable(f"Amazon Ads failed: {said}")
+            raise Rejected(403 if code in ("FORBIDDEN", "UNAUTHORIZED") else 400, code, said)
+        raise self._session.account.strange_answer()
+
+    def _post(self, url: str, body: dict[str, Any], shape: type[Shape]) -> Shape:
+        """Amazon allows one call a second."""
+        with self._turn:
+            time.sleep(max(self._next_call - time.monotonic(), 0))
+            try:
+                return self._session.call("POST", url, shape, json=body)
+            finally:
+                self._next_call = time.monotonic() + SECONDS_BETWEEN_CALLS
 
 
 def _naming(remote_id: str) -> dict[str, Any]:

@@ -3,10 +3,9 @@
 import gzip
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import UTC, date, datetime
 from decimal import Decimal
-from tempfile import TemporaryFile
 from typing import IO, Any
 from urllib.parse import quote
 
@@ -69,8 +68,8 @@ class _VendorsRow(_V3Row):
 
 
 class ReportingV3:
-    def __init__(self, session: AmazonSession, now: Callable[[], datetime], chosen: bool) -> None:
-        self._session, self._now, self._chosen = session, now, chosen
+    def __init__(self, session: AmazonSession, chosen: bool) -> None:
+        self._session, self._now, self._chosen = session, session.now, chosen
         self.closed = False  # whether Amazon has said that this API is gone
 
     def start(self, request: ReportRequest) -> Started:
@@ -102,9 +101,7 @@ class ReportingV3:
         return None
 
     def _rows(self, request: ReportRequest, link: str) -> Iterator[CampaignDay]:
-        with TemporaryFile() as file:
-            self._session.download(link, file, what="the report", largest=LARGEST_DOWNLOAD)
-            file.seek(0)
+        with self._session.downloaded(link, LARGEST_DOWNLOAD) as file:
             yield from read_file(file, request.part, request.account)
 
     def _report(self, request: ReportRequest, remote_id: str) -> _V3Report:

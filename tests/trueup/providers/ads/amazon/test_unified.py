@@ -18,7 +18,7 @@ from tests.simulated.ads.amazon.server import SimulatedUnifiedAmazon
 from tests.simulated.ads.faults import Fault
 from tests.spend_world import ago, quick_world
 from trueup.app.status import status
-from trueup.providers.ads.amazon import unified, unified_api
+from trueup.providers.ads.amazon import unified
 
 V3_CLOSES = date(2027, 6, 30)
 HEADER = ",".join(unified.READ)
@@ -125,7 +125,7 @@ def test_an_empty_file_is_no_spend_only_if_amazon_says_that_it_is_empty(
 
 
 def test_calls_keep_their_distance(world, monkeypatch):
-    monkeypatch.setattr(unified_api, "SECONDS_BETWEEN_CALLS", 0.05)
+    monkeypatch.setattr(unified, "SECONDS_BETWEEN_CALLS", 0.05)
     began = time.monotonic()
     world.heal()
     assert time.monotonic() - began >= 0.05 * (len(world.calls("advertisers")) - 1) > 0

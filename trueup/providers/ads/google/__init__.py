@@ -1,1 +1,0 @@
-"""Google Ads, over its REST interface."""

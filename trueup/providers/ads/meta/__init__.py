@@ -1,1 +1,0 @@
-"""Meta Ads, through the Insights of its Marketing API."""

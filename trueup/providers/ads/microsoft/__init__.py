@@ -1,1 +1,0 @@
-"""Microsoft Advertising, over its REST interface."""
