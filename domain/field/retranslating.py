@@ -5,7 +5,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from domain.field.machine import redone
-from domain.field.states import By, Line
+from domain.field.states import By, Line, Translation
 from domain.field.wordings import Said, Wording
 from domain.field.working_out import Field, lines_now, worked_out
 
@@ -18,11 +18,14 @@ class MachinesPart(Struct, frozen=True, array_like=True):
     lines: tuple[Line, ...]
 
 
-def retranslated(field: Field, *, drafts: bool) -> Field:
+def can_be_redone(text: Translation, *, drafts: bool) -> bool:
     """An engine that only drafts never replaces a better one's text."""
-    old = field.translation
-    is_shown = any(line.by is By.MACHINE and line.machine for line in old.lines) and not old.whole
-    if old.due or not is_shown or (drafts and not old.draft):
+    is_shown = any(line.by is By.MACHINE and line.machine for line in text.lines) and not text.whole
+    return is_shown and not text.due and (text.draft or not drafts)
+
+
+def retranslated(field: Field, *, drafts: bool) -> Field:
+    if not can_be_redone(old := field.translation, drafts=drafts):
         return field
     before = msgspec.json.encode(MachinesPart(old.engine, old.draft, old.lines)).decode()
     kept = Wording(said=Said.REDONE, source=field.source.text, text=before, replaced=old.text)

@@ -12,6 +12,7 @@ from domain.catalog.kinds import CATEGORY_GROUP, describe
 from domain.errors import InputError, ProviderError
 from domain.field.wordings import Via
 from domain.plurals import count
+from trueup.app import marking
 from trueup.app.people import launches
 from trueup.app.review import browsing
 from trueup.app.sweep import cost
@@ -100,7 +101,8 @@ def retranslate() -> str | Response:
             return go_to(context.here(), Notice(str(error), Tone.BAD))
     elif request.method == "POST":
         fields = work.start(context.new_change(Via.RETRANSLATE, str(work.selection)))
-        said = f"The sweep will redo {count(fields, 'field')}. You can undo that under Changes."
+        what = "the text as it is marked" if marking.owed(services()) else count(fields, "field")
+        said = f"The sweep will redo {what}. You can undo that under Changes."
         return go_to(url_for(".show", language=language), Notice(said))
     found = work.cost(quick=True)
     return render_template("retranslate.html", found=found, language=language, compared=compared)

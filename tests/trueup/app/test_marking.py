@@ -5,18 +5,22 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from domain.catalog.resources import Format, Kind, Resource, SourceText
+from domain.field.wordings import Change, Via
 from domain.glossary.terms import Term
+from domain.people.launch import EVERYTHING
 from tests.corrected_shop import Shop, take_units
 from tests.servers import eventually
 from tests.sweep_world import product
 from trueup.app import glossary, marking, settings
 from trueup.app.files import exporting
 from trueup.app.progress import unwatched
-from trueup.app.review import submitting
+from trueup.app.review import changes, submitting
 from trueup.app.status import status
+from trueup.app.sweep.retranslating import Retranslation
 from trueup.ledger.translation import editing, items, tables, tasks, terms, tracking
 from trueup.ledger.translation import glossary as glossary_rows
 from trueup.ledger.translation import marking as marking_rows
+from trueup.web import create_app
 
 PRODUCTS, AT_ONCE = 12, 3
 
@@ -73,6 +77,11 @@ def new_language(world):
     settings.save(world.services, {"languages": "fr"})
 
 
+def retranslation(world):
+    work = Retranslation(world.services, world.settings, EVERYTHING)
+    return work.start(Change(Via.RETRANSLATE))
+
+
 def counts(world):
     (found,) = world.status()["languages"].values()
     return {state: found[state] for state in ("missing", "stale", "fresh") if found[state]}
@@ -87,6 +96,7 @@ CHANGES = {
     many_terms: {"stale": PRODUCTS, "fresh": PRODUCTS},
     correction: {"fresh": 2 * PRODUCTS},
     new_source: {"stale": 2 * PRODUCTS},
+    retranslation: {"stale": 2 * PRODUCTS},
     new_language: {"missing": 2 * PRODUCTS},
 }
 
@@ -148,6 +158,52 @@ def test_the_page_leaves_the_marking_to_a_thread(large):
         assert needs_attention(large)
     eventually(lambda: not marking.owed(large.services))
     assert large.entry("p11", field="description").translation.endswith("Liegend.</p>")
+
+
+def test_the_page_starts_a_retranslation_at_once_and_it_is_one_change(large):
+    page = create_app(large.services, "127.0.0.1").test_client()
+    with large.services.marking:
+        answer = page.post("/retranslate?language=de", follow_redirects=True)
+        assert "will redo the text as it is marked" in answer.text
+        assert (counts(large), needs_attention(large)) == ({"stale": 2 * PRODUCTS}, True)
+        assert large.entry("p11").state == "fresh"
+    eventually(lambda: not marking.owed(large.services))
+    (change,) = changes.latest(large.services, "de", 0, None)
+    assert (change.sentences, large.entry("p11").state) == (2 * PRODUCTS, "stale")
+    changes.undo(large.services, change.id)
+    eventually(lambda: not marking.owed(large.services))
+    assert counts(large) == {"fresh": 2 * PRODUCTS}
+
+
+def test_undoing_stops_a_retranslation_that_is_under_way(large, monkeypatch):
+    with crashing(monkeypatch, after=1):
+        retranslation(large)
+    with large.database.read() as connection:
+        found_before = marking_rows.next_step(connection)
+    with crashing(monkeypatch, after=0):
+        changes.undo(large.services, 1)
+    with large.write() as connection:
+        marking_rows.take(connection, found_before, large.clock())
+    marking.finish(large.services)
+    assert counts(large) == {"fresh": 2 * PRODUCTS}
+    assert changes.latest(large.services, "de", 0, None)[-1].sentences == 2 * AT_ONCE
+
+
+def test_a_change_with_more_wordings_than_a_window_is_found_and_undone_whole(large):
+    take_units(
+        large.services,
+        *((f"Not in the catalog {n}.", f"Nicht da {n}.") for n in range(PRODUCTS)),
+        ("Dry it flat.", "Liegend."),
+        ("Blue parkas", "Blaue Parkas"),
+    )
+
+    def corrected():
+        texts = (it.text for item in large.items() for it in item.translations.values())
+        return sum("Liegend." in text or "Blaue" in text for text in texts)
+
+    assert corrected() == 2 * PRODUCTS
+    changes.undo(large.services, 1)
+    assert corrected() == 0
 
 
 def test_the_vendors_of_one_import_are_looked_for_together(large):

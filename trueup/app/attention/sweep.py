@@ -25,8 +25,8 @@ def entries(facts: Facts) -> Iterator[Alert]:
     if left := [each.resources for each in owed.read(facts.connection)]:
         yield Alert(
             Trouble.CHANGE_UNFINISHED,
-            "A correction, or a change of the glossary, the languages or the engine, has yet to"
-            f" reach up to {count(max(left), 'resource')}.",
+            "A correction, a retranslation, or a change of the glossary, the languages or the"
+            f" engine, has yet to reach up to {count(max(left), 'resource')}.",
             "A running service finishes it by itself. Without one, run `trueup migrate`.",
         )
     if failing := facts.sweep.failing:

@@ -10,6 +10,7 @@ from domain.catalog.item import Item
 from domain.catalog.resources import Resource
 from domain.catalog.shops import shop_of
 from domain.errors import InputError
+from domain.people.launch import EVERYTHING
 from domain.settings import SweepSettings
 from domain.shop.interface import LIST_LENGTH, Denied, Shop, ShopList
 from trueup.app.services import Services
@@ -18,7 +19,9 @@ from trueup.app.shop import names
 from trueup.app.shop.sync import chosen_listings
 from trueup.app.sweep.estimate import Estimate, as_if_stored, estimate
 from trueup.ledger.chunks import chunks
+from trueup.ledger.people import launches
 from trueup.ledger.translation import browsing, items, overview
+from trueup.ledger.translation.tables import STATUS_GROUP
 from trueup.ledger.translation.tasks import Task
 
 QUICK_SAMPLE = 300  # jobs, which a page can count while someone waits
@@ -58,7 +61,7 @@ def of_catalog(
     quick: bool = True,
 ) -> Cost:
     with services.database.read() as connection:
-        ids = browsing.ids_in(connection, settings.status_groups)
+        ids = launches.members(connection, EVERYTHING, STATUS_GROUP.in_(settings.status_groups))
     return of_resources(services, settings, ids, quick=quick, afresh=afresh, after=after)
 
 
@@ -79,7 +82,8 @@ def of_resources(
         item.other_languages = {*settings.targets} - {*its.targets}
         return item
 
-    sample = ids[:: _every(len(ids) * len(settings.targets), quick)]
+    # In one language every job has a resource to load, so a page has time for fewer.
+    sample = ids[:: _every(len(ids) * max(len(settings.targets), 2), quick)]
     with services.database.read() as connection:
         found = map(under_settings, items.stream(connection, sample, settings.targets))
         counted = estimate(services, settings, found, afresh=afresh, after=after)

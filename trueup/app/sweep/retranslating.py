@@ -7,14 +7,15 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from domain.errors import InputError
-from domain.field.events import Retranslated
+from domain.field.events import Redo
 from domain.field.fields import Fields
 from domain.field.machine import Answered
+from domain.field.retranslating import can_be_redone
 from domain.field.wordings import Change
 from domain.people.launch import CatalogSelection
 from domain.settings import SweepSettings
 from domain.sweep.translator import Due
-from trueup.app.progress import Progress, unwatched
+from trueup.app import marking
 from trueup.app.services import Services
 from trueup.app.sweep import cost
 from trueup.app.sweep.asking import Asking
@@ -22,16 +23,14 @@ from trueup.app.sweep.calls import Calls
 from trueup.app.sweep.engine import Assignment, require
 from trueup.app.sweep.reasons import explain
 from trueup.app.sweep.tick import refusal
-from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Topic
 from trueup.ledger.people import launches
-from trueup.ledger.translation import items
-from trueup.ledger.translation.editing import editing
+from trueup.ledger.translation import items, wordings
+from trueup.ledger.translation.editing import owe
 from trueup.ledger.translation.tables import STATUS_GROUP
-from trueup.ledger.translation.tasks import Task
+from trueup.ledger.translation.tasks import Retranslating, Task
 
 MOST_SAMPLED = 50  # fields
-AT_ONCE = 100  # resources in one transaction
 
 
 class Comparison(NamedTuple):
@@ -42,16 +41,17 @@ class Comparison(NamedTuple):
     note: str | None  # why the new text would wait in review
 
 
-class _Redoing(Task):
-    """It is never stored: an estimate tries it on copies."""
+class _Trial(Task):
+    """Redoes what `Retranslating` would, on copies. Keeping nothing to undo halves its time."""
 
     drafts: dict[str, bool]  # whether the engine does, by language
 
     def mark(self, connection: Connection, fields: Fields) -> None:
         for item in fields.items:
             for language, drafts in self.drafts.items():
-                for name, _ in item.fields(language):
-                    fields.apply(item, language, name, Retranslated(drafts))
+                for name, text in item.fields(language):
+                    if can_be_redone(text, drafts=drafts):
+                        fields.apply(item, language, name, Redo())
 
 
 @dataclass
@@ -65,7 +65,7 @@ class Retranslation:
 
     def __post_init__(self) -> None:
         self._assigned = require(self.services, self.settings).assigned
-        self._task = _Redoing({code: its.engine.drafts for code, its in self._assigned.items()})
+        self._task = _Trial({code: its.engine.drafts for code, its in self._assigned.items()})
         with self.services.database.read() as connection:
             is_swept = STATUS_GROUP.in_(self.settings.status_groups)
             self._ids = launches.ids(connection, self.selection, is_swept)
@@ -92,18 +92,20 @@ class Retranslation:
                 compared += self._compared(fields, its, due, asking)
         return compared
 
-    def start(self, change: Change, progress: Progress = unwatched) -> int:
-        """Put the fields in the backlog, and count them. A live shop goes on showing them."""
-        services, count = self.services, 0
-        for done, ids in enumerate(chunks(self._ids, AT_ONCE)):
-            progress(done * AT_ONCE, len(self._ids))
-            with (
-                services.database.write(Topic.TRANSLATION) as connection,
-                editing(connection, ids, services.now(), self._assigned, change) as fields,
-            ):
-                self._task.mark(connection, fields)
-            count += len(fields.said)
-        return count
+    def start(self, change: Change) -> int:
+        """Put the fields in the backlog, and count those that are there when it returns.
+
+        A command waits for them all, and a service goes on in the background.
+        """
+        services, groups = self.services, self.settings.status_groups
+        change.language = ",".join(sorted(self._assigned))
+        with services.database.write(Topic.TRANSLATION) as connection:
+            wordings.record(connection, change, now := services.now())
+            task = Retranslating(change.id or 0, self._task.drafts, self.selection, groups)
+            owe(connection, task, now)
+        marking.settle(services)
+        with services.database.read() as connection:
+            return task.part_of(connection).sentences
 
     def _compared(
         self, fields: Fields, its: Assignment, due: list[Due], asking: Asking

@@ -14,7 +14,7 @@ from trueup.app.sweep.reasons import explain
 from trueup.app.sweep.retranslating import MOST_SAMPLED, Comparison, Retranslation
 from trueup.app.sweep.tick import tick
 from trueup.cli.options import selection_options, shop_option
-from trueup.cli.terminal import json_option, print_answer, progress
+from trueup.cli.terminal import json_option, print_answer
 from trueup.cli.wiring import services
 
 cost_option = click.option("--dry-run", is_flag=True, help="Show the cost, and stop.")
@@ -71,9 +71,7 @@ def retranslate(
     if not yes:
         click.confirm("Start?", abort=True, err=True)
     change = Change(Via.RETRANSLATE, COMMAND_LINE, str(selection))
-    with progress("Marking") as advance:
-        fields = work.start(change, advance)
-    if fields:
+    if fields := work.start(change):
         then = f"`trueup undo {change.id}` brings the old text back."
         said = f"The service, or your next `translate`, redoes {count(fields, 'field')}. {then}"
         click.echo(said, err=True)

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Select, func, select
+from sqlalchemy import ColumnElement, Connection, Select, Text, func, intersect, select
 
 from domain.catalog.item import Item
 from domain.catalog.resources import Kind, Resource
@@ -65,17 +65,25 @@ def conditions(
     SQLite lists all of an IN before it starts. So at most the part that is likely to be the
     smallest is `listed`, and the others are looked up for each row that is left.
     """
-    parts: list[Select[int]] = [
-        select(_c.resource_id).where(_c.facet == facet, _c.key.in_(by_key(names)))
-        for facet, names in reversed(selection.labels.items())
-    ]
+    parts = _labelled(selection)
     its = resources.c if id_ is resources.c.id else resources.alias().c
-    own = [its.changed_at >= selection.changed_since] if selection.changed_since else []
-    own += [its.shop == selection.shop] if selection.shop else []
+    own = _own(selection, its)
     if own and id_ is not resources.c.id:
         parts, own = [*parts, select(its.id).where(*own)], []
     looked_up = [part.where(part.selected_columns[0] == id_).exists() for part in parts[listed:]]
     return [*map(id_.in_, parts[:listed]), *looked_up, *own]
+
+
+def _labelled(selection: CatalogSelection) -> list[Select[int]]:
+    return [
+        select(_c.resource_id).where(_c.facet == facet, _c.key.in_(by_key(names)))
+        for facet, names in reversed(selection.labels.items())
+    ]
+
+
+def _own(selection: CatalogSelection, its: Any) -> list[ColumnElement[bool]]:
+    own = [its.changed_at >= selection.changed_since] if selection.changed_since else []
+    return own + ([its.shop == selection.shop] if selection.shop else [])
 
 
 def ids(
@@ -90,8 +98,19 @@ def ids(
         select(resources.c.id).filter_by(shop=selection.shop).limit(1)
     ):
         raise InputError(f"no resource is in the shop {selection.shop[:40]!r}")
-    chosen = select(resources.c.id).where(*conditions(selection, resources.c.id), *only)
-    return connection.scalars(chosen.order_by(resources.c.id)).all()
+    return members(connection, selection, *only)
+
+
+def members(
+    connection: Connection, selection: CatalogSelection, *only: ColumnElement[bool]
+) -> list[int]:
+    """They come as one text: fetching 100,000 rows takes several times as long as finding them."""
+    parts, own = _labelled(selection), [*_own(selection, resources.c), *only]
+    if own or not parts:
+        parts.append(select(resources.c.id).where(*own))
+    (id_,) = intersect(*parts).subquery().c
+    listed = connection.scalar(select(func.aggregate_strings(id_.cast(Text), " "))) or ""
+    return sorted(set(map(int, listed.split())))
 
 
 def with_status(statuses: Collection[str]) -> list[ColumnElement[bool]]:

@@ -12,6 +12,7 @@ from domain.catalog.kinds import CATEGORY_GROUP
 from domain.field.states import Hold
 from domain.glossary.terms import Term
 from domain.people.launch import EVERYTHING, CatalogSelection
+from trueup.ledger.chunks import among
 from trueup.ledger.people import launches
 from trueup.ledger.translation.tables import (
     FIELD_COUNTS,
@@ -133,11 +134,6 @@ def due_ids(
     return sorted(set(connection.scalars(due.limit(most))))
 
 
-def ids_in(connection: Connection, status_groups: Collection[str]) -> Sequence[int]:
-    chosen = select(resources.c.id).where(STATUS_GROUP.in_(status_groups))
-    return connection.scalars(chosen.order_by(resources.c.id)).all()
-
-
 def in_review(connection: Connection, *where: ColumnElement[bool]) -> Sequence[int]:
     """List the resources with text that waits for a person, in any language."""
     held = select(translations.c.resource_id).where(translations.c.state == "review", *where)
@@ -166,17 +162,15 @@ def sentences_in(
     """
     if not selection:
         return [], []
-    id_, uses = resources.c.id, sentence_uses.c
-    extent = select(func.count(), func.min(id_), func.max(id_))
-    size, first, last = connection.execute(extent.where(*launches.conditions(selection, id_))).one()
+    ids, uses = launches.members(connection, selection) or [0], sentence_uses.c
     held = launches.conditions(selection, uses.resource_id, listed=0)
-    held.append(uses.resource_id.between(first or 0, last or 0))
+    held.append(uses.resource_id.between(ids[0], ids[-1]))
     used = select(uses.sentence_id).where(uses.fields > 0)
     # The limit and the materializing each keep PostgreSQL to the plan that is meant.
-    if size > SMALL_SELECTION:
+    if len(ids) > SMALL_SELECTION:
         one = used.where(uses.sentence_id == sentences.c.id, *held).limit(1)
         return [one.scalar_subquery().is_not(None)], held
-    its = used.where(*launches.conditions(selection, uses.resource_id)).distinct()
+    its = used.where(among(uses.resource_id, "ids").params(ids=ids)).distinct()
     return [sentences.c.id.in_(select(its.cte().prefix_with("MATERIALIZED")))], held
 
 

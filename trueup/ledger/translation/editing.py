@@ -87,6 +87,6 @@ def mark(connection: Connection, task: AnyTask, ids: Sequence[int], now: datetim
     """Bring these resources into line, and count the fields that an engine must now redo."""
     if not ids:
         return 0
-    with editing(connection, ids, now, task.loads()) as fields:
+    with editing(connection, ids, now, task.loads(), task.part_of(connection)) as fields:
         task.mark(connection, fields)
     return fields.newly_due

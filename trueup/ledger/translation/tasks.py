@@ -10,13 +10,18 @@ from msgspec import Struct
 from sqlalchemy import ColumnElement, CompoundSelect, Connection, exists, func, literal, select
 
 from domain.catalog.resources import Format, Kind, Origin
-from domain.field.events import Compared, Reconsidered, Redo, Refreshed
+from domain.field.events import Compared, Reconsidered, Redo, Refreshed, Retranslated
 from domain.field.fields import Fields
 from domain.field.options import LOOSE_VALUE, folded, notes_on_alike
 from domain.field.states import Hold, State
+from domain.field.wordings import Change
 from domain.glossary.terms import Term, sieve
+from domain.people.launch import CatalogSelection
+from trueup.ledger.chunks import among
+from trueup.ledger.people import launches
 from trueup.ledger.translation import backlog, items, sentence_index, status, terms
 from trueup.ledger.translation.tables import (
+    STATUS_GROUP,
     resources,
     sentence_uses,
     sentences,
@@ -25,8 +30,7 @@ from trueup.ledger.translation.tables import (
     translations,
     wordings,
 )
-
-MOST_SENTENCES = 2_000  # of one change, past which every field of a resource is worked out again
+from trueup.ledger.translation.wordings import changes_among
 
 
 class Window(NamedTuple):
@@ -54,6 +58,10 @@ class Task(Struct, tag=True):
         return self.only_in()
 
     def most_fields(self, connection: Connection) -> int | None:
+        return None
+
+    def part_of(self, connection: Connection) -> Change | None:
+        """Return the change that its wordings belong to, if it makes any."""
         return None
 
     def together_with(self, earlier: "Task") -> Self | None:
@@ -182,45 +190,101 @@ class Reworded(InOneLanguage):
         return type(self)(self.language, earlier.first, self.last, parent=self.parent)
 
     def most_fields(self, connection: Connection) -> int:
-        held = select(func.sum(sentences.c.reach)).where(sentences.c.id.in_(self._sentences()))
-        places = select(func.count()).where(*self._ours(), literal(self._has_places))
+        ours = self._ours()
+        held = select(func.sum(sentences.c.reach)).where(sentences.c.id.in_(_sentences_of(*ours)))
+        places = select(func.count()).where(*ours, literal(self._has_places))
         return int(connection.scalar(held) or 0) + (connection.scalar(places) or 0)
 
     def find(self, connection: Connection, window: Window) -> Iterable[int]:
+        """Start from the wordings or, if they outnumber its resources, from the window."""
         uses, c = sentence_uses.c, wordings.c
-        holders = select(uses.resource_id).where(uses.sentence_id.in_(self._sentences()))
-        ids = set(connection.scalars(holders.where(window.holds(uses.resource_id))))
+        used = select(uses.sentence_id).where(window.holds(uses.resource_id))
+        of_sentences = in_places = self._ours()
+        number, first, last = self._range
+        listed = select(number).where(number.between(first, last)).order_by(number)
+        if connection.scalar(listed.offset(window.last - window.after).limit(1)):
+            # Given as values, since PostgreSQL would scan the wordings to join them to a query.
+            alone = select(sentences.c.key).where(sentences.c.id.in_(used))
+            keys = set(connection.scalars(used.union(alone))) - {None}
+            names = connection.scalars(select(resources.c.key).where(window.holds(resources.c.id)))
+            of_sentences = self._ours(among(c.key, "keys").params(keys=keys))
+            in_places = self._ours(among(c.resource_key, "names").params(names=names.all()))
+        holders = used.with_only_columns(uses.resource_id)
+        ids = set(
+            connection.scalars(holders.where(uses.sentence_id.in_(_sentences_of(*of_sentences))))
+        )
         if self._has_places:
-            there = (c.resource_key == resources.c.key) & (c.resource_kind == resources.c.kind)
-            made_in = select(resources.c.id).join(wordings, there).where(*self._ours())
+            same = (c.resource_key == resources.c.key) & (c.resource_kind == resources.c.kind)
+            made_in = select(resources.c.id).join(wordings, same).where(*in_places)
             ids.update(connection.scalars(made_in.where(window.holds(resources.c.id))))
         return sorted(ids)
 
     def mark(self, connection: Connection, fields: Fields) -> None:
-        said = select(wordings.c.key).where(*self._ours(), wordings.c.everywhere)
-        few = said.distinct().limit(MOST_SENTENCES)
-        keys = set(() if self._has_places else connection.scalars(few))
-        is_all = self._has_places or len(keys) == MOST_SENTENCES
-        for item in fields.items:
-            for (language, name), old in list(item.translations.items()):
-                if self.change and not self.parent:
-                    fields.apply(item, language, name, Reconsidered(self.change))
-                elif is_all or not old.lines or any(it.key in keys or it.was for it in old.lines):
-                    fields.apply(item, language, name, Refreshed())
+        if self._has_places:
+            event = Refreshed() if self.parent or not self.change else Reconsidered(self.change)
+            for item in fields.items:
+                for language, name in list(item.translations):
+                    fields.apply(item, language, name, event)
+            return
+        texts = [(item, *each) for item in fields.items for each in item.translations.items()]
+        held = {line.key for _, _, text in texts for line in text.lines}
+        said = select(wordings.c.key).where(*self._ours(among(wordings.c.key, "keys")))
+        keys = set(connection.scalars(said.where(wordings.c.everywhere), {"keys": held}))
+        for item, place, text in texts:
+            if not text.lines or any(line.key in keys or line.was for line in text.lines):
+                fields.apply(item, *place, Refreshed())
 
     @property
     def _has_places(self) -> bool:
         """Whether the fields that the wordings were made in have yet to follow them."""
         return bool(self.change or self.parent)
 
-    def _ours(self) -> list[ColumnElement[bool]]:
-        c = wordings.c
-        among = c.change == self.change if self.change else c.id.between(self.first, self.last)
-        return [among, c.language + "" == (self.parent or self.language)]  # keeps its index out
+    @property
+    def _range(self) -> tuple[ColumnElement[int], int, int]:
+        c, change = wordings.c, self.change
+        return (c.change, change, change) if change else (c.id, self.first, self.last)
 
-    def _sentences(self) -> CompoundSelect[int]:
-        keys = select(wordings.c.key).where(*self._ours(), wordings.c.everywhere)
-        return keys.union_all(select(sentences.c.id).where(sentences.c.key.in_(keys)))
+    def _ours(self, *near: ColumnElement[bool]) -> list[ColumnElement[bool]]:
+        """Look the wordings up by what is `near`, if that is given, or else by their ids.
+
+        Adding nothing to a column keeps its index out of the plan.
+        """
+        (number, first, last), language = self._range, wordings.c.language
+        is_ours = (number + 0 if near else number).between(first, last)
+        return [
+            *near,
+            is_ours,
+            (language if near else language + "") == (self.parent or self.language),
+        ]
+
+
+class Retranslating(Task):
+    """The machine's text in a selection is to be redone. Undoing the change stops it."""
+
+    change: int
+    drafts: dict[str, bool]  # whether the engine does, by language
+    selection: CatalogSelection
+    status_groups: tuple[str, ...]
+
+    def only_in(self) -> Sequence[str]:
+        return list(self.drafts)
+
+    def part_of(self, connection: Connection) -> Change:
+        return changes_among(connection, [self.change])[self.change]
+
+    def find(self, connection: Connection, window: Window) -> Iterable[int]:
+        if self.part_of(connection).undone_by:
+            return ()
+        id_ = resources.c.id
+        chosen = select(id_).where(window.holds(id_), STATUS_GROUP.in_(self.status_groups))
+        chosen = chosen.where(*launches.conditions(self.selection, id_, listed=0))
+        return connection.scalars(chosen.order_by(id_)).all()
+
+    def mark(self, connection: Connection, fields: Fields) -> None:
+        for item in () if self.part_of(connection).undone_by else fields.items:
+            for language, drafts in self.drafts.items():
+                for name, _ in item.fields(language):
+                    fields.apply(item, language, name, Retranslated(drafts))
 
 
 class Imported(InOneLanguage):
@@ -290,9 +354,16 @@ AnyTask = (
     | NewSourceLanguage
     | NewTerms
     | Recount
+    | Retranslating
     | Reworded
     | Unjudged
 )
+
+
+def _sentences_of(*which: ColumnElement[bool]) -> CompoundSelect[int]:
+    """Select the sentences that these wordings are for in every field, in each context."""
+    keys = select(wordings.c.key).where(*which, wordings.c.everywhere)
+    return keys.union_all(select(sentences.c.id).where(sentences.c.key.in_(keys)))
 
 
 def _translated(
