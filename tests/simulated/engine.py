@@ -48,6 +48,7 @@ class SimulatedEngine(Loopback):
         self.texts = []  # every text that was billed, in order
         self.characters = 0  # their length, tags included
         self.requests = []  # the JSON body of each request to translate, failed ones too
+        self.trickled = 0  # bytes that were sent one at a time
 
         self.refuse = set()  # a text with one of these substrings fails its request with 400
         self.crash_on = set()  # likewise, with 500
@@ -133,6 +134,7 @@ class SimulatedEngine(Loopback):
         def slowly():
             while self.misbehave == "trickle":
                 yield b" "
+                self.trickled += 1
                 time.sleep(0.05)
             yield response.get_data()
 

@@ -63,6 +63,7 @@ class SimulatedShopify(Loopback):
         self.restore_rate = 1e9
         self.stated_rate = None  # said in its place and not enforced, for a skipping clock
         self.available = MOST_POINTS
+        self.drained_before = set()  # queries that find, once, that another app has spent it all
         self.status = None  # answer everything with this
         self.unlisted = set()  # ids that lists leave out
         self.unanswered = set()  # ids whose text is left out
@@ -138,6 +139,9 @@ class SimulatedShopify(Loopback):
             points, now = _points(name, variables), time.monotonic()
             refill = (now - self._filled_at) * self.restore_rate
             self.available, self._filled_at = min(self.available + refill, MOST_POINTS), now
+            if name in self.drained_before:
+                self.drained_before.remove(name)
+                self.available = 0
             if points > MOST_POINTS or max(map(_size, variables.values()), default=0) > MOST_ITEMS:
                 return _error("MAX_COST_EXCEEDED")
             if points > self.available:

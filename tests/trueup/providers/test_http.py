@@ -3,13 +3,13 @@ import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from datetime import timedelta
 from io import BytesIO
-from threading import Thread
+from threading import Event, Semaphore, Thread
 
 import pytest
 
 from domain.errors import ProviderError, Unavailable
+from tests.deadlines import Deadlines
 from trueup.providers.account import Account
 from trueup.providers.http import Client
 
@@ -34,7 +34,6 @@ def serving(answer):
         Thread(target=accept, daemon=True).start()
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         client = Client(Account("Acme", "ACME_KEY", "ACME_URL", "a-secret-key", url))
-        client.deadline = client.download_deadline = timedelta(seconds=1)
         yield client, url
         listener.shutdown(socket.SHUT_RDWR)
 
@@ -44,24 +43,42 @@ def serving(answer):
     [b"HTTP/1.1 200 OK\r\nX-Slow: ", b"HTTP/1.1 200 OK\r\n\r\n"],
     ids=["headers", "body"],
 )
-def test_a_reply_that_trickles_ends_at_the_deadline_and_spares_other_calls(start):
-    def answer(connection, request):
-        connection.sendall(start if b"/slow" in request else OK)
-        while b"/slow" in request:
-            connection.sendall(b"x")
-            time.sleep(0.02)
+def test_a_reply_that_trickles_ends_at_the_deadline_and_spares_other_calls(start, monkeypatch):
+    deadlines, has_begun, may_answer = Deadlines(monkeypatch), Semaphore(0), Event()
 
-    with serving(answer) as (client, url), ThreadPoolExecutor() as pool:
+    def answer(connection, request):
+        if b"/slow" in request:
+            connection.sendall(start)
+            has_begun.release()
+            while True:
+                connection.sendall(b"x")
+                time.sleep(0.02)
+        if b"/other" in request:
+            has_begun.release()
+            may_answer.wait()
+        connection.sendall(OK)
+
+    def begun(call, *arguments, **options):
+        future = pool.submit(call, *arguments, **options)
+        has_begun.acquire()
+        return future
+
+    pool = ThreadPoolExecutor()
+    with serving(answer) as (client, url):
         assert client.call("GET", url, dict) == {}  # so a slow call gets a used connection
-        slow = pool.submit(client.send, "GET", f"{url}/slow")
-        link = pool.submit(client.download, f"{url}/slow", BytesIO(), what="it", largest=10**6)
-        while not (slow.done() and link.done()):
-            assert client.call("GET", url, dict) == {}
-            time.sleep(0.05)
+        slow = begun(client.send, "GET", f"{url}/slow")
+        link = begun(client.download, f"{url}/slow", BytesIO(), what="it", largest=10**6)
+        assert client.call("GET", url, dict) == {}
+        assert deadlines.run_out(client.deadline) == 1
         with pytest.raises(Unavailable, match="took too long"):
             slow.result()
+        assert not link.done()
+        other = begun(client.call, "GET", f"{url}/other", dict)
+        assert deadlines.run_out(client.download_deadline) == 1
         with pytest.raises(ProviderError, match="took too long"):
             link.result()
+        may_answer.set()
+        assert other.result() == {}
         assert client.call("GET", url, dict) == {}
 
 

@@ -8,8 +8,8 @@ def test_the_service_keeps_a_live_shop_whole(install, owner, deepl):
     if shopify := getattr(owner, "shopify", None):
         client = {"SHOPIFY_CLIENT_ID": shopify.client_id, "SHOPIFY_CLIENT_SECRET": shopify.secret}
         install.variables |= client | {"SHOPIFY_ACCESS_TOKEN": ""}
-        shopify.restore_rate, shopify.token_seconds = 1000, 3
-        shopify.before["Locales"] = lambda: setattr(shopify, "available", 0)
+        shopify.restore_rate, shopify.token_seconds = 1000, 0  # so each call needs a new token
+        shopify.drained_before = {"Texts"}
         shopify.before["Register"] = lambda: owner.rename(3, "Tin mug")
     else:
         owner.rename(3, "Tin mug")
@@ -38,6 +38,7 @@ def test_the_service_keeps_a_live_shop_whole(install, owner, deepl):
     assert [each["key"] for each in status["shop"]["failures"]] == [owner.key(5)]
     if shopify:
         assert shopify.throttled
+        assert shopify.requests.count("Grant") >= len(shopify.requests) / 2
         assert shopify.invalid_digests
         assert owner.shown(5, field="description") == "<p>DE: Warm &amp; dry</p>"
     stored = b"".join(path.read_bytes() for path in (install.folder / "home").glob("trueup.db*"))

@@ -24,6 +24,8 @@ from domain.errors import (
     Unreachable,
 )
 from domain.sweep.engine import Segment, Target
+from tests.deadlines import Deadlines
+from tests.servers import eventually
 from tests.simulated.deepl import SimulatedDeepL
 from tests.simulated.openai import SimulatedOpenAI
 from trueup.config import Environment
@@ -224,10 +226,12 @@ def test_a_proxys_error_page_blames_neither_the_text_nor_the_key(server, how):
 
 def test_a_reply_that_trickles_is_given_up_and_may_have_been_billed(server, monkeypatch):
     server.misbehave, engine = "trickle", engine_from(server.environment)
-    for client in (Client, OpenAIClient):
-        monkeypatch.setattr(client, "deadline", timedelta(seconds=0.3))
+    deadlines, client = Deadlines(monkeypatch), OpenAIClient if engine.name == "openai" else Client
+    call = ThreadPoolExecutor().submit(engine.translate, WOOL, GERMAN)
+    eventually(lambda: server.trickled)
+    assert deadlines.run_out(client.deadline) == 1
     with pytest.raises(Unavailable, match="too long") as caught:
-        engine.translate(WOOL, GERMAN)
+        call.result()
     assert caught.value.maybe_billed
 
 
