@@ -9,6 +9,7 @@ from decimal import Decimal
 from pathlib import Path
 from sys import intern
 from typing import NamedTuple, TypeVar
+from unicodedata import normalize
 
 from domain.errors import InputError
 from domain.plurals import count
@@ -47,6 +48,7 @@ _TOTAL = r"(?:grand |sub-?)?total(?:s|e|es)?|sum(?:me)?|gesamt\w*|insgesamt|zwis
 IS_TOTAL = re.compile(rf"(?:{_TOTAL})(?: ?:.*| of \d+ .*)?", re.IGNORECASE)
 HAS_TOTAL = re.compile(rf"\b(?:{_TOTAL})\b", re.IGNORECASE)
 IN_HEADING = re.compile(r"(?:\s+in)?[\s_]*[(\[]?((?<![A-Za-z])[A-Za-z]{3}|[€£$])[)\]]?\s*$")
+FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # as typed in Japan or China
 
 Cell = TypeVar("Cell")
 Value = TypeVar("Value")
@@ -105,6 +107,15 @@ def _name_columns(table: FileTable) -> None:
     table.names = list(map(column_name, plain))
 
 
+def _plain(cell: str) -> str:
+    return cell if cell.isascii() else cell.translate(FULL_WIDTH)
+
+
+def _campaign_name(cell: str) -> str:
+    """Names that look alike must be one campaign, and fit the same group."""
+    return cell if cell.isascii() else normalize("NFC", re.sub("[\xa0\u202f]", " ", cell))
+
+
 class _Cells(NamedTuple):
     """The cells of a row that are read, in the order of HEADINGS."""
 
@@ -131,9 +142,11 @@ class _SpendRows:
         self.notes: list[str] = []
         self.signs: set[str] = set()  # of currencies, wherever they stand
         self.rows: list[_Cells] = []
-        self.totals: list[_Cells] = []
+        self.totals: dict[str, list[_Cells]] = defaultdict(list)  # by their day, or "" for none
         for row in table.rows():
-            self._sort(_Cells(row.number, *(intern(row[at]) for at in columns)), row.cells)
+            day, campaign, *rest = (row[at] for at in columns)
+            cells = _plain(day), _campaign_name(campaign), *map(_plain, rest)
+            self._sort(_Cells(row.number, *map(intern, cells)), row.cells)
 
     def figures(self) -> dict[tuple[date, str], list[Decimal]]:
         days, amounts = self._days(), self._amounts()
@@ -151,7 +164,7 @@ class _SpendRows:
                     for sum, it in zip(sums[key], its, strict=True)
                 ]
         if not self.table.problems.found:
-            self._check_totals(sum((its[0] for its in sums.values()), Decimal()), amounts["cost"])
+            self._check_totals(amounts["cost"])
         if shared := len(self.rows) - len(sums):
             self.notes.append(
                 f"{count(shared, 'row')} had the day and campaign of another, and counted too"
@@ -163,7 +176,7 @@ class _SpendRows:
     def currency(self, usual: str) -> str:
         """Return the one currency that the option, the headings and the cells can all mean."""
         heading = self.table.headings[self.at["cost"] or 0]
-        named = {row.currency for row in self.rows} | {_currency_in(heading)}
+        named = {row.currency.rstrip(".") for row in self.rows} | {_currency_in(heading)}
         signs = sorted(
             it for it in {self.options.currency, *named, *self.signs} if not NOTHING.fullmatch(it)
         )
@@ -200,7 +213,8 @@ class _SpendRows:
         # A campaign may be called `Total Care`, so the word alone does not make a total.
         labelled = (unnamed or not re.search(r"\d", day)) and any(map(HAS_TOTAL.search, whole))
         if labelled or IS_TOTAL.fullmatch(campaign) or (unnamed and NOTHING.fullmatch(day)):
-            self.totals += [] if dated or NOTHING.fullmatch(cost) else [row]
+            if not NOTHING.fullmatch(cost):
+                self.totals[day if dated else ""].append(row)
         elif not (NOTHING.fullmatch(cost) and (unnamed or not dated)):
             self.rows.append(row)
         if len(self.rows) > MOST_ROWS:
@@ -232,7 +246,7 @@ class _SpendRows:
 
     def _amounts(self) -> dict[str, dict[str, Decimal | None]]:
         cells = {(role, getattr(row, role)): 0 for row in self.rows for role in FIGURES}
-        cells |= {("cost", row.cost): 0 for row in self.totals}
+        cells |= {("cost", row.cost): 0 for rows in self.totals.values() for row in rows}
         marks = [self.options.decimal] if self.options.decimal else DECIMAL_MARKS
         read = self._agreed(
             [{key: self._amount(*key, mark) for key in cells} for mark in marks],
@@ -299,15 +313,27 @@ class _SpendRows:
             return
         raise self.table.error(row.number, problem)
 
-    def _check_totals(self, cost: Decimal, amounts: Mapping[str, Decimal | None]) -> None:
-        """A console's total shows if its export lacks rows. Each row may be rounded to the cent."""
-        stated = [it for row in self.totals if (it := amounts[row.cost]) is not None]
-        slack = Decimal("0.005") * (len(self.rows) + 1)
-        if stated and all(abs(each - cost) > slack for each in (*stated, sum(stated))):
-            raise self.table.error(
-                self.totals[-1].number,
-                f"the total is {stated[-1]:,}, but the rows add up to {cost:,}:"
-                " export every campaign, or delete this row",
-            )
-        if stated:
+    def _check_totals(self, amounts: Mapping[str, Decimal | None]) -> None:
+        """A total shows if an export lacks rows, or if it is a campaign that is named like one."""
+        costs: dict[str, list[Decimal]] = defaultdict(list)
+        for row in self.rows if self.totals else ():
+            for day in ("", row.day):
+                costs[day].append(amounts[row.cost] or Decimal())
+        for day, rows in self.totals.items():
+            stated = [it for row in rows if (it := amounts[row.cost]) is not None]
+            # A total of the whole file may have a day too, as on an invoice.
+            if stated and not (_add_up_to(costs[day], stated) or _add_up_to(costs[""], stated)):
+                raise self.table.error(
+                    rows[-1].number,
+                    f"the total is {stated[-1]:,}, but the rows{day and ' of its day'} add up to"
+                    f" {sum(costs[day]):,}: export every campaign, or delete this row."
+                    " If it is a campaign, give it a name that does not read as a total",
+                )
+        if any(amounts[row.cost] is not None for row in self.totals.get("", ())):
             self.notes.append("The rows add up to the file's own total")
+
+
+def _add_up_to(costs: list[Decimal], totals: list[Decimal]) -> bool:
+    """Whether they make one of the totals, or all together. Each may be rounded to the cent."""
+    cost, slack = sum(costs, Decimal()), Decimal("0.005") * (len(costs) + 1)
+    return any(abs(each - cost) <= slack for each in (*totals, sum(totals, Decimal())))

@@ -147,3 +147,21 @@ def test_a_workbooks_numbers_are_numbers_and_its_half_converted_dates_are_refuse
     save("13/12/2026")
     with pytest.raises(InputError, match="may have been swapped"):
         read(None)
+
+
+def test_full_width_figures_and_names_that_look_alike_are_read_as_plain_ones(read):
+    file = read(
+        "Day;Campaign;Cost;Currency\n"
+        "２０２６－１２－０１;Café crème;１２３４．５０;ＪＰＹ\n"
+        "2026-12-01;Cafe\u0301\xa0crème;0.50;JPY.\n"
+    )
+    assert (costs(file), file.currency) == ({("2026-12-01", "Café crème"): 1235}, "JPY")
+
+
+@pytest.mark.parametrize("name", ["Gesamtsortiment", "Total: Brand", "Sum"])
+def test_a_campaign_named_like_a_total_is_never_dropped_in_silence(read, name):
+    rows = f"{HEADER}2026-12-01;Shoes;10.00\n2026-12-02;Shoes;7.00\n2026-12-01;{name};"
+    with pytest.raises(InputError, match=r"row 4: the total is 25\.00.*If it is a campaign"):
+        read(f"{rows}25.00\n")
+    for total in ("10.00", "17.00"):
+        assert sum(costs(read(f"{rows}{total}\n")).values()) == 17
