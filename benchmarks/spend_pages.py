@@ -132,7 +132,7 @@ def download(environment, address):
 def measure(name, environment, count):
     services = Services(environment)
     settings.save(services, {"spend_currency": "EUR"})
-    yesterday = overview.today(services) - DAY
+    yesterday = overview.setup(services).clock.today - DAY
     span = Span(yesterday - (DAYS - 1) * DAY, yesterday)
     fill(services, span, count)
     client, (pages, year) = create_app(services, "127.0.0.1").test_client(), addresses(span)

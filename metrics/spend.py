@@ -1,13 +1,11 @@
 """The ad-spend loop's metrics: which days are behind, how the heal stands, and what was spent."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import datetime
-from decimal import Decimal
-from itertools import product
 
 from prometheus_client import Metric
 
+from domain.spend.networks import SpendSetup
 from domain.spend.values import DAY, REPORT_OUTCOMES, Span
 from metrics.families import Totals, counter, gauge, gauge_by, histogram, timestamp, unix_time
 from trueup.app.services import Services
@@ -46,14 +44,14 @@ GAUGES: dict[str, tuple[str, Callable[[SpendSummary], float]]] = {
 
 
 def state(services: Services, status: SpendStatus, *, money: bool) -> Iterator[Metric]:
-    recent = overview.recent(services, max(PERIOD_DAYS))
+    setup = overview.setup(services)
     for name, (meaning, value) in GAUGES.items():
         yield gauge(f"spend_{name}", meaning, value(status))
         rows = ((network, value(its)) for network, its in status.networks.items())
         yield gauge_by(f"spend_network_{name}", meaning, "network", rows)
     warning = status.backlog_warning_days
     yield gauge("spend_backlog_warning", "The backlog_warning_days setting.", warning)
-    yield gauge("spend_heal_span", "The heal_span_days setting.", recent.settings.heal_span_days)
+    yield gauge("spend_heal_span", "The heal_span_days setting.", setup.settings.heal_span_days)
     yield timestamp("heal_last_pass", "When the last heal pass ran", _last_pass(status))
     yield gauge_by(
         "heal_network_last_pass_timestamp_seconds",
@@ -62,7 +60,7 @@ def state(services: Services, status: SpendStatus, *, money: bool) -> Iterator[M
         ((name, unix_time(_last_pass(its))) for name, its in status.networks.items()),
     )
     if money:
-        yield _cost(recent)
+        yield _cost(services, setup)
 
 
 def work(totals: Totals) -> Iterator[Metric]:
@@ -75,19 +73,19 @@ def _last_pass(its: SpendSummary) -> datetime | None:
     return its.last_pass.at if its.last_pass else None
 
 
-def _cost(recent: overview.Recent) -> Metric:
+def _cost(services: Services, setup: SpendSetup) -> Metric:
     """A part that has nothing stored in a period has no series: it is unknown, not zero."""
-    yesterday = recent.clock.yesterday
+    yesterday = setup.clock.yesterday
     periods = {f"{days}d": Span(yesterday - (days - 1) * DAY, yesterday) for days in PERIOD_DAYS}
-    simulated = {account.network for account in recent.accounts if account.simulated}
-    totals: dict[tuple[str, ...], Decimal] = defaultdict(Decimal)
-    for each, (period, span) in product(recent.costs, periods.items()):
-        if each.day in span:
-            flag = "true" if each.network in simulated else "false"
-            totals[each.network, each.currency, each.ad_product, period, flag] += each.cost
+    simulated = {account.network for account in setup.accounts if account.simulated}
+    rows = (
+        (network, currency, part, period, "true" if network in simulated else "false", float(cost))
+        for period, span in periods.items()
+        for (network, currency, part), cost in overview.costs(services, span).items()
+    )
     return gauge_by(
         "spend_cost",
         "Stored spend in the days that end with yesterday. A missing report adds nothing.",
         "network currency ad_product period simulated",
-        ((*key, float(cost)) for key, cost in sorted(totals.items())),
+        sorted(rows),
     )

@@ -131,7 +131,11 @@ class World(ExitStack):
 
     @property
     def status(self):
-        return asdict(self.read(spend_status.status, self.clock()))
+        return asdict(self.summary())
+
+    def summary(self, *configured):
+        backlogs = self.read(overview.backlogs, self.clock(), configured)
+        return self.read(spend_status.summary, backlogs)
 
     def days(self, span, network=None):
         network = network or self.server.network

@@ -1,6 +1,6 @@
 """What state a day is in, from the parts that it has and the reports that were made for it."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from datetime import UTC, date, datetime, time
 from enum import StrEnum
@@ -148,16 +148,18 @@ class Calendar:
     def oldest_kept(self, part: Part) -> date:
         return self.account_of[part].today(self.clock.now) - self.terms[part].kept_days * DAY
 
-    def required(
-        self, day: date, begun: Collection[str] = (), *, asked: bool = False
-    ) -> list[Part]:
-        return required_parts(self.accounts, day, begun, asked or day >= self.clock.eligible.first)
+    @property
+    def first_kept(self) -> date:
+        """The oldest day of which the network still has any part."""
+        return min(map(self.oldest_kept, self.terms), default=date.max)
 
     def day(
         self, day: date, had: Mapping[Part, Covered], reports: Sequence[SpendReport], *, asked: bool
     ) -> Day:
         """Judge a day by the parts that it `had`, and by its `reports` that are open or failed."""
-        required = self.required(day, {part.account_id for part in had}, asked=asked)
+        required = required_parts(
+            self.accounts, day, had, asked or day >= self.clock.eligible.first
+        )
         missing = missing_parts(required, had, self.account_of)
         lost = tuple(part for part in missing if self._lost(day, part, had.get(part)))
         stored = {part: had[part] for part in required if part not in missing}
@@ -219,13 +221,14 @@ class Calendar:
 
 
 def required_parts(
-    accounts: Sequence[AdAccount], day: date, begun: Collection[str], of_all: bool
+    accounts: Sequence[AdAccount], day: date, had: Iterable[Part], of_all: bool
 ) -> list[Part]:
     """Return the parts that make `day` complete.
 
     Unless they are `of_all` accounts, one that was added later counts for an older day only if
-    fetching that day has `begun` for it. An imported one counts only from its first day.
+    that day has `had` a part of it. An imported one counts only from its first day.
     """
+    begun = {part.account_id for part in had}
     since = max(day, min((each.first_day or day for each in accounts), default=day))
     return [
         part

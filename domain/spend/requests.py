@@ -2,22 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from datetime import date
 
 from domain.errors import InputError
 from domain.spend.backlog import Backlog
-from domain.spend.days import Calendar
+from domain.spend.days import Calendar, Covered
 from domain.spend.source import ReportRequest
-from domain.spend.values import DAY, Part, Span, label
+from domain.spend.values import DAY, Part, PartState, Span, label
 
 WEEK = 7 * DAY
-
-
-@dataclass(frozen=True)
-class Backfill:
-    requests: list[ReportRequest]
-    lost: dict[tuple[str, str], Span]  # by network and part: days asked for that are not kept
 
 
 def nightly(backlog: Backlog) -> list[ReportRequest]:
@@ -38,12 +31,11 @@ def nightly(backlog: Backlog) -> list[ReportRequest]:
 
 
 def final_sales(
-    calendar: Calendar, fetched_on: Mapping[Part, Mapping[date, date]]
+    calendar: Calendar, had: Mapping[date, Mapping[Part, Covered]]
 ) -> list[ReportRequest]:
     """Ask once more, a week of days at a time, for those whose sales have stopped changing.
 
-    `fetched_on` has when each stored day was last asked for. A part that is kept only briefly is
-    asked for early, with a few nights to spare.
+    A part that is kept only briefly is asked for early, with a few nights to spare.
     """
     spans = {}
     for part in calendar.readable:
@@ -52,8 +44,10 @@ def final_sales(
         newest = calendar.clock.today - wait
         due = [
             day
-            for day, on in (fetched_on.get(part, {}).items() if terms.sales_days else ())
-            if oldest <= day < newest and on < day + wait
+            for day, parts in had.items()
+            if terms.sales_days and oldest <= day < newest and (its := parts.get(part))
+            if its.coverage is PartState.STORED and not its.mismatch
+            if its.requested_at.date() < day + wait
         ]
         if due and min(due) <= newest - WEEK:
             spans[part] = Span(min(due), max(due))
@@ -81,32 +75,21 @@ def heal(backlog: Backlog) -> list[ReportRequest]:
     return _requests(backlog.calendar, spans)
 
 
-def backfill(span: Span, calendars: Sequence[Calendar]) -> Backfill:
+def backfill(span: Span, calendars: Sequence[Calendar]) -> list[ReportRequest]:
     """Ask every network for `span`, oldest first, as far back as it keeps each part."""
-    kept = {part: each.oldest_kept(part) for each in calendars for part in each.terms}
     today = min(account.today(each.clock.now) for each in calendars for account in each.accounts)
     if span.checked().last >= today:
         raise InputError(
             f"{span.last} has not ended on the ad accounts' clock:"
             f" the latest day to ask for is {today - DAY}"
         )
-    if span.last < (oldest := min(kept.values())):
+    if span.last < (oldest := min(each.first_kept for each in calendars)):
         networks = " and ".join(label(each.network) for each in calendars if each.accounts)
         raise InputError(
             f"{span} is past the retention of {networks}: the oldest day to ask for is {oldest}"
         )
     wanted = [r for each in calendars for r in _requests(each, dict.fromkeys(each.readable, span))]
-    lost = {
-        (part.network, part.name): Span(span.first, min(span.last, first - DAY))
-        for part, first in kept.items()
-        if span.first < first
-    }
-    return Backfill(sorted(wanted, key=_first_day), lost)
-
-
-def _request(calendar: Calendar, parts: Sequence[Part], span: Span) -> ReportRequest:
-    accounts = {part.account_id: calendar.account_of[part] for part in parts}
-    return ReportRequest(tuple(parts), span, tuple(accounts.values()))
+    return sorted(wanted, key=lambda request: request.span.first)
 
 
 def _requests(calendar: Calendar, spans: Mapping[Part, Span]) -> list[ReportRequest]:
@@ -119,9 +102,6 @@ def _requests(calendar: Calendar, spans: Mapping[Part, Span]) -> list[ReportRequ
         span = Span(min(spans[part].first for part in parts), max(spans[p].last for p in parts))
         kept = span.since(max(map(calendar.oldest_kept, parts)))
         pieces = kept.pieces(min(calendar.terms[part].report_days for part in parts))
-        wanted += [_request(calendar, parts, piece) for piece in pieces]
-    return sorted(wanted, key=_first_day)
-
-
-def _first_day(request: ReportRequest) -> date:
-    return request.span.first
+        accounts = tuple(dict.fromkeys(calendar.account_of[part] for part in parts))
+        wanted += [ReportRequest(tuple(parts), piece, accounts) for piece in pieces]
+    return sorted(wanted, key=lambda request: request.span.first)

@@ -23,7 +23,8 @@ from domain.spend.totals import (
     Sums,
     add_up,
     cents,
-    regrouped,
+    group_of,
+    joined,
     rounded,
 )
 from domain.spend.values import Part, Span, from_micros, in_runs
@@ -125,12 +126,12 @@ class Statement:
         words, found = search.casefold().split(), list(self.campaigns)
         if words:
             found = [it for it in found if all(w in f"{it.name} {it.id}".casefold() for w in words)]
-        return sorted(found, key=lambda it: (self._rank(it.currency, it.cost), it))
+        return sorted(found, key=lambda it: (self._rank(it.currency, it.cost), it.key))
 
     def of_campaigns(self, chosen: Iterable[CampaignSum]) -> list[Total]:
         return [
-            self._total(Scope(self.span, *each[:3]), each.currency, each[5:], each.name)
-            for each in chosen
+            self._total(Scope(self.span, *it.key[:3]), it.currency, it.figures, it.name)
+            for it in chosen
         ]
 
     def without_figure(self) -> list[Total]:
@@ -170,9 +171,10 @@ class Statement:
 
     def beside(self, earlier: "Statement") -> "Statement":
         """Add, at no cost, the campaigns that ran only in the `earlier` period."""
-        running = {each[:4] for each in self.campaigns}
-        stopped = (each for each in earlier.campaigns if each[:4] not in running)
-        idle = [each._replace(cost=0, sales=0, clicks=0, orders=0) for each in stopped]
+        running = {each.key for each in self.campaigns}
+        idle = (
+            CampaignSum(*it.key, it.dated_name) for it in earlier.campaigns if it.key not in running
+        )
         return replace(self, campaigns=[*self.campaigns, *idle])
 
     def _over(self, spans: list[Span], by: Breakdown, *, each_network: bool = False) -> list[Total]:
@@ -184,7 +186,8 @@ class Statement:
             return Scope(span, narrow.network * of_network, narrow.account_id * of_account)
 
         monthly = not by.is_of_time or spans == months(self.span)
-        sums = regrouped(self._monthly if monthly else self._by_account(spans), wider)
+        narrow = self._monthly if monthly else self._by_account(spans)
+        sums = joined((wider(scope), currency, its) for (scope, currency), its in narrow.items())
         expected = {Scope(span): self.conversion.currency for span in spans if not of_network}
         for account in self.accounts.values() if of_network and not by.is_of_time else ():
             if not account.no_spend:
@@ -196,14 +199,11 @@ class Statement:
         return found + [each for each in empty if each.cost is None]
 
     def _by_group(self) -> list[Total]:
-        def scope(campaign: CampaignSum) -> Scope:
-            name = next((group.name for group in self.groups if group.has(campaign)), OTHER)
-            return scopes[name]
-
         names = [*(group.name for group in self.groups), OTHER]
         scopes = {name: Scope(self.span, group=name) for name in names}
-        each = {(it, it.currency): [*map(Decimal, it[5:7]), *it[7:]] for it in self.campaigns}
-        sums = regrouped(each, scope)
+        sums = joined(
+            (scopes[group_of(it, self.groups)], it.currency, it.figures) for it in self.campaigns
+        )
         found = {key: self._total(*key, figures) for key, figures in sums.items()}
         # Groups are booked as shares of the total, so the cents that rounding loses are dealt out.
         for total in self.totals(Breakdown.TOTAL) if self.conversion.currency else ():
@@ -261,8 +261,11 @@ class Statement:
             for day, network, id, currency, cost, sales, clicks, orders in self.lines
             if day in place
         )
-        sums = add_up(figures, self.conversion)
-        return regrouped(sums, lambda key: Scope(spans[key[0]], key[1], key[2]))
+        sums = add_up(figures, self.conversion).items()
+        return {
+            (Scope(spans[at], network, id), currency): its
+            for ((at, network, id), currency), its in sums
+        }
 
     @property
     def billed(self) -> dict[str, Decimal]:
@@ -386,8 +389,7 @@ class ClosedMonth:
         sums = add_up(moved, conversion)
         return {currency: rounded(cost, conversion) for (_, currency), (cost, *_) in sums.items()}
 
-    def described(self, lines: Iterable[AccountDay]) -> str:
-        moved = self.adjusted_by(lines)
+    def described(self, moved: dict[str, Decimal]) -> str:
         return (
             f"{period_name(month_of(self.month))} was closed on {self.closed_at:%Y-%m-%d} at"
             f" {amounts(self.cost)}. "

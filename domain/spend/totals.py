@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import ROUND_HALF_UP, Decimal
@@ -11,11 +11,12 @@ from functools import cached_property
 from operator import add
 from typing import Any, NamedTuple, TypeVar
 
+from msgspec import Struct
+
 from domain.spend.rates import Conversion
 from domain.spend.values import Part, from_micros
 
 Key = TypeVar("Key", bound=Hashable)
-Wider = TypeVar("Wider", bound=Hashable)
 # A key, a day, a currency, cost and sales in micros, clicks and orders.
 Figure = tuple[Key, date, str, int, int, int, int]
 Sums = dict[tuple[Key, str], list[Any]]  # the last four of those
@@ -36,7 +37,7 @@ class AccountDay(NamedTuple):
     orders: int = 0
 
 
-class CampaignSum(NamedTuple):
+class CampaignSum(Struct, array_like=True, gc=False):
     """What one campaign spent over some days, in micros of the currency that it is shown in."""
 
     network: str
@@ -44,10 +45,18 @@ class CampaignSum(NamedTuple):
     id: str
     currency: str
     dated_name: str  # its last day and then its name, so that the greatest is the latest
-    cost: int | float  # a fraction only if it was converted
-    sales: int | float
-    clicks: int
-    orders: int
+    cost: int | float = 0  # a fraction only if it was converted
+    sales: int | float = 0
+    clicks: int = 0
+    orders: int = 0
+
+    @property
+    def key(self) -> tuple[str, str, str, str]:
+        return self.network, self.account_id, self.id, self.currency
+
+    @property
+    def figures(self) -> list[Any]:
+        return [Decimal(self.cost), Decimal(self.sales), self.clicks, self.orders]
 
     @property
     def name(self) -> str:
@@ -110,13 +119,8 @@ class PartTotal:
         return Part(self.network, self.profile_id, self.ad_product)
 
 
-@dataclass(frozen=True)
-class DayCost:
-    day: date
-    network: str
-    ad_product: str
-    currency: str
-    cost: Decimal
+def group_of(campaign: CampaignSum, groups: Iterable[SpendGroup]) -> str:
+    return next((group.name for group in groups if group.has(campaign)), OTHER)
 
 
 def add_up(figures: Iterable[Figure[Key]], conversion: Conversion) -> Sums[Key]:
@@ -137,23 +141,26 @@ def add_up(figures: Iterable[Figure[Key]], conversion: Conversion) -> Sums[Key]:
 
 
 def by_campaign(sums: Iterable[CampaignSum]) -> list[CampaignSum]:
-    """Add together the sums of each campaign and currency, under its latest name."""
-    pieces = defaultdict(list)
+    """Add the sums of each campaign and currency to its first, under its latest name."""
+    found: dict[tuple[str, ...], CampaignSum] = {}
     for each in sums:
-        pieces[each[:4]].append(each)
-    columns = ((key, list(zip(*its, strict=True))[4:]) for key, its in pieces.items())
-    return [
-        CampaignSum._make((*key, max(names), *map(sum, rest))) for key, (names, *rest) in columns
-    ]
+        first = found.setdefault(each.key, each)
+        if first is not each:
+            if each.dated_name > first.dated_name:
+                first.dated_name = each.dated_name
+            first.cost += each.cost
+            first.sales += each.sales
+            first.clicks += each.clicks
+            first.orders += each.orders
+    return list(found.values())
 
 
-def regrouped(sums: Sums[Key], wider: Callable[[Key], Wider]) -> Sums[Wider]:
-    """Add together the sums whose keys have the same `wider` one."""
-    joined: Sums[Wider] = defaultdict(lambda: [Decimal(), Decimal(), 0, 0])
-    for (key, currency), figures in sums.items():
-        place = wider(key), currency
-        joined[place] = list(map(add, joined[place], figures))
-    return joined
+def joined(pieces: Iterable[tuple[Key, str, list[Any]]]) -> Sums[Key]:
+    """Add together the figures that have the same key and currency."""
+    sums: Sums[Key] = defaultdict(lambda: [Decimal(), Decimal(), 0, 0])
+    for key, currency, figures in pieces:
+        sums[key, currency] = list(map(add, sums[key, currency], figures))
+    return sums
 
 
 def rounded(micros: Decimal, conversion: Conversion) -> Decimal:

@@ -37,7 +37,7 @@ Page = Response | tuple[str, int]
 @blueprint.get("")
 def show(refusal: InputError | None = None) -> str:
     g.page = "spend.show"  # also where it answers a form that was refused
-    today, page = overview.today(services()), number("page")
+    today, page = overview.setup(services()).clock.today, number("page")
     span, by = spend_period.chosen(today), Breakdown(one_of("by", GROUPINGS, Breakdown.CAMPAIGN))
     asked = spend_period.question(span, by)
     page = page or int(bool(asked.search))
@@ -77,7 +77,7 @@ def day(named: str) -> str:
         period,
         day=period.days[0],
         detail=overview.day_detail(services(), on),
-        ended=on < overview.today(services()),
+        ended=on < overview.setup(services()).clock.today,
         fetching=overview.fetching(services()),
     )
 
@@ -145,11 +145,11 @@ def reopen() -> Response:
 @blueprint.get("/download.xlsx")
 def workbook() -> Response:
     """A closed month's is its statement, unless today's figures are asked for."""
-    span, file = spend_period.chosen(overview.today(services())), BytesIO()
+    span, file = spend_period.chosen(overview.setup(services()).clock.today), BytesIO()
     wants_today = {"current", "compare"} & set(request.args)
-    closed = _as_closed(span) or (not wants_today and records.is_closed(services(), span))
+    closed = _as_closed(span) or (not wants_today and bool(closing.read(services(), span).closed))
     if closed:
-        sheets = records.recorded(services(), span, number("earlier"))
+        sheets = closing.recorded(services(), span, number("earlier"))
     else:
         sheets = records.current(services(), spend_period.question(span))
     records.as_workbook(file, span, sheets)
@@ -159,14 +159,14 @@ def workbook() -> Response:
 
 @blueprint.get("/download.csv")
 def table() -> Response:
-    span = spend_period.chosen(overview.today(services()))
+    span = spend_period.chosen(overview.setup(services()).clock.today)
     by, closed = one_of("by", [*COLUMNS], Breakdown.CAMPAIGN), _as_closed(span)
     if not closed:
         chunks = records.table(services(), spend_period.question(span), by)
     elif by == DETAIL:
         raise InputError("a closed month's statement has totals, and not every row")
     else:
-        recorded = records.recorded(services(), span, number("earlier"))
+        recorded = closing.recorded(services(), span, number("earlier"))
         chunks = records.as_csv(COLUMNS[by], recorded.get(by, []))
     # Reading the first rows now lets a failure show as a page, not as a file that is cut off.
     first = BYTE_ORDER_MARK + next(chunks)

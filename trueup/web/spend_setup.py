@@ -77,7 +77,7 @@ def forget() -> Response:
 
 @blueprint.get("/groups")
 def groups(refusal: InputError | None = None) -> str:
-    known = [each for each in overview.recent(services(), 0).accounts if not each.no_spend]
+    known = [each for each in overview.setup(services()).accounts if not each.no_spend]
     found = spend_groups.read(services())
     return render_template(
         "spend_groups.html", groups=found, accounts=known, label=label, refusal=refusal

@@ -97,8 +97,13 @@ def test_the_account_whose_day_ends_last_sets_the_clock():
 
 def test_a_later_account_counts_for_an_older_day_only_once_that_is_asked_for_or_begun():
     dates = calendar(SHOP, replace(SHOP, id="2", first_day=ago(7)))
-    assert [len(dates.required(ago(back))) for back in (7, 8)] == [4, 2]
-    assert len(dates.required(ago(8), asked=True)) == len(dates.required(ago(8), {"2"})) == 4
+    begun = {dates.accounts[1].required_parts[0]: Covered(PartState.PARTIAL, NOON)}
+
+    def required(back, had=(), asked=False):
+        return len(dates.day(ago(back), dict(had), (), asked=asked).missing)
+
+    assert [required(7), required(8)] == [4, 2]
+    assert required(8, asked=True) == required(8, begun) == 4
 
 
 def test_a8_a9_the_heal_takes_the_oldest_day_that_is_neither_in_flight_nor_backing_off():
@@ -160,7 +165,7 @@ def test_a_backfill_asks_once_for_each_day_that_is_kept(length, back, shared):
     )
     dates = calendar(*(replace(SHOP, id=id, parts=terms) for id in "12"))
     span = Span(ago(back + length - 1), ago(back))
-    wanted = requests.backfill(span, [dates]).requests
+    wanted = requests.backfill(span, [dates])
     covered = [(part, day) for each in wanted for part in each.parts for day in each.span]
     kept = [(part, day) for part in dates.terms for day in span.since(dates.oldest_kept(part))]
     assert sorted(covered) == sorted(kept)

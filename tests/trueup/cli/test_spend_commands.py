@@ -20,7 +20,7 @@ from tests.simulated.ads.faults import Fault
 from tests.simulated.ecb import SimulatedEcb
 from trueup.ledger import settings
 from trueup.ledger.database import Database, Topic
-from trueup.ledger.spend import networks, status
+from trueup.ledger.spend import networks, overview
 from trueup.providers.ads.amazon.session import AdProduct
 
 NOW = datetime.now(UTC)
@@ -205,7 +205,7 @@ def test_a5_real_processes_heal_a_day_whose_nightly_never_ran(
 
     def pending():
         with database.read() as connection:
-            return status.status(connection, datetime.now(UTC), ["amazon_ads"]).pending
+            return overview.backlog_of(connection, "amazon_ads", datetime.now(UTC)).pending
 
     install.start_worker()
     eventually(lambda: ago(2) not in pending() and amazon.reports)

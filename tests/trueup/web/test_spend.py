@@ -58,11 +58,11 @@ def test_a_backfill_shows_its_progress_and_fills_a_chart_of_one_currency(site, w
     assert "Requested 6 reports" in page
     assert "0 of 6 reports done. No worker is running" in page
     world.work()
-    costs = world.read(totals.by_day, Span(ago(9), ago(5)))
+    costs = world.read(totals.by_product, Span(ago(9), ago(5)))
     for currency in ("USD", "CAD"):
         page = site.get(f"/spend?chart={currency}")
         drawn = re.findall(r"Amazon Ads: ([\d,.]+) (\w+)</title>", page)
-        total = sum(each.cost for each in costs if each.currency == currency)
+        total = sum(cost for (_, its, _), cost in costs.items() if its == currency)
         assert {code for _, code in drawn} == {currency}
         assert sum(Decimal(cost.replace(",", "")) for cost, _ in drawn) == total
         assert f'<b>{total:,.2f} <span class="unit">{currency}' in page

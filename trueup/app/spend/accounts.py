@@ -1,14 +1,12 @@
 """Lists each network's accounts, and retires those that cannot be read."""
 
 from dataclasses import replace
-from datetime import datetime
 
 from sqlalchemy import Connection
 
 from domain.errors import InputError, ProviderError, Throttled, Unavailable
 from domain.settings import SpendSettings
 from domain.spend.accounts import AdAccount, relisted
-from domain.spend.source import AccountListing
 from domain.spend.values import DAY
 from trueup.app.services import Services
 from trueup.app.spend.sources import note_call, source
@@ -26,10 +24,26 @@ def refresh(services: Services, network: str) -> None:
         listing = source(services, network).accounts()
     except (ProviderError, InputError) as error:
         with services.database.write(Topic.SPEND) as connection:
-            _note_failure(connection, network, error, services.now())
+            now, listed_on = services.now(), networks.read(connection, network).listed_on
+            if isinstance(error, ProviderError):
+                note_call(connection, network, (), error, now)
+            passing = isinstance(error, Throttled | Unavailable)
+            if not (passing and listed_on and listed_on >= now.date() - DAY):
+                networks.update(connection, network, listing_problem=str(error))
         return
     with services.database.write(Topic.SPEND) as connection:
-        _note_listing(connection, network, listing, services.now())
+        now, known = services.now(), accounts.read(connection, network)
+        note_call(connection, network, (), None, now)
+        accounts.save(connection, relisted(known, listing.accounts, whole=not listing.problem))
+        networks.update(connection, network, listing_problem=listing.problem)
+        if networks.read(connection, network).trusted(now) == now:
+            networks.note_expiries(connection, network, listing.expiries)
+        chosen, invalid = settings.read_for_display(connection, SpendSettings)
+        # Before `listed_on` moves, since a new account is owed from when all were last listed.
+        if not invalid:
+            accounts.follow(connection, network, chosen, now)
+        if not listing.problem:
+            networks.update(connection, network, listed_on=now.date())
 
 
 def retire(services: Services, account_id: str, *, undo: bool = False) -> list[str]:
@@ -64,31 +78,3 @@ def _in_trouble(connection: Connection, account: AdAccount, services: Services) 
         return True
     failed = overview.backlog_of(connection, network, services.now()).failed
     return any(account.id in report.account_ids for day in failed for report in day.failures)
-
-
-def _note_listing(
-    connection: Connection, network: str, listing: AccountListing, now: datetime
-) -> None:
-    note_call(connection, network, (), None, now)
-    known, record = accounts.read(connection, network), networks.read(connection, network)
-    accounts.save(connection, relisted(known, listing.accounts, whole=not listing.problem))
-    networks.update(connection, network, listing_problem=listing.problem)
-    if record.trusted(now) == now:
-        networks.note_expiries(connection, network, listing.expiries)
-    chosen, invalid = settings.read_for_display(connection, SpendSettings)
-    # Before `listed_on` moves, since a new account is owed from when all were last listed.
-    if not invalid:
-        accounts.follow(connection, network, chosen, now)
-    if not listing.problem:
-        networks.update(connection, network, listed_on=now.date())
-
-
-def _note_failure(
-    connection: Connection, network: str, error: ProviderError | InputError, now: datetime
-) -> None:
-    if isinstance(error, ProviderError):
-        note_call(connection, network, (), error, now)
-    listed_on = networks.read(connection, network).listed_on
-    passing = isinstance(error, Throttled | Unavailable)
-    if not (passing and listed_on and listed_on >= now.date() - DAY):
-        networks.update(connection, network, listing_problem=str(error))

@@ -13,7 +13,7 @@ from domain.settings import SpendSettings
 from domain.spend import periods, requests
 from domain.spend.backlog import AccountProblem, Impact
 from domain.spend.days import Calendar
-from domain.spend.values import Span, SpendReport, Trigger, label
+from domain.spend.values import DAY, Span, SpendReport, Trigger, label
 from trueup.app.progress import Progress
 from trueup.app.services import Services
 from trueup.app.spend import accounts, statements
@@ -83,19 +83,26 @@ def queue(services: Services, span: Span) -> Queued:
             failed = any(each.record.listing_problem for each in backlogs)
             why = " ".join(map(str, account_problems)) or "No ad account has been listed yet."
             raise (ProviderError if failed else InputError)(why)
-        plan = requests.backfill(span, calendars)
-        for calendar, backlog in zip(calendars, backlogs, strict=True):
-            if calendar.accounts:
-                _owe(connection, calendar, span)
+        wanted = requests.backfill(span, calendars)
+        for backlog in backlogs:
+            if backlog.calendar.accounts:
+                _owe(connection, backlog.calendar, span)
             elif backlog.record.listed_on is None:
-                days.ask(connection, calendar.network, calendar.accounts, span)
-        ids = reports.admit(connection, plan.requests, Trigger.BACKFILL, now)
-        return Queued(ids, plan.lost, account_problems)
+                days.ask(connection, backlog.network, (), span)
+        lost = {
+            (part.network, part.name): Span(span.first, min(span.last, first - DAY))
+            for each in calendars
+            for part in each.terms
+            if span.first < (first := each.oldest_kept(part))
+        }
+        return Queued(
+            reports.admit(connection, wanted, Trigger.BACKFILL, now), lost, account_problems
+        )
 
 
 def _owe(connection: Connection, calendar: Calendar, span: Span) -> None:
     """Owe the days that are still kept. The notes name what was lost before it was ever owed."""
-    kept = span.since(min(map(calendar.oldest_kept, calendar.terms)))
+    kept = span.since(calendar.first_kept)
     new = set(kept) - days.asked(connection, calendar.network)
     days.ask(connection, calendar.network, calendar.accounts, kept)
     untracked = [day for day in new if day < (calendar.first_day or date.max)]
@@ -157,7 +164,7 @@ def accept(
 
 def _accept_losses(connection: Connection, calendar: Calendar, span: Span) -> int:
     # An account that came later has lost its share of the days that can no longer be fetched.
-    oldest = min(map(calendar.oldest_kept, calendar.terms))
+    oldest = calendar.first_kept
     stored = set(span) - days.absent(connection, calendar.network, span)
     days.ask(connection, calendar.network, calendar.accounts, (it for it in stored if it < oldest))
     overview.forget_asked(connection, calendar.network, calendar.clock.now, span)

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from domain.errors import InputError
 from domain.people.users import COMMAND_LINE
-from domain.spend.periods import month_of, period_name
+from domain.spend.periods import is_month, month_of, period_name
 from domain.spend.statement import Adjustment, ClosedMonth
 from domain.spend.values import ReportState, Span
 from trueup.app.services import Services
@@ -15,7 +15,7 @@ from trueup.app.spend import backfill, rates, records, statements
 from trueup.ledger.database import Topic
 from trueup.ledger.people import audit_log
 from trueup.ledger.spend import closings, reports, totals
-from trueup.ledger.spend.closings import CloseAttempt, Reopened
+from trueup.ledger.spend.closings import CloseAttempt, Reopened, Sheets
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,24 @@ def of_month(connection: Connection, month: Span) -> Closing:
 
 
 def read(services: Services, month: Span) -> Closing:
+    """A period that is not one month is never closed."""
     with services.database.snapshot() as connection:
-        return of_month(connection, month)
+        return of_month(connection, month) if is_month(month) else Closing()
+
+
+def recorded(services: Services, month: Span, reopened_id: int = 0) -> Sheets:
+    """Return a closed month's tables as they were when it was closed, and what has moved since."""
+    with services.database.snapshot() as connection:
+        found = closings.sheets(connection, month.first, reopened_id)
+        its = of_month(connection, month)
+    if not found:
+        raise InputError(f"{period_name(month)} has not been closed")
+    if reopened_id:
+        found["notes"].insert(0, {"note": "The month was reopened after this statement"})
+    elif its.closed and its.adjustments:
+        found["adjustments"] = list(map(vars, its.adjustments))
+        found["notes"].insert(1, {"note": its.closed.described(its.adjusted_by)})
+    return found
 
 
 def obstacles(services: Services, month: Span) -> list[str]:
@@ -64,7 +80,7 @@ def begin(
         raise InputError(f"{period_name(month)} has not ended on the ad accounts' clock")
     into = rates.prepare(services, month, currency)
     connected = [each for each in calendars if not each.imported]
-    kept = [each.oldest_kept(part) for each in connected for part in each.terms]
+    kept = [each.first_kept for each in connected if each.terms]
     if not connected or (kept and month.last < min(kept)):
         queued = backfill.Queued(report_ids=[], lost={}, account_problems=[])
     else:

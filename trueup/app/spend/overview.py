@@ -1,23 +1,23 @@
 """What the commands, the pages and the metrics show of ad spend."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import date, datetime
+from decimal import Decimal
 
 from sqlalchemy import Connection
 
 from domain.backoff import Cooldown
-from domain.settings import SpendSettings
 from domain.spend.accounts import AdAccount
-from domain.spend.days import Day, DayState, SpendClock, merged
+from domain.spend.days import Day, DayState, merged
+from domain.spend.networks import SpendSetup
 from domain.spend.periods import is_month
 from domain.spend.rates import Conversion
-from domain.spend.totals import DayCost, PartTotal, Restatement, rounded
+from domain.spend.totals import PartTotal, Restatement, rounded
 from domain.spend.values import DAY, ReportState, Span, SpendReport, label
 from trueup.app.services import Services
 from trueup.app.spend import closing, records, statements
 from trueup.ledger import cooldowns, heartbeats
-from trueup.ledger.spend import accounts, closings, overview, reports, totals
+from trueup.ledger.spend import accounts, overview, reports, totals
 from trueup.ledger.spend.overview import account_key
 
 CHANGES_SHOWN = 50
@@ -34,17 +34,9 @@ class Period:
     closing: closing.Closing | None  # None unless the period is one month
 
 
-@dataclass(frozen=True)
-class Recent:
-    settings: SpendSettings
-    clock: SpendClock
-    accounts: Sequence[AdAccount]
-    costs: list[DayCost]
-
-
-def today(services: Services) -> date:
+def setup(services: Services) -> SpendSetup:
     with services.database.read() as connection:
-        return statements.setup(connection, services).clock.today
+        return statements.setup(connection, services)
 
 
 def parts(services: Services, span: Span, currency: str) -> list[records.Record]:
@@ -73,8 +65,9 @@ def parts(services: Services, span: Span, currency: str) -> list[records.Record]
 
 def notes(services: Services, answer: statements.Answer, *, of_parts: bool) -> list[str]:
     with services.database.read() as connection:
-        said = records.notes(connection, answer.statement) + answer.notes
-        return said + (_about_parts(connection, answer.statement.span) if of_parts else [])
+        said = answer.statement.notes + records.closed_months(connection, answer.statement)
+        parts = _about_parts(connection, answer.statement.span) if of_parts else []
+    return said + answer.notes + parts
 
 
 def changes(services: Services, first: date | None, last: date | None) -> list[Restatement]:
@@ -86,14 +79,13 @@ def period(services: Services, question: statements.Question) -> Period:
     answer = statements.answer(services, question, keep=True)
     statement, span = answer.statement, question.span
     with services.database.snapshot() as connection:
-        closed = [] if is_month(span) else closings.closed(connection, span)
         on_each_network = zip(*statement.days.values(), strict=True)
         return Period(
             answer,
             days=list(map(merged, on_each_network)) if len(span) <= CALENDAR else [],
             restated=totals.restated_days(connection, span),
             changes=totals.changes(connection, span, CHANGES_SHOWN)[::-1],
-            closed_months=[month.described(statement.lines) for month in closed],
+            closed_months=[] if is_month(span) else records.closed_months(connection, statement),
             closing=closing.of_month(connection, span) if is_month(span) else None,
         )
 
@@ -111,12 +103,9 @@ def imported(services: Services) -> dict[AdAccount, date | None]:
         return {each: max(accounts.stored_days(connection, each), default=None) for each in known}
 
 
-def recent(services: Services, days: int) -> Recent:
-    """Read the cost of the `days` that end with yesterday."""
+def costs(services: Services, span: Span) -> dict[tuple[str, ...], Decimal]:
     with services.database.read() as connection:
-        found = statements.setup(connection, services)
-        span = Span(found.clock.today - days * DAY, found.clock.yesterday)
-        return Recent(found.settings, found.clock, found.accounts, totals.by_day(connection, span))
+        return totals.by_product(connection, span)
 
 
 def _in_currency(total: PartTotal, conversion: Conversion) -> PartTotal:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from domain.settings import InvalidSetting, SpendSettings
 from domain.spend import requests
 from domain.spend.networks import SpendSetup
-from domain.spend.values import ALL_TIME, Trigger
+from domain.spend.values import ALL_TIME, Span, Trigger
 from trueup.app.messages import ActorName
 from trueup.app.services import Services
 from trueup.app.spend import accounts, statements
@@ -20,7 +20,7 @@ from trueup.app.spend.sources import NETWORKS, NOT_CONFIGURED, require_configure
 from trueup.ledger import cooldowns, settings
 from trueup.ledger.database import Topic
 from trueup.ledger.spend import accounts as accounts_table
-from trueup.ledger.spend import networks, overview, reports
+from trueup.ledger.spend import days, networks, overview, reports
 
 log = structlog.get_logger()
 
@@ -119,8 +119,8 @@ def _nightly(connection: Connection, setup: SpendSetup, network: str) -> None:
         return
     backlog = overview.backlog(connection, setup, network)
     if wanted := requests.nightly(backlog):
-        fetched_on = overview.fetched_on(connection, backlog.calendar)
-        wanted += requests.final_sales(backlog.calendar, fetched_on)
+        kept = Span(backlog.calendar.first_kept, clock.yesterday)
+        wanted += requests.final_sales(backlog.calendar, days.covered(connection, network, kept))
         reports.admit(connection, wanted, Trigger.NIGHTLY, setup.now)
         networks.update(connection, network, nightly_day=clock.yesterday)
         log.info(

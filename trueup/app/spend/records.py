@@ -9,9 +9,8 @@ from typing import IO, Any
 
 from sqlalchemy import Connection
 
-from domain.errors import InputError
 from domain.spend.caveats import Caveats, Flag
-from domain.spend.periods import is_month, period_name
+from domain.spend.periods import period_name
 from domain.spend.rates import Rate
 from domain.spend.statement import Breakdown, Statement, Total
 from domain.spend.values import Part, Span, from_micros
@@ -64,7 +63,7 @@ def sheet(connection: Connection, statement: Statement, name: str) -> list[Recor
         case "rates":
             return [_rate(rate, statement) for rate in statement.conversion.rates.values()]
         case "notes":
-            return [{"note": note} for note in notes(connection, statement)]
+            return [{"note": it} for it in statement.notes + closed_months(connection, statement)]
     return of_totals(statement, Breakdown(name), statement.totals(Breakdown(name)))
 
 
@@ -74,9 +73,10 @@ def sheets(connection: Connection, statement: Statement) -> Sheets:
     return {str(name): sheet(connection, whole, name) for name in COLUMNS if name not in skipped}
 
 
-def notes(connection: Connection, statement: Statement) -> list[str]:
+def closed_months(connection: Connection, statement: Statement) -> list[str]:
+    """Say of each closed month in the period how far it has moved."""
     closed = closings.closed(connection, statement.span)
-    return [*statement.notes, *(month.described(statement.lines) for month in closed)]
+    return [month.described(month.adjusted_by(statement.lines)) for month in closed]
 
 
 def detail(connection: Connection, statement: Statement) -> Iterator[tuple[object, ...]]:
@@ -175,29 +175,6 @@ def current(services: Services, question: statements.Question) -> Sheets:
         if by is Breakdown.TOTAL:
             found["notes"] += [{"note": note} for note in answer.notes]
     return found
-
-
-def recorded(services: Services, month: Span, reopened_id: int = 0) -> Sheets:
-    """Return a closed month's tables as they were when it was closed, and what has moved since."""
-    with services.database.snapshot() as connection:
-        found = closings.sheets(connection, month.first, reopened_id)
-        if not found:
-            raise InputError(f"{period_name(month)} has not been closed")
-        if reopened_id:
-            found["notes"].insert(0, {"note": "The month was reopened after this statement"})
-            return found
-        [closed], lines = closings.closed(connection, month), totals.by_account(connection, month)
-    if moved := closed.adjustments(lines):
-        found["adjustments"] = list(map(vars, moved))
-        found["notes"].insert(1, {"note": closed.described(lines)})
-    return found
-
-
-def is_closed(services: Services, span: Span, currency: str | None = None) -> bool:
-    """Whether `span` is a month with a recorded statement, in `currency` if one is given."""
-    with services.database.read() as connection:
-        found = closings.closed(connection, span) if is_month(span) else []
-    return any(currency in (None, each.currency) for each in found)
 
 
 def as_csv(columns: Iterable[str], found: Iterable[Record], ending: str = "\r\n") -> Iterator[str]:

@@ -4,24 +4,38 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+import structlog
 from sqlalchemy import ColumnElement, Connection
 
-from domain.backoff import MAX_ATTEMPTS
-from domain.errors import InputError, NeedsPerson, ProviderError
-from domain.spend.pacing import QUEUE_WAIT, REPORT_TIME_LIMIT, next_poll
-from domain.spend.source import AdSource, ReportRequest, Rows, Started
-from domain.spend.values import ReportState, SpendReport, label
+from domain.backoff import MAX_ATTEMPTS, Cooldown
+from domain.errors import InputError, NeedsPerson, ProviderError, Refused
+from domain.spend.pacing import QUEUE_WAIT, REPORT_TIME_LIMIT, RETRY, after_setback, next_poll
+from domain.spend.source import (
+    AccountRefused,
+    AdSource,
+    PastRetention,
+    ReportLost,
+    ReportRequest,
+    Rows,
+    Started,
+    StartTooOld,
+    TooLarge,
+)
+from domain.spend.values import DAY, PartState, ReportState, Span, SpendReport, label
 from trueup.app.leases import Lease
 from trueup.app.messages import ActorName
 from trueup.app.services import Services
-from trueup.app.spend.outcomes import StepOutcome
-from trueup.app.spend.sources import cooldown_over, source
+from trueup.app.spend.sources import cooldown_over, note_call, source
 from trueup.ledger import claims, cooldowns, counters
 from trueup.ledger.database import Topic
-from trueup.ledger.spend import accounts, reports, store
+from trueup.ledger.spend import accounts, overview, reports, store
 from trueup.ledger.spend.staging import staged
 from trueup.ledger.spend.tables import spend_reports
 
+log = structlog.get_logger()
+
+# With these, the next step asks the network for a new report.
+AFRESH = {"state": ReportState.WAITING, "remote_id": None}
 # SQLite's other writers look at its lock ten times a second, and must get their turn.
 BETWEEN_WRITES = timedelta(seconds=0.15)
 
@@ -90,7 +104,7 @@ class _Step:
                 self._start()
         except ProviderError as error:
             with self.lease.writing() as connection:
-                self._outcome(connection).failed_call(error)
+                self._failed(connection, error)
 
     def _start(self) -> None:
         asked_at = self.services.now()
@@ -104,9 +118,7 @@ class _Step:
             raise ProviderError("the same report is being generated from before the day ended")
         else:
             asked = {"remote_id": answer.remote_id, "requested_at": answer.at}
-            with self.lease.writing() as connection:
-                outcome = self._outcome(connection).call_worked()
-                outcome.again(next_poll(timedelta()), state=ReportState.GENERATING, **asked)
+            self._poll_later(timedelta(), state=ReportState.GENERATING, **asked)
 
     def _poll(self, remote_id: str, requested_at: datetime) -> None:
         rows = self.source.poll(self.request, remote_id)
@@ -116,8 +128,12 @@ class _Step:
         elif waited >= REPORT_TIME_LIMIT:
             self._give_up(f"{label(self.report.network)} did not finish it in 3 hours")
         else:
-            with self.lease.writing() as connection:
-                self._outcome(connection).call_worked().again(next_poll(waited))
+            self._poll_later(waited)
+
+    def _poll_later(self, waited: timedelta, **changes: object) -> None:
+        with self.lease.writing() as connection:
+            self._note_call(connection)
+            self._again(connection, next_poll(waited), **changes)
 
     def _store(self, rows: Rows, requested_at: datetime) -> None:
         gaps = []
@@ -132,23 +148,96 @@ class _Step:
                 gaps += store.store(connection, checked, last, requested_at, now)
                 found = {"row_count": checked.row_count, "requested_at": requested_at}
                 reports.update(connection, self.report.id, **found)
-                outcome = self._outcome(connection).call_worked()
+                self._note_call(connection)
                 if gaps:
-                    outcome.finish(ReportState.FAILED, gaps[0])
+                    self._finish(connection, ReportState.FAILED, gaps[0])
                 else:
                     seconds = (now - requested_at).total_seconds()
                     counters.observe(connection, "spend_report_seconds", abs(seconds))
-                    outcome.finish(ReportState.STORED)
+                    self._finish(connection, ReportState.STORED)
 
     def _give_up(self, why: str) -> None:
         if self.report.remote_id:
             with suppress(ProviderError):
                 self.source.cancel(self.request, self.report.remote_id)
         with self.lease.writing() as connection:
-            self._outcome(connection).finish(ReportState.FAILED, why)
+            self._finish(connection, ReportState.FAILED, why)
 
-    def _outcome(self, connection: Connection) -> StepOutcome:
-        return StepOutcome(connection, self.report, self.request, self.services.now())
+    def _failed(self, connection: Connection, error: ProviderError) -> None:
+        """Split the report, try it again or end it. The first case that fits decides."""
+        report, request, said, now = self.report, self.request, str(error), self.services.now()
+        cooldown = self._note_call(connection, error)
+        wait = after_setback(report, cooldown, now) if cooldown else None
+        refusals = report.refusals + 1
+        barred = isinstance(error, AccountRefused) and self._may_be_barred(connection)
+        match error:
+            case TooLarge() if len(request.span) > 1:
+                reports.split(connection, report, request.halves_by_day(), now)
+            case _ if wait is not None:
+                self._again(connection, wait, setbacks=report.setbacks + 1, error=said)
+            case PastRetention():
+                self._clamp(connection, error)
+            case StartTooOld():
+                self._clamp(connection, error.of(request, now))
+            case TooLarge() | AccountRefused() if len(request.accounts) > 1:
+                reports.split(connection, report, request.halves_by_account(), now)
+            case _ if (barred or isinstance(error, ReportLost)) and refusals < MAX_ATTEMPTS:
+                self._again(
+                    connection, RETRY.after(refusals), refusals=refusals, error=said, **AFRESH
+                )
+            case _ if barred:
+                store.mark(connection, report.parts, report.span, PartState.UNAVAILABLE, now)
+                self._finish(connection, ReportState.UNAVAILABLE, said)
+            case Refused() | ReportLost():
+                self._finish(connection, ReportState.FAILED, said)
+            case _ if cooldown or report.attempts >= MAX_ATTEMPTS:
+                self._finish(connection, ReportState.FAILED, said)
+            case _:
+                wait = RETRY.after(report.attempts)
+                self._again(connection, wait, attempts=report.attempts, error=said)
+
+    def _may_be_barred(self, connection: Connection) -> bool:
+        """Whether the account may simply have no right to this part. If it is in use, it has."""
+        part, account = self.request.part, self.request.account
+        optional = len(self.request.parts) == 1 and part not in account.required_parts
+        return optional and not store.in_use(connection, part, self.services.now())
+
+    def _clamp(self, connection: Connection, refusal: PastRetention) -> None:
+        """Mark the days that are no longer kept as lost, and ask for any that are left."""
+        span, first = self.report.span, refusal.first_day
+        gone = Span(span.first, min(span.last, first - DAY))
+        store.mark(connection, self.report.parts, gone, PartState.LOST, self.services.now())
+        if span.first < first <= span.last:
+            self._again(connection, timedelta(), first_day=first, **AFRESH)
+        else:
+            state = ReportState.LOST if first > span.last else ReportState.FAILED
+            self._finish(connection, state, str(refusal))
+
+    def _note_call(
+        self, connection: Connection, error: ProviderError | None = None
+    ) -> Cooldown | None:
+        report = self.report
+        return note_call(connection, report.network, report.account_ids, error, self.services.now())
+
+    def _again(self, connection: Connection, wait: timedelta, **changes: object) -> None:
+        """Hand the report back. The watchdog sends the follow-up when `wait` is over."""
+        clean = {"attempts": 0, "setbacks": 0, "error": None}
+        follow_up = claims.waiting(self.services.now() + wait)
+        reports.update(connection, self.report.id, **clean | follow_up | changes)
+
+    def _finish(self, connection: Connection, state: ReportState, error: str | None = None) -> None:
+        report, now = self.report, self.services.now()
+        reports.finish(connection, report.id, state, now, error)
+        overview.forget_asked(connection, report.network, now, report.span)
+        (log.warning if error else log.info)(
+            "spend.report",
+            outcome=state.value,
+            network=report.network,
+            profile=",".join(report.account_ids),
+            ad_product=",".join(dict.fromkeys(part.name for part in report.parts)),
+            days=str(report.span),
+            error=error,
+        )
 
 
 def on_start(services: Services) -> None:

@@ -1,19 +1,23 @@
-"""What `trueup spend show` and `changes` print: the figures, and every caveat."""
+"""`trueup spend show` and `changes`: the figures, and every caveat."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import fields, replace
+from datetime import date
 from decimal import Decimal
-from typing import Literal
+from typing import IO, Literal
 
-from domain.spend.statement import Statement
-from domain.spend.totals import PartTotal, Restatement
+import click
+
+from domain.spend.statement import Breakdown, Statement
+from domain.spend.totals import PartTotal
 from domain.spend.values import label
-from trueup.app.services import Services
-from trueup.app.spend import overview, records, statements
+from trueup.app.spend import closing, overview, rates, records, statements
 from trueup.app.spend.records import COLUMNS, Record, as_csv
 from trueup.app.spend.statements import Question
-from trueup.cli.terminal import print_json, print_lines, print_table
+from trueup.cli.spend import ISO_DAY, day
+from trueup.cli.terminal import json_option, print_json, print_lines, print_table
+from trueup.cli.wiring import services
 
 Form = Literal["table", "csv", "json"]
 
@@ -27,21 +31,78 @@ AMOUNTS = (*FIGURES, *records.SALES, *records.RESULTS, "cost_before", *MOVED)
 TOO_WIDE = {*records.FLAGS, *records.BEFORE, "country"} - {"state", "cost_before", "state_before"}
 
 
+def period_options(command: Callable[..., None]) -> Callable[..., None]:
+    first = click.option(
+        "--from", "first", type=day, metavar=ISO_DAY, help="The first day; by default the oldest."
+    )
+    last = click.option(
+        "--to", "last", type=day, metavar=ISO_DAY, help="The last day; by default yesterday."
+    )
+    as_csv = click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+    return first(last(as_csv(json_option(command))))
+
+
+@click.command()
+@period_options
+@click.option(
+    "--by",
+    type=click.Choice([by.value for by in Breakdown]),
+    help="Print totals. Without it, a row for each day, account and ad product.",
+)
+@click.option("--currency", metavar="CODE", help="Convert each day at that day's ECB rate.")
+@click.option("--compare", is_flag=True, help="Add the cost of the period before.")
+@click.option("--search", default="", metavar="WORDS", help="Only campaigns with these words.")
+@click.option(
+    "--xlsx",
+    type=click.File("wb", atomic=True),
+    help="Write a workbook to this file instead. For a closed month, that is its statement.",
+)
 def show(
-    services: Services, asked: Question, into: str, form: Form, *, converted: bool, of_parts: bool
+    first: date | None,
+    last: date | None,
+    as_csv: bool,
+    as_json: bool,
+    by: str | None,
+    currency: str | None,
+    compare: bool,
+    search: str,
+    xlsx: IO[bytes] | None,
 ) -> None:
+    """Show the spend of a period, and say whether each total is whole."""
+    form = _form(as_csv, as_json)
+    by = by or ("campaign" if search else "total" if compare else None)
+    if search and by != Breakdown.CAMPAIGN:
+        raise click.UsageError("--search goes with --by campaign")
+    span = statements.period(services(), first, last, in_months=by == Breakdown.MONTH)
+    asked = Question(span, Breakdown(by or "total"), "", compare, search)
+    # A program's output does not change with the spend_currency setting.
+    converts = currency or form == "table"
+    into = rates.prepare(services(), asked.all_days, currency) if converts else ""
+    if not xlsx:
+        _show(asked, into, form, converted=bool(currency), of_parts=not by)
+        return
+    closed = closing.read(services(), span).closed
+    if closed and not compare and (not currency or into == closed.currency):
+        records.as_workbook(xlsx, span, closing.recorded(services(), span))
+        click.echo(f"Wrote the recorded statement of {span} to {xlsx.name}.", err=True)
+    else:
+        records.as_workbook(xlsx, span, records.current(services(), replace(asked, currency=into)))
+        click.echo(f"Wrote the spend of {span} to {xlsx.name}.", err=True)
+
+
+def _show(asked: Question, into: str, form: Form, *, converted: bool, of_parts: bool) -> None:
     """Print the rows, `converted` or as billed. A table ends with the total in both ways."""
-    answer = statements.answer(services, replace(asked, currency=into if converted else ""))
+    answer = statements.answer(services(), replace(asked, currency=into if converted else ""))
     columns: Sequence[str]
     if of_parts:
         columns = PART_TABLE if form == "table" else PART_COLUMNS
-        found = overview.parts(services, asked.span, answer.statement.conversion.currency)
+        found = overview.parts(services(), asked.span, answer.statement.conversion.currency)
         found = [each for each in found if form != "json" or each["cost"] is not None]
     else:
         columns = records.columns(asked.by, compare=asked.compare)
         found = records.of_totals(answer.statement, asked.by, answer.rows)
     if into and not converted:
-        in_one = statements.answer(services, Question(asked.span, currency=into)).statement
+        in_one = statements.answer(services(), Question(asked.span, currency=into)).statement
         answer = replace(answer, statement=in_one)
     if form != "table":
         _print(columns, found, form)
@@ -52,14 +113,24 @@ def show(
         print_table(_totals(answer.statement), "<<><")
     elif asked.search:
         print_lines(["No campaign matches."])
-    print_lines(overview.notes(services, answer, of_parts=of_parts), err=form != "table")
+    print_lines(overview.notes(services(), answer, of_parts=of_parts), err=form != "table")
 
 
-def show_changes(changes: Sequence[Restatement], form: Form) -> None:
-    if changes or form != "table":
-        _print(COLUMNS["changes"], list(map(vars, changes)), form)
+@click.command()
+@period_options
+def changes(first: date | None, last: date | None, as_csv: bool, as_json: bool) -> None:
+    """List each time that a network restated the cost of a day."""
+    found, form = overview.changes(services(), first, last), _form(as_csv, as_json)
+    if found or form != "table":
+        _print(COLUMNS["changes"], list(map(vars, found)), form)
     else:
         print_lines(["No stored figure has moved."])
+
+
+def _form(as_csv: bool, as_json: bool) -> Form:
+    if as_csv and as_json:
+        raise click.UsageError("choose --csv or --json, not both")
+    return "json" if as_json else "csv" if as_csv else "table"
 
 
 def print_records(columns: Sequence[str], found: Sequence[Record]) -> None:

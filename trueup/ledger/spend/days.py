@@ -47,7 +47,7 @@ def judge(
     account_of = {part: account for account in followed for part in account.terms}
     wanted, rows = asked(connection, network), []
     for day, had in covered(connection, network, span).items():
-        required = required_parts(followed, day, {it.account_id for it in had}, day in wanted)
+        required = required_parts(followed, day, had, day in wanted)
         rows.append(
             {
                 "network": network,

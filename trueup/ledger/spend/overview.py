@@ -6,19 +6,18 @@ from dataclasses import replace
 from datetime import date, datetime
 from functools import cache
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from domain.settings import SpendSettings
 from domain.spend.backlog import Backlog, account_problems
 from domain.spend.days import Calendar, Day, DayState
 from domain.spend.networks import NetworkRecord, SpendSetup
 from domain.spend.source import AccountListing
-from domain.spend.values import DAY, Part, PartState, Span, SpendReport
+from domain.spend.values import DAY, Span, SpendReport
 from trueup.ledger import cooldowns
 from trueup.ledger import settings as settings_table
 from trueup.ledger.spend import accounts, networks, reports
 from trueup.ledger.spend import days as days_table
-from trueup.ledger.spend.tables import spend_parts
 
 # Longer than any look-back. Of older days, only those that are not in order are read.
 RECENT = 60 * DAY
@@ -94,17 +93,6 @@ def backlog(connection: Connection, found: SpendSetup, network: str) -> Backlog:
         account_problems=list(problems),
         known_losses=days_table.losses(connection, network) if any(it.lost for it in its) else {},
     )
-
-
-def fetched_on(connection: Connection, calendar: Calendar) -> dict[Part, dict[date, date]]:
-    """Return when each stored day that is still kept was last asked for, unless it is flagged."""
-    c, network = spend_parts.c, calendar.network
-    kept = c.day >= min(map(calendar.oldest_kept, calendar.terms), default=date.max)
-    query = select(c.account_id, c.part, c.day, c.requested_at).where(c.network == network, kept)
-    found: dict[Part, dict[date, date]] = defaultdict(dict)
-    for row in connection.execute(query.where(c.coverage == PartState.STORED, ~c.mismatch)):
-        found[Part(network, row.account_id, row.part)][row.day] = row.requested_at.date()
-    return found
 
 
 def account_key(network: str, account_id: str) -> str:

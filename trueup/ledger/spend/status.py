@@ -1,6 +1,6 @@
 """The `spend` object of `trueup status --json`: all networks together, and then each."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from datetime import date, datetime
 
@@ -9,7 +9,6 @@ from sqlalchemy import Connection
 from domain.settings import SpendSettings
 from domain.spend.backlog import Backlog
 from trueup.ledger import settings
-from trueup.ledger.spend import overview
 
 
 @dataclass(frozen=True)
@@ -51,10 +50,6 @@ class NetworkStatus(SpendSummary):
 class SpendStatus(SpendSummary):
     backlog_warning_days: int
     networks: dict[str, NetworkStatus]
-
-
-def status(connection: Connection, now: datetime, configured: Collection[str] = ()) -> SpendStatus:
-    return summary(connection, overview.backlogs(connection, now, configured))
 
 
 def summary(connection: Connection, found: Sequence[Backlog]) -> SpendStatus:

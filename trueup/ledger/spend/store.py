@@ -1,6 +1,7 @@
 """Writes what a report said about each of its days. Call these inside one `Topic.SPEND` write."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from typing import Any
@@ -70,13 +71,17 @@ def remove(connection: Connection, account: AdAccount, span: Span) -> int:
 
 
 def mark(
-    connection: Connection, part: Part, span: Span, coverage: PartState, now: datetime
+    connection: Connection, parts: Sequence[Part], span: Span, why: PartState, now: datetime
 ) -> None:
     """Record why these days cannot be had. Those that are stored already stay as they are."""
-    had = _stored(connection, part, span)
-    marks = [_coverage(part, day, coverage, now) for day in span if day not in had]
-    upsert(connection, spend_parts, marks)
-    _judge(connection, part.network, span)
+    for part in parts:
+        had = _stored(connection, part, span)
+        upsert(
+            connection,
+            spend_parts,
+            [_coverage(part, day, why, now) for day in span if day not in had],
+        )
+    _judge(connection, parts[0].network, span)
 
 
 def accept(connection: Connection, span: Span, now: datetime, network: str | None = None) -> int:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import date
+from decimal import Decimal
 from itertools import compress, groupby
 from typing import Any
 
@@ -10,7 +11,7 @@ from sqlalchemy import BigInteger, Connection, Row, cast, func, or_, select
 
 from domain.spend.caveats import Lack
 from domain.spend.periods import months
-from domain.spend.totals import AccountDay, DayCost, PartTotal, Restatement
+from domain.spend.totals import AccountDay, PartTotal, Restatement
 from domain.spend.values import Part, Span, from_micros
 from trueup.ledger.spend import accounts
 from trueup.ledger.spend.tables import (
@@ -39,19 +40,12 @@ def _part_total(row: Row[Any]) -> PartTotal:
     return msgspec.convert(its | {"profile_id": row.account_id, "ad_product": row.part}, PartTotal)
 
 
-def by_day(connection: Connection, span: Span) -> list[DayCost]:
-    """Add up the accounts that share a network and a currency, oldest day first."""
-    key = (_parts.day, _parts.network, _parts.part, _parts.currency)
-    query = (
-        select(*key, func.sum(_parts.cost_micros))
-        .where(HAS_ROWS, within(spend_parts, span))
-        .group_by(*key)
-        .order_by(*key)
-    )
-    return [
-        DayCost(day, network, part, currency, from_micros(int(micros)))
-        for day, network, part, currency, micros in connection.execute(query)
-    ]
+def by_product(connection: Connection, span: Span) -> dict[tuple[str, ...], Decimal]:
+    """Return the cost of each network, currency and ad product that has anything stored."""
+    key = (_parts.network, _parts.currency, _parts.part)
+    query = select(func.sum(_parts.cost_micros), *key).where(HAS_ROWS, within(spend_parts, span))
+    rows = connection.execute(query.group_by(*key))
+    return {tuple(its): from_micros(int(micros)) for micros, *its in rows}
 
 
 def by_account(connection: Connection, span: Span) -> list[AccountDay]:

@@ -96,7 +96,7 @@ def test_every_network_and_a_file_close_at_their_sum_and_the_groups_add_up(clock
         assert rows[1].cost == Decimal("1500.01")
 
         file = BytesIO()
-        records.as_workbook(file, DECEMBER, records.recorded(world.services, DECEMBER))
+        records.as_workbook(file, DECEMBER, closing.recorded(world.services, DECEMBER))
     book = CalamineWorkbook.from_filelike(BytesIO(file.getvalue()))
     sheets = {
         it: book.get_sheet_by_name(it, load_merged_cells=False).to_python()
@@ -290,12 +290,12 @@ def test_a_reopened_month_closes_again_and_keeps_its_earlier_statement(either_wo
         closing.reopen(world.services, DECEMBER)
     first = close(world, DECEMBER)
     assert "shows as an adjustment" in load(world, "2026-12-31,Fee,8").notes[0]
-    assert records.recorded(world.services, DECEMBER)["adjustments"][0]["adjustment"] == 3
+    assert closing.recorded(world.services, DECEMBER)["adjustments"][0]["adjustment"] == 3
     closing.reopen(world.services, DECEMBER)
     assert close(world, DECEMBER).cost == {"EUR": 8}
     [earlier] = closing.read(world.services, DECEMBER).reopened
     assert earlier.statement == first
-    assert records.recorded(world.services, DECEMBER, earlier.id)["total"][0]["cost"] == "5.00"
+    assert closing.recorded(world.services, DECEMBER, earlier.id)["total"][0]["cost"] == "5.00"
 
 
 @pytest.mark.parametrize(

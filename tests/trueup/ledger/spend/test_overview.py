@@ -11,14 +11,13 @@ from tests.spend_world import TODAY, ago, world_on_each_database, world_on_sqlit
 from trueup.app.spend import accounts, backfill
 from trueup.ledger.database import Topic
 from trueup.ledger.spend import networks, totals
-from trueup.ledger.spend import status as spend_status
 from trueup.providers.ads.amazon.session import AdProduct
 
 WEEK = list(Span(ago(7), ago(1)))
 
 
 def test_a_loop_with_credentials_that_never_ran_shows_its_backlog(world):
-    status = asdict(world.read(spend_status.status, world.clock(), ["amazon_ads"]))
+    status = asdict(world.summary("amazon_ads"))
     assert (status["has_run"], status["pending"], status["overdue"]) == (False, WEEK, WEEK)
     assert world.status["pending"] == []
 
@@ -60,11 +59,11 @@ def test_a_new_install_is_overdue_when_a_day_fails_or_its_workers_stop(world):
     assert world.status["overdue"] == WEEK
 
 
-def test_spend_by_day_keeps_currencies_apart(either_world):
+def test_spend_by_product_keeps_currencies_apart(either_world):
     world = either_world
     world.backfill(ago(1), ago(1))
     span = Span(ago(1), ago(1))
-    found = {(e.currency, e.ad_product): e.cost for e in world.read(totals.by_day, span)}
+    found = {key[1:]: cost for key, cost in world.read(totals.by_product, span).items()}
     assert found == {
         ("USD" if profile_id == US.id else "CAD", AdProduct(product)): cost
         for (_, profile_id, product), cost in world.advertiser.costs(span).items()
