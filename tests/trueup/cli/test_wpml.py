@@ -45,3 +45,11 @@ def test_only_woocommerces_export_can_go_to_wpml(install):
     install.run("import", "in.csv")
     refused = install.run("export", "de.csv", "--to", "de", "--format", "wpml", status=2)
     assert "Products > Export" in refused.stderr
+
+
+def test_a_named_shops_originals_go_by_the_skus_and_ids_that_woocommerce_has(install, deepl):
+    install.variables |= deepl.variables | {"TRUEUP_SHOPS": "eu"}
+    (install.folder / "in.csv").write_text(EXPORT)
+    options = ("--shop", "eu", "--to", "de", "--format", "wpml-originals", "--out", "en.csv")
+    install.run("translate", "in.csv", *options)
+    assert [(row["ID"], row["SKU"]) for row in rows(install, "en.csv")] == [("", "HAT"), ("3", "")]

@@ -37,7 +37,7 @@ def write_translations(entries: Iterable[Entry], file: TextIO, source_language: 
 def write_originals(entries: Iterable[Entry], file: TextIO, source_language: str) -> int:
     rows = csv.writer(file)
     rows.writerow(["ID", "SKU", _LANGUAGE, _GROUP])
-    titles = {title.key: title for title, _ in _translated_products(entries)}
+    titles = {bare(title.key): title for title, _ in _translated_products(entries)}
     for key, title in titles.items():
         found_by = (key.removeprefix("id:"), "") if key.startswith("id:") else ("", key)
         rows.writerow([*map(escaped, found_by), source_language.lower(), _group(title)])

@@ -132,7 +132,10 @@ def _read_ours(
         return
     sources = [source for each in segments for source in children(each, "source")]
     source, text = as_sentences(sources, targets[0] if len(segments) == 1 else _targets(segments))
-    if not text or (segments[1:] and not all(as_sentences([], each)[1] for each in targets)):
+    parts = [as_sentences([], each)[1] for each in targets] if segments[1:] else [text]
+    if not all(parts):
+        if any(parts):
+            yield "only some of its segments are translated"
         return
     is_as_shown = digest(text) == shown
     if not is_as_shown and (spaced := _spaced(text, targets[0][0])) != text:

@@ -249,3 +249,14 @@ def test_entities_that_multiply_are_refused_even_in_the_roots_attribute(read):
     entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(7))
     with pytest.raises(InputError, match=r"entit"):
         read(f'<!DOCTYPE tmx [<!ENTITY e0 "ha">{entities}]><tmx version="&e7;"/>')
+
+
+@pytest.mark.parametrize("second", ["", "<target/>"])
+def test_a_unit_that_a_tool_has_split_is_named_if_only_part_of_it_is_translated(read, second):
+    whole = xliff_2(id_=our_id("n", ""), text="Waschen").replace(SOURCE, "Wash it")
+    split = whole.replace("</unit>", f"<segment><source> cold.</source>{second}</segment></unit>")
+    assert read(split) == (
+        {},
+        ("back, line 3 was left out: only some of its segments are translated",),
+    )
+    assert read(split.replace("Waschen", "")) == ({}, ())
