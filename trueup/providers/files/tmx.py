@@ -58,10 +58,10 @@ def _code(name: str, markup: str) -> str:
     return f'<ph x="{number}">{escaped(markup)}</ph>'
 
 
-def read(unit: Element, likeness: Callable[[str], int]) -> Iterator[SentenceUnit]:
+def read(unit: Element, likeness: Callable[[str], int]) -> Iterator[SentenceUnit | str]:
     """Yield each translation of the variant whose code has most `likeness` to the source language.
 
-    A draft that trueup exported is left out.
+    With no such variant, yield why the unit is left out. A draft that trueup exported is skipped.
     """
     properties = {each.get("type"): each.text or "" for each in children(unit, "prop")}
     if properties.get("x-trueup-state", State.FRESH) not in (State.FRESH, State.UNKNOWN):
@@ -69,6 +69,7 @@ def read(unit: Element, likeness: Callable[[str], int]) -> Iterator[SentenceUnit
     variants = {each: each.get(_LANGUAGE) or each.get("lang", "") for each in children(unit, "tuv")}
     original = max(variants, key=lambda each: likeness(variants[each]), default=None)
     if original is None or not likeness(variants.pop(original)):
+        yield "it has no text in your source language"
         return
     context = properties.get("x-trueup-context")
     for variant, language in variants.items():

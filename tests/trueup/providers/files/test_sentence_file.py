@@ -260,3 +260,8 @@ def test_a_unit_that_a_tool_has_split_is_named_if_only_part_of_it_is_translated(
         ("back, line 3 was left out: only some of its segments are translated",),
     )
     assert read(split.replace("Waschen", "")) == ({}, ())
+
+
+def test_a_memory_from_another_language_says_why_it_is_left_out(read):
+    units, (notice,) = read(tmx(entry(source="fr", de="Kalt waschen.")))
+    assert (units, notice.endswith("it has no text in your source language")) == ({}, True)
