@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import NamedTuple
@@ -128,6 +128,12 @@ class Shop(ABC):
         """List resources in an order that edits do not change. An empty list is the end."""
         return self._listed(listing, after, most, by_update=False, reverse=False)
 
+    def every_key(self, listing: ShopList) -> Iterator[str]:
+        after = None
+        while listed := self.by_key(listing, after, LIST_LENGTH):
+            yield from (each.key for each in listed)
+            after = listed[-1].position
+
     def by_update(self, listing: ShopList, after: str | None, most: int) -> list[Listed]:
         """List the resources of a polled list, the most recently updated last."""
         return self._listed(listing, after, most, by_update=True, reverse=False)
@@ -139,10 +145,11 @@ class Shop(ABC):
     def by_list(self, kind: Kind, keys: Iterable[str]) -> dict[ShopList, list[str]]:
         """Of its kind's lists, a key is in that of the longest prefix."""
         lists = sorted((it for it in self.listings if it.kind is kind), key=lambda it: it.prefix)
-        found: dict[ShopList, list[str]] = {}
-        for key in keys:
-            if its := next((it for it in reversed(lists) if key.startswith(it.prefix)), None):
-                found.setdefault(its, []).append(key)
+        found, left = {}, list(keys)
+        for listing in reversed(lists):
+            if its := [key for key in left if key.startswith(listing.prefix)]:
+                found[listing] = its
+                left = [key for key in left if not key.startswith(listing.prefix)]
         return found
 
     @abstractmethod

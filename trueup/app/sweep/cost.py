@@ -12,7 +12,7 @@ from domain.catalog.shops import shop_of
 from domain.errors import InputError
 from domain.people.launch import EVERYTHING
 from domain.settings import SweepSettings
-from domain.shop.interface import LIST_LENGTH, Denied, Shop, ShopList
+from domain.shop.interface import Denied, Shop, ShopList
 from trueup.app.services import Services
 from trueup.app.settings import for_run
 from trueup.app.shop import names
@@ -135,13 +135,9 @@ def of_all_work(services: Services, languages: str | None, shop: str | None = No
 
 def _keys(shop: Shop, listing: ShopList) -> list[str]:
     """List every key. A list that the shop denies is empty, since the sweep would skip it too."""
-    keys: list[str] = []
-    after = None
     with suppress(Denied):
-        while listed := shop.by_key(listing, after, LIST_LENGTH):
-            keys += [each.key for each in listed]
-            after = listed[-1].position
-    return keys
+        return list(shop.every_key(listing))
+    return []
 
 
 def _every(jobs: int, quick: bool) -> int:

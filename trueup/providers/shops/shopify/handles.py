@@ -55,21 +55,16 @@ def give(
             else:
                 choices[key] = [Write(kind, key, language, source, None, it) for it in handles]
     tried: set[str] = set()
-    while writes := list(_next_choices(choices, tried, is_taken)):
+    while choices:
+        writes = []
+        for its in choices.values():
+            if (write := its.pop(0)).new not in tried and not is_taken(write.new):
+                tried.add(write.new)
+                writes.append(write)
         for written in writer.write(client, writes):
             if written.stored:
                 del choices[written.write.key]
                 yield written.write.key, written.stored
             elif not choices[written.write.key]:
                 log.warning("shop.handle_refused", key=written.write.key, error=written.error)
-
-
-def _next_choices(
-    choices: dict[str, list[Write]], tried: set[str], is_taken: Callable[[str], bool]
-) -> Iterator[Write]:
-    for its in choices.values():
-        while its and (its[0].new in tried or is_taken(its[0].new)):
-            del its[0]
-        if its:
-            tried.add(its[0].new)
-            yield its.pop(0)
+        choices = {key: its for key, its in choices.items() if its}

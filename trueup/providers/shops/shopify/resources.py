@@ -3,32 +3,21 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import msgspec
 
 from domain.catalog.resources import Format, Kind, Resource, ShopText, SourceText
+from domain.catalog.shops import bare
 from domain.errors import Refused
-from domain.shop.interface import EVERY_FIELD, Denied
+from domain.shop.interface import EVERY_FIELD, Denied, ShopList
 from trueup.providers.files import products
 from trueup.providers.files.shopify_values import CONTEXTS, field_name, format_of, is_shopifys
 from trueup.providers.shops.shopify import queries
 from trueup.providers.shops.shopify.client import ShopifyClient
-from trueup.providers.shops.shopify.listings import (
-    GID,
-    THEME_STRINGS,
-    gid_of,
-    key_of,
-    number_of,
-    type_of,
-)
-from trueup.providers.shops.shopify.queries import (
-    Details,
-    KeyedText,
-    Nodes,
-    ProductOutline,
-    Theme,
-)
+from trueup.providers.shops.shopify.listings import GID, THEME_STRINGS, gid_of, key_of, number_of
+from trueup.providers.shops.shopify.queries import Details, KeyedText, Nodes, ProductOutline, Theme
 
 _HEADER = re.compile(r"\A\s*/\*.*?\*/", re.DOTALL)  # the comment above a locale file's JSON
 MARKUP = ("HTML", "INLINE_RICH_TEXT")
@@ -55,6 +44,9 @@ class Translatable(NamedTuple):
     context: str = ""
 
 
+Outline = tuple[Resource, list[Translatable]]  # it has no text yet. The first part is its own
+
+
 class NodeTexts(NamedTuple):
     sources: dict[str, KeyedText]  # by key
     held: dict[str, list[KeyedText]]  # by language
@@ -79,10 +71,30 @@ def fetch(
     return found
 
 
-def _gather(
-    parts: Sequence[Translatable], texts: Mapping[str, NodeTexts]
-) -> tuple[tuple[SourceText, ...], tuple[ShopText, ...]]:
-    """Return the sources of these parts, and the translations that the shop holds of them."""
+def read(
+    client: ShopifyClient,
+    listing: ShopList,
+    keys: Sequence[str],
+    languages: Sequence[str],
+    namespaces: Collection[str],
+) -> list[Resource]:
+    """What is not the merchant's text comes with no field, in case it was stored before."""
+    if listing.kind is Kind.PRODUCT:
+        outlines = list(_products(client, list(map(gid_of, keys)), queries.MEDIA_AT_FIRST))
+    else:
+        outlines = list(_others(client, listing, keys, namespaces))
+    found = fetch(client, list({it.id: it for _, parts in outlines for it in parts}), languages)
+    for gid in found if bare(listing.name) == THEME_STRINGS else ():
+        _add_shipped_translations(client, gid, found[gid])
+    return [
+        _filled(it, parts, found) for it, parts in outlines if not parts or parts[0].id in found
+    ]
+
+
+def _filled(
+    resource: Resource, parts: Sequence[Translatable], texts: Mapping[str, NodeTexts]
+) -> Resource:
+    """Add the sources of these parts, and the translations that the shop holds of them."""
     sources: list[SourceText] = []
     held: list[ShopText] = []
     for part in filter(lambda part: part.id in texts, parts):
@@ -94,7 +106,9 @@ def _gather(
             for content in contents
             if content.key in its
         ]
-    return tuple(sources), tuple(held)
+    is_answered = all(part.id in texts for part in parts)
+    replaces = EVERY_FIELD if is_answered and (sources or resource.kind is not Kind.PRODUCT) else ()
+    return replace(resource, texts=tuple(sources), translations=tuple(held), replaces=replaces)
 
 
 def _sources(part: Translatable, texts: NodeTexts) -> Iterator[tuple[str, SourceText]]:
@@ -145,40 +159,21 @@ def _strings(value: object, path: tuple[str, ...] = ()) -> Iterator[tuple[str, s
             yield from _strings(inner, (*path, key))
 
 
-def read_others(
-    client: ShopifyClient,
-    kind: Kind,
-    keys: Sequence[str],
-    languages: Sequence[str],
-    namespaces: Collection[str],
-) -> Iterator[Resource]:
-    """What is not the merchant's text comes with no field, in case it was stored before."""
-    details = _details(client, keys)
-    parts = {key: _part(key, details.get(gid_of(key)), namespaces) for key in keys}
-    found = fetch(client, [part.id for part in parts.values() if part], languages)
-    for key, part in parts.items():
-        its = details.get(gid_of(key))
-        if part and part.id in found:
-            if part.type == THEME_STRINGS:
-                _add_shipped_translations(client, part.id, found[part.id])
-            sources, held = _gather([part], found)
-            yield Resource(kind, key, sources, _status(its), "", held, EVERY_FIELD)
-        elif its and not part:
-            yield Resource(kind, key, (), replaces=EVERY_FIELD)
+def _others(
+    client: ShopifyClient, listing: ShopList, keys: Sequence[str], namespaces: Collection[str]
+) -> Iterator[Outline]:
+    name, ids = bare(listing.name), list(map(gid_of, keys))
+    found = _details(client, name, ids) if name in queries.DETAILS else []
+    details = {each.id: each for each in found if each}
+    for key, id_ in zip(keys, ids, strict=True):
+        if part := _part(Translatable(id_, name), details.get(id_), namespaces):
+            yield Resource(listing.kind, key, (), _status(details.get(id_))), [part]
+        elif id_ in details:
+            yield Resource(listing.kind, key, ()), []
 
 
-def _details(client: ShopifyClient, keys: Sequence[str]) -> dict[str, Details]:
+def _details(client: ShopifyClient, resource_type: str, ids: list[str]) -> list[Details | None]:
     """Ask whose each resource is, and whether it is published, as far as the scopes allow."""
-    found: list[Details | None] = []
-    for resource_type in queries.DETAILS:
-        if ids := [gid_of(key) for key in keys if type_of(key) == resource_type]:
-            found += _details_of_type(client, resource_type, ids)
-    return {each.id: each for each in found if each}
-
-
-def _details_of_type(
-    client: ShopifyClient, resource_type: str, ids: list[str]
-) -> list[Details | None]:
     query, shape = queries.DETAILS[resource_type], Nodes[Details | None]
     if resource_type in ("PAGE", "ARTICLE"):
         with suppress(Denied, Refused):
@@ -196,9 +191,10 @@ def _details_of_type(
     return found
 
 
-def _part(key: str, details: Details | None, namespaces: Collection[str]) -> Translatable | None:
+def _part(
+    part: Translatable, details: Details | None, namespaces: Collection[str]
+) -> Translatable | None:
     """Return None for an app's data, a private owner's, and whatever might be either."""
-    part = Translatable(gid_of(key), type_of(key))
     if part.type == "METAOBJECT":
         return part if details and not details.type.startswith("app--") else None
     if part.type != "METAFIELD":
@@ -221,40 +217,27 @@ def _status(details: Details | None) -> str:
     return "active" if details.is_published else "draft"
 
 
-def read_products(
-    client: ShopifyClient, keys: Sequence[str], languages: Sequence[str]
-) -> Iterator[Resource]:
-    outlines = list(_outlines(client, list(map(gid_of, keys)), queries.MEDIA_AT_FIRST))
-    parts = {outline.id: list(_product_parts(outline)) for outline in outlines}
-    ids = list(dict.fromkeys(part.id for each in parts.values() for part in each))
-    found, shop = fetch(client, ids, languages), client.shop.name
-    for outline in filter(lambda outline: outline.id in found, outlines):
-        its = parts[outline.id]
-        sources, held = _gather(its, found)
-        is_whole = sources and all(part.id in found for part in its)
-        yield Resource(
-            Kind.PRODUCT,
-            key_of(shop, "PRODUCT", outline.id),
-            sources,
-            outline.status.lower(),
-            outline.vendor,
-            held,
-            replaces=EVERY_FIELD if is_whole else (),
-            picture=outline.featured_media.address if outline.featured_media else "",
-            tags=outline.tags,
-            parts=tuple(key_of(shop, it.type, it.id) for it in its if it.type == "MEDIA_IMAGE"),
-        )
-
-
-def _outlines(client: ShopifyClient, ids: Sequence[str], media: int) -> Iterator[ProductOutline]:
+def _products(client: ShopifyClient, ids: Sequence[str], media: int) -> Iterator[Outline]:
+    shop = client.shop.name
     for start in range(0, len(ids), queries.AT_ONCE):
         some = ids[start : start + queries.AT_ONCE]
         answer = client.ask(queries.OUTLINES, Nodes[ProductOutline | None], ids=some, media=media)
-        for outline in filter(None, answer.nodes):
-            if len(outline.media.nodes) == media < queries.MOST_MEDIA:
-                yield from _outlines(client, [outline.id], queries.MOST_MEDIA)
-            else:
-                yield outline
+        for product in filter(None, answer.nodes):
+            if len(product.media.nodes) == media < queries.MOST_MEDIA:
+                yield from _products(client, [product.id], queries.MOST_MEDIA)
+                continue
+            its = list(_product_parts(product))
+            resource = Resource(
+                Kind.PRODUCT,
+                key_of(shop, "PRODUCT", product.id),
+                (),
+                product.status.lower(),
+                product.vendor,
+                picture=product.featured_media.address if product.featured_media else "",
+                tags=product.tags,
+                parts=tuple(key_of(shop, it.type, it.id) for it in its if it.type == "MEDIA_IMAGE"),
+            )
+            yield resource, its
 
 
 def _product_parts(outline: ProductOutline) -> Iterator[Translatable]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta
-from functools import partial
 
 from domain.catalog.resources import Kind, Origin, Resource, fingerprint
 from domain.catalog.shops import MAIN
@@ -64,16 +63,18 @@ class Shopify(HasChecksums, HasHandles, HasMetafields):
                 raise self._client.account.strange_answer()
             return {key for key, node in zip(keys, nodes, strict=True) if node is None}
         if kind is Kind.THEME:  # an earlier theme still answers by id, but is not listed
-            return set(keys).difference(*map(self._every_key, set(map(type_of, keys))))
+            return set(keys).difference(*map(self.every_key, self.by_list(kind, keys)))
         shape = dict[str, Nodes[Stamp]]
         answer = self._client.ask(queries.STILL_TRANSLATABLE, shape, ids=ids, first=len(ids))
         present = {node.id for node in answer["list"].nodes}
         return {key for key in keys if gid_of(key) not in present}
 
     def read(self, kind: Kind, keys: Sequence[str], languages: Sequence[str]) -> list[Resource]:
-        if kind is Kind.PRODUCT:
-            return list(resources.read_products(self._client, keys, languages))
-        return list(resources.read_others(self._client, kind, keys, languages, self._namespaces))
+        return [
+            each
+            for listing, its in self.by_list(kind, keys).items()
+            for each in resources.read(self._client, listing, its, languages, self._namespaces)
+        ]
 
     def write(self, writes: Sequence[Write]) -> list[Written]:
         return list(writer.write(self._client, writes))
@@ -105,25 +106,17 @@ class Shopify(HasChecksums, HasHandles, HasMetafields):
     ) -> list[Listed]:
         name = type_of(listing.name)
         if not (by_update or (listing.kind in ALWAYS_READABLE and name in CONNECTIONS)):
-            return self._translatable(name, after, most)
-        if listing.kind not in ALWAYS_READABLE and self._client.lacks("read_content"):
+            query, asked = queries.TRANSLATABLE, dict[str, object](type=name)
+        elif listing.kind in ALWAYS_READABLE or not self._client.lacks("read_content"):
+            query = queries.listing(CONNECTIONS[name], "UPDATED_AT" if by_update else "ID")
+            asked = {"reverse": reverse}
+        else:
             return []  # the comparison still finds their edits
-        query = queries.listing(CONNECTIONS[name], "UPDATED_AT" if by_update else "ID")
-        return self._list(name, query, first=most, after=after, reverse=reverse)
-
-    def _translatable(self, name: str, after: str | None, most: int) -> list[Listed]:
-        return self._list(name, queries.TRANSLATABLE, type=name, first=most, after=after)
-
-    def _every_key(self, name: str) -> list[str]:
-        listed: list[Listed] = []
-        while more := self._translatable(name, listed[-1].position if listed else None, 100):
-            listed += more
-        return [each.key for each in listed]
-
-    def _list(self, name: str, query: str, **variables: object) -> list[Listed]:
-        edges = self._client.ask(query, dict[str, Edges], **variables)["list"].edges
-        key = partial(key_of, self.name, name)
-        return [Listed(key(it.node.id), it.cursor, it.node.updated_at) for it in edges]
+        answer = self._client.ask(query, dict[str, Edges], first=most, after=after, **asked)
+        return [
+            Listed(key_of(self.name, name, it.node.id), it.cursor, it.node.updated_at)
+            for it in answer["list"].edges
+        ]
 
 
 def _check_languages(settings: SweepSettings, primary: str, others: Sequence[str]) -> None:

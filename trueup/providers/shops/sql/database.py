@@ -1,5 +1,6 @@
 """The connection to a shop's database, and what its failures mean."""
 
+import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator
@@ -27,10 +28,9 @@ CAUSES = (
 class Backend(NamedTuple):
     driver: str
     options: dict[str, Any]
-    # How the codes of errors begin that are about rights, names, types or a read-only server,
-    misconfigured: tuple[str, ...]
-    # and those about a value, a constraint, a trigger, a deadlock or a row's lock.
-    about_a_row: tuple[str, ...]
+    # Patterns for the start of an error's code: its SQLSTATE, MySQL's number, or SQLite's name.
+    misconfigured: str  # about rights, names, types or a read-only server
+    about_a_row: str  # about a value, a constraint, a trigger, a deadlock or a row's lock
     opening: str = ""
     write_mark: str = ""  # a query whose answer changes with any write on the server
 
@@ -38,8 +38,8 @@ class Backend(NamedTuple):
 POSTGRESQL = Backend(
     "postgresql+psycopg",
     {"connect_timeout": CONNECT_SECONDS, "tcp_user_timeout": 30_000},
-    misconfigured=("42", "3F", "25006", "55000", "0A"),
-    about_a_row=("22", "23", "27", "40", "44", "54", "55P03", "P0"),
+    misconfigured="42|3F|25006|55000|0A",
+    about_a_row="22|23|27|40|44|54|55P03|P0",
     # For this transaction alone, since a pooler may hand the session to the shop next.
     opening=f"SELECT set_config('statement_timeout', '{STATEMENT_SECONDS}s', true), "
     f"set_config('lock_timeout', '{LOCK_SECONDS}s', true)",
@@ -56,20 +56,8 @@ MYSQL = Backend(
         "init_command": "SET SESSION sql_mode = 'STRICT_ALL_TABLES', "
         f"innodb_lock_wait_timeout = {LOCK_SECONDS}, lock_wait_timeout = {LOCK_SECONDS}",
     },
-    misconfigured=("42", "1288 ", "1290 ", "1356 ", "1471 ", "1792 "),
-    about_a_row=(
-        "22",
-        "23",
-        "40",
-        "44",
-        "45",
-        "1205 ",
-        "1265 ",
-        "1267 ",
-        "1364 ",
-        "1366 ",
-        "3819 ",
-    ),
+    misconfigured="42|(1288|1290|1356|1471|1792)$",
+    about_a_row="22|23|40|44|45|(1205|1265|1267|1364|1366|3819)$",
     # Not Com_insert_select, which the check of rights moves each minute without writing a row.
     write_mark="SHOW GLOBAL STATUS WHERE Variable_name IN ('Com_commit', 'Com_insert', "
     "'Handler_update', 'Handler_delete', 'Key_write_requests', 'Innodb_rows_inserted', "
@@ -78,8 +66,8 @@ MYSQL = Backend(
 SQLITE = Backend(
     "sqlite",
     {"timeout": CONNECT_SECONDS, "isolation_level": None},
-    misconfigured=("SQLITE_ERROR", "SQLITE_READONLY", "SQLITE_NOTADB"),
-    about_a_row=("SQLITE_CONSTRAINT", "SQLITE_MISMATCH", "SQLITE_TOOBIG"),
+    misconfigured="SQLITE_(ERROR|READONLY|NOTADB)",
+    about_a_row="SQLITE_(CONSTRAINT|MISMATCH|TOOBIG)",
     opening="BEGIN",
 )
 BACKENDS = {
@@ -144,12 +132,12 @@ class ShopDatabase:
         codes = [getattr(cause, "sqlstate", None) or getattr(cause, "sqlite_errorname", "")]
         words = str(cause)
         if self._backend is MYSQL and cause.args:
-            codes.append(f"{cause.args[0]} ")
+            codes.append(str(cause.args[0]))
             words = str(cause.args[-1])
         said = "the shop's database said: " + words.partition("\n")[0][:LONGEST_DETAIL]
-        if any(code.startswith(self._backend.misconfigured) for code in codes):
+        if any(re.match(self._backend.misconfigured, code) for code in codes):
             return InputError(said)
-        if any(code.startswith(self._backend.about_a_row) for code in codes):
+        if any(re.match(self._backend.about_a_row, code) for code in codes):
             return Refused(said)
         return Unavailable(said)
 
