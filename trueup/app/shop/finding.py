@@ -1,4 +1,4 @@
-"""Polls, scans and compares the live shop's lists. Each only queues keys, which `step` reads.
+"""Polls, scans and compares the live shop's lists. Polls and scans queue keys, to read in steps.
 
 A list's first comparison runs at full speed. Later ones go round at the list's own pace, so an
 idle minute costs the same in a large shop as in a small one, and hurry only to end in time.
@@ -15,8 +15,8 @@ from domain.shop.finders import GLANCE, OVERLAP, Cursor, Finder, Round, Scanning
 from domain.shop.interface import LIST_LENGTH, HasChecksums, HasMetafields, ShopList
 from trueup.app.shop.sync import Sync, error_in
 from trueup.ledger.chunks import chunks
-from trueup.ledger.shop import deletions, parts, record
-from trueup.ledger.translation import catalog
+from trueup.ledger.shop import catalog, deletions, record
+from trueup.ledger.translation.catalog import remove
 
 log = structlog.get_logger()
 
@@ -123,16 +123,20 @@ class ListReader:
                 record.queue(connection, self.listing, finder.name, chunk)
                 record.save(connection, self._sync.progress)
 
+    def _read(self, keys: Sequence[str]) -> None:
+        with self._sync.services.database.read() as connection:
+            keys = catalog.without_parts(connection, keys)
+        self._sync.read_batch(self.listing.kind, keys)
+
     def _read_queued(self, finder: Finder) -> None:
         sync, batch = self._sync, self._shop.batch
         with sync.services.database.read() as connection:
             queued = record.queued(connection, self.listing, finder.name, batch + 1)
-            keys = parts.without(connection, queued[:batch])
-        sync.read_batch(self.listing.kind, keys)
+        self._read(keys := queued[:batch])
         if finder is self.polling and keys and Kind.METAFIELD in sync.settings.content:
             error_in(self._read_metafields, keys)  # their own list reports any
         with sync.writing() as connection:
-            record.unqueue(connection, self.listing, finder.name, queued[:batch])
+            record.unqueue(connection, self.listing, finder.name, keys)
         finder.has_queued = len(queued) > batch
 
     def _read_metafields(self, owners: Sequence[str]) -> None:
@@ -221,7 +225,7 @@ class ListReader:
             record.save(connection, sync.progress)
 
     def _compare(self, *, hurry: bool) -> None:
-        """Queue the next resources in the shop's list. After its end, ask for the next of ours."""
+        """Read the next resources in the shop's list. After its end, ask for the next of ours."""
         this = self.comparing.round
         if this.after_id is None:
             most = self._shop.batch if hurry else PACED_STEP
@@ -230,7 +234,7 @@ class ListReader:
             except Refused:  # perhaps the shop has forgotten that place
                 this.after = None
                 raise
-            self._queue(self.comparing, [each.key for each in listed])
+            self._read([each.key for each in listed])
             this.after, this.after_id = (listed[-1].position, None) if listed else (this.after, 0)
             self._cost = len(listed) or 1
         elif found := self._look_for(this, LIST_LENGTH if hurry else PACED_STEP * LOOKUPS_PER_READ):
@@ -268,7 +272,7 @@ class ListReader:
         for chunk in chunks(gone, LIST_LENGTH):
             deleted = sync.absent(kind, chunk)
             with sync.writing() as connection:
-                catalog.remove(connection, deleted, self._now())
+                remove(connection, deleted, self._now())
             log.info("shop.deleted", resources=len(deleted))
         self.comparing.missing = missing - len(gone)
         with sync.services.database.read() as connection:

@@ -1,6 +1,6 @@
 """Stores what was read from a live shop."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from html import unescape
@@ -14,9 +14,9 @@ from domain.shop.interface import SharedString, Shop
 from domain.shop.progress import Progress
 from domain.shop.texts import Forgotten, reconcile, take_back
 from trueup.ledger.chunks import chunks
-from trueup.ledger.shop import parts, writes
+from trueup.ledger.shop import writes
 from trueup.ledger.shop.deletions import is_of
-from trueup.ledger.shop.tables import shop_resources
+from trueup.ledger.shop.tables import shop_parts, shop_resources
 from trueup.ledger.translation import browsing, catalog
 from trueup.ledger.translation.editing import editing
 from trueup.ledger.translation.tables import resources, sources, translation_status, translations
@@ -33,12 +33,13 @@ def changed(
         .where(resources.c.key.in_([each.key for each in found]))
     )
     last = {(kind, key): tuple(rest) for kind, key, *rest in connection.execute(known)}
-    return [
-        each
-        for each in found
-        if (each.kind, each.key) in last or any(text.text.strip() for text in each.texts)
-        if last.get((each.kind, each.key)) != (origin, catalog.digest(each, languages))
-    ]
+
+    def differs(resource: Resource) -> bool:
+        if before := last.get((resource.kind, resource.key)):
+            return before != (origin, catalog.digest(resource, languages))
+        return any(text.text.strip() for text in resource.texts)
+
+    return list(filter(differs, found))
 
 
 def store(
@@ -71,8 +72,14 @@ def store(
         for id_, each in by_id.items()
     ]
     upsert(connection, shop_resources, rows)
-    parts.store(connection, {id_: each.parts for id_, each in by_id.items() if each.replaces}, now)
+    _store_parts(connection, {id_: it.parts for id_, it in by_id.items() if it.replaces}, now)
     return result.added + result.changed
+
+
+def without_parts(connection: Connection, keys: Sequence[str]) -> list[str]:
+    """Return those of `keys` that are no part of a resource."""
+    parts = set(connection.scalars(select(shop_parts.c.key).where(shop_parts.c.key.in_(keys))))
+    return [key for key in keys if key not in parts]
 
 
 def in_doubt(connection: Connection, settings: SweepSettings) -> Sequence[int]:
@@ -117,9 +124,19 @@ def shared_key(connection: Connection, origin: Origin, file: Iterable[Resource])
 def _marked_if_restored(resource: Resource, progress: Progress) -> Resource:
     """Mark the translations that may be among the writes that a restore lost."""
     if not (
-        progress.has_read(resource.kind)
-        and progress.may_have_forgotten(resource.kind, resource.key)
+        progress.may_have_forgotten(resource.kind, resource.key)
+        and progress.has_read(resource.kind)
     ):
         return resource
     found = (replace(text, after_restore=True) for text in resource.translations)
     return replace(resource, translations=tuple(found))
+
+
+def _store_parts(connection: Connection, parts: Mapping[int, Sequence[str]], now: datetime) -> None:
+    """Record each resource's `parts`, and remove any that was first read on its own."""
+    connection.execute(shop_parts.delete().where(shop_parts.c.resource_id.in_(parts)))
+    if owners := {key: id_ for id_, keys in parts.items() for key in keys}:
+        upsert(connection, shop_parts, [{"key": key, "resource_id": owners[key]} for key in owners])
+        keys = select(shop_parts.c.key).where(shop_parts.c.resource_id.in_(parts))
+        alone = select(resources.c.id).join(shop_resources).where(resources.c.key.in_(keys))
+        catalog.remove(connection, connection.scalars(alone).all(), now)

@@ -17,8 +17,9 @@ _PARAGRAPH = re.compile(r"<p>(.*?)</p>(?=\s*(?:<p>|\Z))", re.DOTALL)
 
 def text_of(value: Any) -> str:
     """Turn a cell into text. SQLite lets any column hold a number, bytes or a NUL."""
-    text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-    return "" if value is None else text.replace("\0", "")
+    if isinstance(value, bytes):
+        value = value.decode(errors="replace")
+    return "" if value is None else str(value).replace("\0", "")
 
 
 def json_object(cell: Any) -> dict[str, Any]:

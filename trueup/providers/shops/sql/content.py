@@ -43,8 +43,7 @@ class SectionTables:
         self._listing = cache(self._build_listing)  # building it costs more than an idle poll
         self.stores = [self._open_store(connection, each) for each in config.stores]
         self._store_of = {field: store for store in self.stores for field in store.fields}
-        self._fields = list(dict.fromkeys([*self._config.fields, *self._store_of]))
-        self._references = {field: self._reference(field) for field in self._fields}
+        self._blanks = {field: self._blank(field) for field in [*config.fields, *self._store_of]}
 
     def listed(
         self, connection: Connection, after: str | None, most: int, by_update: bool, from_end: bool
@@ -179,7 +178,7 @@ class SectionTables:
 
     def _resource(self, key: str, original: Original, held: Mapping[CellKey, str]) -> Resource:
         config, row, copies = self._config, original.row, set[CellKey]()
-        texts = {field: self._source_text(field, original) for field in self._fields}
+        texts = {field: self._source_text(field, original) for field in self._blanks}
         if self._shop.copies_untranslated:
             language = next(filter(None, (store.config.source for store in self.stores)), None)
             copies = possible_copies(held, {it.field: it.text for it in texts.values()}, language)
@@ -205,16 +204,10 @@ class SectionTables:
         )
 
     def _source_text(self, field: str, original: Original) -> SourceText:
-        config = self._config
-        text = decoded(config, field, original.texts.get(field))
-        if config.html is None:
-            html = field != "title" and products.has_markup(text)
-        else:
-            html = field in (*config.html, *config.editorjs)
-        named = self._section.kind is Kind.CATEGORY and field == "title"
-        context = products.CATEGORY_CONTEXT if named else ""
-        form = Format.HTML if html else Format.PLAIN
-        return SourceText(field, text, form, context, self._references[field])
+        text = decoded(self._config, field, original.texts.get(field))
+        if self._config.html is None and field != "title" and products.has_markup(text):
+            return replace(self._blanks[field], text=text, format=Format.HTML)
+        return replace(self._blanks[field], text=text)
 
     def _text(self, place: CellKey, cell: Any) -> str:
         stored = self._store_of[place.field].stored(cell, place.language)
@@ -227,10 +220,19 @@ class SectionTables:
         key = write.key.removeprefix(self._section.prefix)
         return CellKey(key, write.language, write.source.field)
 
-    def _reference(self, field: str) -> str:
+    def _blank(self, field: str) -> SourceText:
+        """Return all that a field has besides its text, which is the same in every resource."""
         config, capacity = self._config, self._store_of[field].capacity(field)
         forbidden = config.forbidden.get(field, "")
-        return replace(capacity, escaped=config.escaped, forbidden=forbidden).reference
+        is_html = config.html is not None and field in (*config.html, *config.editorjs)
+        names_category = self._section.kind is Kind.CATEGORY and field == "title"
+        return SourceText(
+            field,
+            "",
+            Format.HTML if is_html else Format.PLAIN,
+            products.CATEGORY_CONTEXT if names_category else "",
+            replace(capacity, escaped=config.escaped, forbidden=forbidden).reference,
+        )
 
     def _reading(self, keys: Sequence[str]) -> Executable:
         query = select(self._key.label("trueup_key"), *map(self.table.cell, self._config.read))

@@ -1,7 +1,7 @@
 """A table or view of the shop's, as its database describes it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 from uuid import UUID
@@ -16,6 +16,7 @@ from domain.errors import InputError
 from domain.shop.capacity import Capacity
 
 BYTES = (BINARY, VARBINARY, LargeBinary)  # such a key or constant is written in hex
+_PARSERS = ((BYTES, bytes.fromhex), ((Integer,), int), ((Uuid,), UUID))
 NARROW_CHARSETS = ("latin1", "utf8", "utf8mb3")
 _MYSQL_SIZES = sql.text(
     "SELECT column_name, character_set_name, character_octet_length "
@@ -84,13 +85,12 @@ class ShopTable:
         comparable = self.is_a(name, Integer, String, Uuid, *BYTES)
         return self.c[name] if comparable else sql.cast(self.c[name], Text)
 
+    def _parser(self, name: str) -> Callable[[str], object] | None:
+        return next((parse for types, parse in _PARSERS if self.is_a(name, *types)), None)
+
     def value(self, name: str, spelled: object) -> object:
         """Make a key or a constant the type of its column. Raises ValueError if it cannot be."""
-        if self.is_a(name, *BYTES):
-            return bytes.fromhex(str(spelled))
-        if self.is_a(name, Integer):
-            return int(spelled) if isinstance(spelled, int) else int(str(spelled))
-        return UUID(str(spelled)) if self.is_a(name, Uuid) else spelled
+        return parse(str(spelled)) if (parse := self._parser(name)) else spelled
 
     def values(self, spelled: Mapping[str, object]) -> dict[str, object]:
         values = {}
@@ -102,11 +102,13 @@ class ShopTable:
         return values
 
     def among(self, name: str, keys: Iterable[str]) -> ColumnElement[bool]:
-        values = []
+        values, parse = [], self._parser(name) or str
         for key in keys:
             with suppress(ValueError):  # a key from an earlier configuration, which is not here
-                values.append(self.value(name, key))
-        return self.key(name).in_(values)
+                values.append(parse(key))
+        if self.dialect == "postgresql":  # with one parameter, the statement is parsed only once
+            return self.key(name) == sql.any_(bound(values))
+        return self.key(name).in_(bound(values))
 
     def matching(self, values: Mapping[str, object]) -> list[ColumnElement[bool]]:
         return [self.c[name] == bound(value) for name, value in values.items()]
