@@ -2,8 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -26,9 +24,6 @@ from trueup.ledger.translation import browsing, glossary, items
 from trueup.ledger.translation import marking as marking_rows
 from trueup.ledger.translation.terms import Glossaries, glossaries
 from trueup.ledger.translation.wordings import StoredWordings
-
-if TYPE_CHECKING:
-    from trueup.providers.files import ReadOptions
 
 MOST_BROKEN = 200
 MOST_REDONE_FOR_A_TRANSLATOR = 200  # fields
@@ -54,14 +49,6 @@ def typed_term(term: str, language: str, translation: str) -> Term:
     if translation and not language:
         raise InputError("choose the language that this translation is in")
     return Term(term, language and language_code(language), translation or None)
-
-
-def terms_in_file(
-    path: Path, name: str | None = None, options: "ReadOptions | None" = None
-) -> list[Term]:
-    from trueup.providers.files import read_glossary
-
-    return read_glossary(path, name, options)
 
 
 def terms_named(services: Services, names: Iterable[str]) -> list[Term]:
@@ -113,14 +100,6 @@ def _peoples(fields: Fields) -> Iterator[tuple[str, Row]]:
                     whole = " ".join(row.text or "" for row in theirs)
                     theirs = [replace(row, text=whole) for row in shown.source_rows()]
                 yield from ((language, row) for row in theirs)
-
-
-def change(services: Services, add: Iterable[Term] = (), remove: Iterable[Term] = ()) -> int:
-    """Add and remove terms, and count the machine-translated fields that will be redone."""
-    add, remove = list(add), list(remove)
-    redone = forecast(services, add, remove).fields
-    save(services, add, remove)
-    return redone
 
 
 def forecast_for(

@@ -1,17 +1,33 @@
 """Works off the marking that changes owe, a short transaction at a time."""
 
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from threading import Thread
 from time import monotonic
 
+from domain.field.fields import Fields
+from domain.field.wordings import Change
 from trueup.app.progress import Progress, unwatched
 from trueup.app.services import Services
 from trueup.ledger import heartbeats
 from trueup.ledger.database import Topic
-from trueup.ledger.translation import marking
+from trueup.ledger.translation import editing, marking
 from trueup.ledger.translation import owed as owed_rows
 
 # Waiting writers only poll for SQLite's lock, so each hold is followed by a pause of this share.
 PAUSE = 0.3
+
+
+@contextmanager
+def changing(
+    services: Services, change: Change, ids: Sequence[int], languages: Collection[str] | None
+) -> Iterator[Fields]:
+    """Edit these resources in one transaction. `settle` then takes that to the rest."""
+    with (
+        services.database.write(Topic.TRANSLATION) as connection,
+        editing.editing(connection, ids, services.now(), languages, change) as fields,
+    ):
+        yield fields
 
 
 def owed(services: Services) -> int:

@@ -4,7 +4,6 @@ from sqlalchemy import exc
 
 from domain.backoff import Cause
 from domain.settings import SweepSettings
-from trueup.app import marking
 from trueup.app.messages import ActorName
 from trueup.app.services import Services
 from trueup.app.sweep import chain
@@ -14,12 +13,6 @@ from trueup.ledger.translation import sweep_record
 
 DatabaseError = exc.SQLAlchemyError
 NO_ANSWER = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
-
-
-def migrate(services: Services) -> None:
-    """Bring the schema up to date, as opening the database always does, and finish what is owed."""
-    marking.settle(services)
-    services.database.close()
 
 
 def answers(services: Services) -> bool:

@@ -59,7 +59,7 @@ def catalog_selection() -> CatalogSelection:
 
 def number(name: str) -> int:
     """Zero when the parameter is absent or no number."""
-    return min(max(request.args.get(name, 0, type=int), 0), LARGEST_NUMBER)
+    return min(max(request.values.get(name, 0, type=int), 0), LARGEST_NUMBER)
 
 
 def one_of(name: str, allowed: Sequence[str], default: str = "") -> str:

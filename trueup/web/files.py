@@ -30,6 +30,7 @@ from trueup.web.context import (
     uploaded_file,
     user,
 )
+from trueup.web.errors import mendable
 
 blueprint = Blueprint("files", __name__)
 
@@ -54,11 +55,8 @@ def show(imported: ImportResult | None = None, refusal: InputError | None = None
 @blueprint.post("/catalog/files")
 def upload() -> Page:
     """Show what the file would change."""
-    try:
-        with uploaded_file() as (path, name):
-            token = uploads.keep(services(), path)
-    except InputError as refusal:
-        return show(refusal=refusal), 422
+    with uploaded_file() as (path, name):
+        token = uploads.keep(services(), path)
     return _read(token, name, ReadOptions(), confirmed=False)
 
 
@@ -82,12 +80,17 @@ def _chosen_columns() -> ColumnChoice:
     return ColumnChoice(key, texts)
 
 
+@blueprint.errorhandler(InputError)
+def refused(refusal: InputError) -> Page | Response:
+    try:
+        return show(refusal=refusal), 422
+    except InputError:  # the address itself is at fault
+        return mendable(refusal)
+
+
 def _read(token: str, name: str, options: ReadOptions, *, confirmed: bool) -> Page:
     """Answer with the page itself, since a file's notices are too long for a cookie."""
-    try:
-        path = uploads.path_of(services(), token)
-    except InputError as refusal:
-        return show(refusal=refusal), 422
+    path = uploads.path_of(services(), token)
     shown = {"token": token, "name": name, "settings": shown_settings()}
     page = partial(
         render_template, "upload.html", **shown, options=options, roles=ROLES, shops=shops()
@@ -96,25 +99,23 @@ def _read(token: str, name: str, options: ReadOptions, *, confirmed: bool) -> Pa
         file = read_file(services(), path, name, options)
         uploads.refuse_unless_theirs(file, user())
     except InputError as refusal:
-        if not user().may_start_bills:  # the other page is for choosing a catalog's columns
-            return show(refusal=refusal), 422
+        if not user().may_start_bills:  # that page is for choosing a catalog's columns
+            raise
         outline = refusal.outline if isinstance(refusal, Unreadable) else FileOutline()
         return page(refusal=refusal, outline=outline, choice=options.columns or ColumnChoice()), 422
-    problem = None
-    if isinstance(file, CatalogFile):
-        page = partial(page, file=file, choice=file.choice)
-        if len(shops()) > 1 and not options.shop:
-            return page(asks_for_shop=True, outline=file.outline)
-    try:
+    if not isinstance(file, CatalogFile):
         if confirmed:
             return show(imported=_import(file, path))
-        if not isinstance(file, CatalogFile):
-            edits = import_file(services(), file, dry_run=True)
-            return render_template("upload_edits.html", preview=edits, **shown)
-    except InputError as refusal:
-        problem = refusal
-    if not isinstance(file, CatalogFile):
-        return show(refusal=problem), 422
+        edits = import_file(services(), file, dry_run=True)
+        return render_template("upload_edits.html", preview=edits, **shown)
+    page, problem = partial(page, file=file, choice=file.choice), None
+    if len(shops()) > 1 and not options.shop:
+        return page(asks_for_shop=True, outline=file.outline)
+    if confirmed:
+        try:
+            return show(imported=_import(file, path))
+        except InputError as refusal:
+            problem = refusal
     preview = uploads.preview(services(), path, file, options)
     html = page(refusal=problem, preview=preview, outline=preview.file.outline)
     return html, 422 if problem else 200

@@ -11,7 +11,7 @@ from domain.glossary.terms import Term
 from domain.people.users import NotAllowed
 from domain.plurals import count
 from trueup.app import glossary
-from trueup.app.files import ReadOptions
+from trueup.app.files import ReadOptions, read_glossary
 from trueup.app.review import browsing
 from trueup.web.context import as_edited, number, services, shown_settings, uploaded_file, user
 from trueup.web.notices import Notice, go_to
@@ -54,7 +54,7 @@ def add() -> str | Response:
 def upload() -> str | Response:
     encoding, sheet = (request.form.get(name, "").strip() for name in ("encoding", "sheet"))
     with uploaded_file() as (path, name):
-        terms = glossary.terms_in_file(path, name, ReadOptions(encoding=encoding, sheet=sheet))
+        terms = read_glossary(path, name, ReadOptions(encoding=encoding, sheet=sheet))
     return _change(f"Read {count(len(terms), 'term')}.", add=terms)
 
 

@@ -35,9 +35,9 @@ def go_to(address: str, notice: Notice) -> Response:
     return response
 
 
-def origin(otherwise: str) -> str:
-    """Return the page of ours that a form names as `back`."""
-    back = request.args.get("back", "")
+def origin(otherwise: str, name: str = "back") -> str:
+    """Return the page that the address names, if that is one of ours."""
+    back = request.args.get(name, "")
     return back if re.fullmatch(r"/\w[!-~]*", back, re.ASCII) else otherwise
 
 

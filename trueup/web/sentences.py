@@ -18,7 +18,6 @@ from trueup.app.review.browsing import PAGE_ROWS
 from trueup.app.review.submitting import submit_one
 from trueup.web import marks
 from trueup.web.context import (
-    LARGEST_NUMBER,
     catalog_selection,
     here,
     new_change,
@@ -111,7 +110,7 @@ def changes() -> str:
 @blueprint.post("/changes")
 def undo() -> Response:
     try:
-        history.undo(services(), _change_id(), _undoing())
+        _undo()
     except InputError as refusal:
         return go_to(here(), Notice(f"Nothing was changed. {refusal}", Tone.BAD))
     return go_to(here(), Notice("Undone."))
@@ -144,7 +143,7 @@ def sentence() -> tuple[dict[str, object], int]:
 def _act(language: str, row: Row) -> dict[str, object]:
     action = one_of("action", [*ACTIONS, "undo"]) or abort(400)
     if action == "undo":
-        history.undo(services(), _change_id(), _undoing())
+        _undo()
         return {"outcome": "Undone."}
     has_text, everywhere = ACTIONS[action]
     if not (has_text or (row.waits and row.suggestion)):  # a suggestion is paid for already
@@ -166,12 +165,12 @@ def its_shop(row: Row) -> str:
     return shop_of(row.at.place.key) if len(services().environment.shops) > 1 else ""
 
 
-def _undoing() -> str:
-    """Return the user's name, if they may undo the change that the form names."""
-    found = history.by_id(services(), _change_id(), user())
-    if not (user().may_start_bills or any(map(may_undo, found))):
+def _undo() -> None:
+    """Undo the change that the form names."""
+    id_ = number("change")
+    if not (user().may_start_bills or any(map(may_undo, history.by_id(services(), id_, user())))):
         raise NotAllowed("You can undo only your own changes.")
-    return user().name
+    history.undo(services(), id_, user().name)
 
 
 @blueprint.app_template_global()
@@ -190,7 +189,3 @@ def _typed(name: str) -> str:
     if len(text) > LONGEST_SEARCH:
         raise InputError(f"search and replace take at most {LONGEST_SEARCH} characters")
     return text
-
-
-def _change_id() -> int:
-    return min(max(request.form.get("change", 0, type=int), 0), LARGEST_NUMBER)

@@ -1,7 +1,5 @@
 """Finds out who is asking, and has the forms for signing in and choosing a password."""
 
-import re
-
 from flask import (
     Blueprint,
     abort,
@@ -22,14 +20,13 @@ from domain.people.users import OPEN_PAGE, SESSION_LASTS, SHORTEST_PASSWORD, Rol
 from trueup.app.people import signing_in, users
 from trueup.app.people.signing_in import Passwords, TooManyGuesses
 from trueup.web.context import services, user
-from trueup.web.notices import Notice, go_to
+from trueup.web.notices import Notice, go_to, origin
 
 blueprint = Blueprint("sign_in", __name__)
 blueprint.add_app_template_global(lambda: SHORTEST_PASSWORD, "shortest_password")
 
 SESSION_COOKIE, PROOF_COOKIE = "trueup_session", "trueup_known"
 ANYONE = User(OPEN_PAGE, Role.ADMIN)  # on loopback, while there is no password and no user
-OUR_ADDRESS = re.compile(r"/(?![/\\])[!-~]*")
 BASIC = WWWAuthenticate("basic", {"realm": "trueup", "charset": "UTF-8"})
 
 
@@ -62,8 +59,7 @@ def ask() -> Response:
 
 @blueprint.route("/sign-in", methods=["GET", "POST"])
 def form() -> Response | tuple[str, int]:
-    onward = request.args.get("next", "")
-    onward = onward if OUR_ADDRESS.fullmatch(onward) else url_for("overview.show")
+    onward = origin(url_for("overview.show"), "next")
     if not users.exist(services()):
         return redirect(onward, 303)
     problem, status = "", 200

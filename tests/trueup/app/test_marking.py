@@ -62,7 +62,7 @@ def new_vendor(world):
 
 def many_terms(world):
     brands = [Term(f"Brand{n}") for n in range(60)]
-    glossary.change(world.services, [*brands, Term("parka", "de", "Anorak")])
+    glossary.save(world.services, [*brands, Term("parka", "de", "Anorak")])
 
 
 def correction(world):
@@ -229,7 +229,9 @@ def test_a_new_term_redoes_a_form_whose_first_letters_differ(sweep):
     sweep.store(product("coat", "Warme Mäntel"))
     sweep.sweep()
     assert sweep.entry("coat", "fr").state == "fresh"
-    assert glossary.change(sweep.services, [Term("Mantel", "fr", "manteau")]) == 1
+    added = [Term("Mantel", "fr", "manteau")]
+    assert glossary.forecast(sweep.services, added).fields == 1
+    glossary.save(sweep.services, added)
     assert sweep.entry("coat", "fr").state == "stale"
 
 

@@ -63,3 +63,9 @@ def test_only_a_few_uploads_wait_and_a_token_names_nothing_else(site):
     assert len(list((site.home / "uploads").iterdir())) == uploads.KEPT_FILES
     (site.home / "mine.csv").write_text(FIRST)
     assert "upload it again" in site.confirm(preview, 422, token="../mine.csv")
+
+
+def test_a_refusal_is_shown_on_the_files_page_unless_its_address_is_at_fault(site):
+    page = site.post("/catalog/files", status=422)
+    assert ("Choose a file first" in page, "Upload or export" in page) == (True, True)
+    assert "is not a day" in site.get("/catalog/files?since=soon", 422)

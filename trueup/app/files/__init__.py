@@ -6,6 +6,7 @@ from trueup.providers.files import (
     FileOutline,
     ReadOptions,
     Unreadable,
+    read_glossary,
     using_temporary_folder,
 )
 
@@ -15,5 +16,6 @@ __all__ = [
     "FileOutline",
     "ReadOptions",
     "Unreadable",
+    "read_glossary",
     "using_temporary_folder",
 ]

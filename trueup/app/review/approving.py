@@ -17,11 +17,9 @@ from trueup.app.services import Services
 from trueup.app.shop import names
 from trueup.ledger import settings as settings_table
 from trueup.ledger.chunks import chunks
-from trueup.ledger.database import Topic
 from trueup.ledger.people import launches
 from trueup.ledger.shop import catalog as shop_catalog
 from trueup.ledger.translation import browsing, catalog, items
-from trueup.ledger.translation.editing import editing
 
 AT_ONCE = 100
 
@@ -36,10 +34,7 @@ def approve(
     """Approve these resources' text as one change, and count the fields."""
     count = 0
     for chunk in chunks(ids, AT_ONCE):
-        with (
-            services.database.write(Topic.TRANSLATION) as connection,
-            editing(connection, chunk, services.now(), languages, change) as fields,
-        ):
+        with marking.changing(services, change, chunk, languages) as fields:
             count += fields.apply_to_all(how, fields.items)
     marking.settle(services)
     return count

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from domain.catalog.item import Item
 from domain.field.states import State
 from domain.people.launch import CatalogSelection
-from domain.review.selection import mark
+from trueup.app.review.selection import mark
 from trueup.app.services import Services
 from trueup.ledger.translation import browsing, items, jobs, overview
 from trueup.ledger.translation.browsing import FAILING, PAGE_ROWS, STATES, Failure, Filter, Page

@@ -14,9 +14,7 @@ from domain.field.wordings import Change
 from domain.review.rows import FieldRows, Row, field_id
 from trueup.app import marking
 from trueup.app.services import Services
-from trueup.ledger.database import Topic
 from trueup.ledger.translation import items, sentence_index
-from trueup.ledger.translation.editing import editing
 
 CHANGED_MEANWHILE = "It changed while you were reading. Read it again as it is now."
 
@@ -72,10 +70,7 @@ def approve(
 
     Count the fields that were approved, and those that still wait.
     """
-    with (
-        services.database.write(Topic.TRANSLATION) as connection,
-        editing(connection, [resource_id], services.now(), [language], change) as opened,
-    ):
+    with marking.changing(services, change, [resource_id], [language]) as opened:
         every = _rows_of(opened, language)
         wanted = [each for each in every if each.state is State.REVIEW]
         if how is Approval.IN_EDITOR:

@@ -1,14 +1,17 @@
 """Acting on the resources that a person picked, and stopping."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
 from sqlalchemy import Connection
 
+from domain.catalog.item import Item
+from domain.catalog.resources import fingerprint
+from domain.field.approving import Approval
 from domain.field.events import Redo
 from domain.field.wordings import Change
 from domain.people.users import COMMAND_LINE
-from domain.review.selection import Action, Selection
 from domain.settings import SweepSettings
 from domain.sweep.tick import Candidate, Outcome
 from trueup.app import marking
@@ -22,58 +25,56 @@ from trueup.ledger.people import audit_log
 from trueup.ledger.translation import backlog, items, jobs
 from trueup.ledger.translation.editing import editing
 
-
-@dataclass(frozen=True)
-class ActionPreview:
-    selection: Selection
-    cost: Estimate | None = None  # of an action that uses the engine
-    room: int = 0  # jobs that fit under the ceiling
-    fields: int = 0  # that an approval would make fresh
+_MARK = re.compile(r"([0-9]{1,18}):\w+")
 
 
-@dataclass(frozen=True)
-class Done:
-    selection: Selection
-    outcome: Outcome | None = None  # of an action that uses the engine
-    not_started: int = 0  # jobs that did not fit under the caps
-    fields: int = 0  # that an approval made fresh
+def mark(item: Item) -> str:
+    """Name a resource together with the sources that it has now."""
+    return f"{item.id}:{fingerprint(repr(sorted(item.fingerprints.items())))}"
 
 
-def preview(services: Services, asked: Selection) -> ActionPreview:
-    """Work out what the action would cost or change."""
-    chosen = _loaded(services, asked)
-    if not (chosen.items and chosen.action.uses_engine):
-        with services.database.read() as connection:  # it works on copies that are never saved
-            return ActionPreview(
-                chosen, fields=chosen.approve(items.fields_of(connection, chosen.items))
-            )
-    cost = estimate(services, chosen.settings, chosen.items, afresh=chosen.action is Action.AGAIN)
-    with services.database.read() as connection:
-        room = max(chosen.settings.max_in_flight - jobs.in_flight(connection), 0)
-    return ActionPreview(chosen, cost, room)
+class TickedRows:
+    """The resources that still have these marks, in the languages of `settings`."""
 
+    def __init__(self, services: Services, settings: SweepSettings, marks: Collection[str]) -> None:
+        self._services, self.settings, self._marks = services, settings, marks
+        ids = sorted({int(found[1]) for found in map(_MARK.fullmatch, marks) if found})
+        with services.database.read() as connection:
+            self.items = self._as_shown(items.load(connection, ids, settings.targets))
+            self.room = max(settings.max_in_flight - jobs.in_flight(connection), 0)  # for jobs
+        self._ids = [item.id for item in self.items]
 
-def carry_out(services: Services, change: Change, asked: Selection) -> Done:
-    settings = asked.settings
-    if not asked.action.uses_engine:
-        # Sources are compared under the lock, so that none can change before the text is saved.
-        with (
-            services.database.write(Topic.TRANSLATION) as connection,
-            editing(
-                connection, asked.marked_ids, services.now(), settings.targets, change
-            ) as fields,
-        ):
-            chosen = asked.among(fields.items)
-            count = chosen.approve(fields)
-        marking.settle(services)
-        return Done(chosen, fields=count)
-    chosen = _loaded(services, asked)
-    translate = translate_again if chosen.action is Action.AGAIN else translate_now
-    outcome = translate(services, settings, chosen.ids)
-    started = {candidate.resource_id for candidate in outcome.selected}
-    with services.database.read() as connection:
-        left = _due(connection, [id_ for id_ in chosen.ids if id_ not in started], settings)
-    return Done(chosen, outcome, sum(len(each.languages) for each in left))
+    @property
+    def changed(self) -> int:
+        """Count the rows whose source changed after they were shown."""
+        return len(self._marks) - len(self.items)
+
+    def would_approve(self, how: Approval) -> int:
+        with self._services.database.read() as connection:
+            return items.fields_of(connection, self.items).apply_to_all(how, self.items)
+
+    def approve(self, change: Change, how: Approval) -> int:
+        """Sources are compared again under the lock, so that none changes before it is saved."""
+        with marking.changing(self._services, change, self._ids, self.settings.targets) as fields:
+            self.items = self._as_shown(fields.items)
+            count = fields.apply_to_all(how, self.items)
+        marking.settle(self._services)
+        return count
+
+    def cost(self, *, again: bool) -> Estimate:
+        return estimate(self._services, self.settings, self.items, afresh=again)
+
+    def translate(self, *, again: bool) -> tuple[Outcome, int]:
+        """Start their jobs, and count those that did not fit under the caps."""
+        start = translate_again if again else translate_now
+        outcome = start(self._services, self.settings, self._ids)
+        started = {candidate.resource_id for candidate in outcome.selected}
+        with self._services.database.read() as connection:
+            left = _due(connection, [id_ for id_ in self._ids if id_ not in started], self.settings)
+        return outcome, sum(len(each.languages) for each in left)
+
+    def _as_shown(self, found: Iterable[Item]) -> list[Item]:
+        return [item for item in found if mark(item) in self._marks]
 
 
 def translate_now(services: Services, settings: SweepSettings, ids: Sequence[int]) -> Outcome:
@@ -112,11 +113,6 @@ def stop(services: Services, by: str = COMMAND_LINE) -> int:
         settings_table.write(connection, {"sweep_enabled": False, "writes_stopped": True})
         audit_log.add(connection, services.now(), by, "Stopped the sweep")
         return jobs.stop(connection, services.now())
-
-
-def _loaded(services: Services, asked: Selection) -> Selection:
-    with services.database.read() as connection:
-        return asked.among(items.load(connection, asked.marked_ids, asked.settings.targets))
 
 
 def _due(connection: Connection, ids: Sequence[int], settings: SweepSettings) -> list[Candidate]:

@@ -19,7 +19,7 @@ from trueup.app.services import Services
 from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Topic
 from trueup.ledger.translation import catalog, items, wordings
-from trueup.ledger.translation.editing import editing, owe
+from trueup.ledger.translation.editing import owe
 from trueup.ledger.translation.tasks import Imported
 
 AT_ONCE = 100  # submissions in one transaction
@@ -53,20 +53,15 @@ def submit(
         with services.database.read() as connection:
             names = {each.place[:2] for each in chunk if not isinstance(each, SentenceUnit)}
             ids, examples = catalog.ids_in_sheets(connection, names), _examples(connection, chunk)
+            named = list(set(ids.values()))
             if dry_run:
-                found = items.load(connection, list(set(ids.values())), languages)
-                fields = items.fields_of(
-                    connection, found, wordings.StoredWordings(connection, unsaved)
-                )
+                store = wordings.StoredWordings(connection, unsaved)
+                found = items.load(connection, named, languages)
+                fields = items.fields_of(connection, found, store)
                 _take(fields, chunk, ids, examples, result)
                 unsaved += fields.said
         if not dry_run:
-            with (
-                services.database.write(Topic.TRANSLATION) as connection,
-                editing(
-                    connection, list(set(ids.values())), services.now(), languages, change
-                ) as fields,
-            ):
+            with marking.changing(services, change, named, languages) as fields:
                 _take(fields, chunk, ids, examples, result)
         progress(done := done + len(chunk), None)
     if change.id:

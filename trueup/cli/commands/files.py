@@ -11,7 +11,7 @@ from domain.plurals import count
 from domain.settings import from_typed
 from domain.text.segments import as_parts, words_of
 from trueup.app import glossary as operations
-from trueup.app.files import ReadOptions, glossary_export
+from trueup.app.files import ReadOptions, glossary_export, read_glossary
 from trueup.app.files.exporting import export_catalog
 from trueup.app.files.importing import import_file
 from trueup.app.files.reading import read_file
@@ -101,7 +101,7 @@ def glossary(
     if out:
         glossary_export.check(services(), out, force=force)
     options = ReadOptions(encoding=encoding, sheet=sheet)
-    added = operations.terms_in_file(path, options=options) if path else []
+    added = read_glossary(path, options=options) if path else []
     removed = operations.terms_named(services(), remove)
     forecast = operations.forecast(services(), added, removed)
     if not dry_run:

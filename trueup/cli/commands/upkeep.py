@@ -6,7 +6,7 @@ import click
 
 from domain.errors import InputError
 from domain.settings import as_typed
-from trueup.app import bills, upkeep
+from trueup.app import bills, marking, upkeep
 from trueup.app import settings as operations
 from trueup.app.shop import names, unpublishing
 from trueup.cli.options import shop_option
@@ -29,7 +29,7 @@ def migrate() -> None:
     found = ledger_services()
     # An upgrade often runs where only a log is kept.
     found.watching = lambda: progress("Updating the catalog", in_a_log=True)
-    upkeep.migrate(found)
+    marking.settle(found)  # opening the database has brought its schema up to date
     click.echo("The database is up to date.")
 
 

@@ -188,7 +188,7 @@ def test_a_source_that_changes_back_frees_the_persons_sentence(shop):
 def test_a_correction_survives_a_name_joining_the_glossary(shop, name):
     shop.put("ab", "<p>Acme socks</p><p>Acme is good.</p>")
     shop.correct("a", 0, "Acme-Socken")
-    glossary.change(shop.services, [Term(name)])
+    glossary.save(shop.services, [Term(name)])
     shop.sweep()
     assert {shop.shown(key) for key in "ab"} == {
         ("fresh", "<p>Acme-Socken</p><p>DE: Acme is good.</p>")
@@ -251,7 +251,7 @@ def test_importing_an_earlier_export_does_not_undo_a_glossary_fix(shop):
     shop.store(parka)
     shop.sweep()
     exported = replace(parka, translations=(ShopText("title", "de", shop.shown("a", "title")[1]),))
-    glossary.change(shop.services, [Term("parka", "de", "Anorak")])
+    glossary.save(shop.services, [Term("parka", "de", "Anorak")])
     shop.sweep()
     shop.store(exported)
     assert shop.shown("a", "title") == ("fresh", "DE: Blue Anorak")
@@ -260,7 +260,9 @@ def test_importing_an_earlier_export_does_not_undo_a_glossary_fix(shop):
 def test_a_glossary_change_counts_after_translate_now(shop):
     selection.translate_now(shop.services, shop.settings, shop.store(product("a", "Blue parka")))
     shop.work()
-    assert glossary.change(shop.services, [Term("parka", "de", "Anorak")]) == 1
+    added = [Term("parka", "de", "Anorak")]
+    assert glossary.forecast(shop.services, added).fields == 1
+    glossary.save(shop.services, added)
     assert shop.shown("a", "title")[0] == "stale"
 
 
@@ -409,7 +411,7 @@ def test_a_shared_correction_of_a_title_outlasts_a_change_of_its_category(shop):
 
 
 def test_a_persons_sentence_need_not_use_a_glossary_term(shop):
-    glossary.change(shop.services, [Term("parka", "de", "Anorak")])
+    glossary.save(shop.services, [Term("parka", "de", "Anorak")])
     shop.put("a", "<p>A warm parka.</p>")
     shop.correct("a", 0, "Eine warme Jacke.")
     shop.put("b", "<p>A warm parka. Wash it cold.</p>")
@@ -417,7 +419,7 @@ def test_a_persons_sentence_need_not_use_a_glossary_term(shop):
 
 
 def test_a_language_model_is_given_the_terms_and_peoples_corrections(shop):
-    glossary.change(shop.services, [Term("parka", "de", "Anorak")])
+    glossary.save(shop.services, [Term("parka", "de", "Anorak")])
     shop.put("a")
     shop.correct("a", 1, "Liegend trocknen.")
     with SimulatedOpenAI() as model:
@@ -475,6 +477,6 @@ def test_a_name_that_joins_two_sentences_keeps_a_fields_own_corrections_for_revi
     shop.put("a", "<p>Wash it cold. Made by Oh! Baby in Ohio.</p>")
     shop.correct("a", 1, "Von Oh!")
     shop.correct("a", 2, "Baby aus Ohio.")
-    glossary.change(shop.services, [Term("Oh! Baby")])
+    glossary.save(shop.services, [Term("Oh! Baby")])
     shop.sweep()
     assert shop.shown("a") == ("review", "<p>DE: Wash it cold. Von Oh! Baby aus Ohio.</p>")

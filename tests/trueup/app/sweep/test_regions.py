@@ -87,7 +87,7 @@ def test_an_inherited_sentence_waits_when_its_source_changes(shop):
 def test_a_new_term_for_the_parent_reaches_the_region(shop):
     shop.set(languages=["de-CH"])
     shop.put("a")
-    glossary.change(shop.services, add=[Term("cold", "de", "kalt")])
+    glossary.save(shop.services, add=[Term("cold", "de", "kalt")])
     assert swiss(shop, "a")[0] == "stale"
 
 
