@@ -44,6 +44,11 @@ def launch_progress(language: str) -> launches.LaunchProgress:
     return launches.progress(services(), catalog_selection(), language, shown_settings())
 
 
+@blueprint.app_template_global()
+def still_marking() -> bool:
+    return marking.owed(services()) > 0
+
+
 @blueprint.get("/catalog")
 def show() -> str:
     settings = shown_settings()
@@ -101,7 +106,7 @@ def retranslate() -> str | Response:
             return go_to(context.here(), Notice(str(error), Tone.BAD))
     elif request.method == "POST":
         fields = work.start(context.new_change(Via.RETRANSLATE, str(work.selection)))
-        what = "the text as it is marked" if marking.owed(services()) else count(fields, "field")
+        what = "the machine’s text" if still_marking() else count(fields, "field")
         said = f"The sweep will redo {what}. You can undo that under Changes."
         return go_to(url_for(".show", language=language), Notice(said))
     found = work.cost(quick=True)

@@ -11,12 +11,12 @@ from domain.people.users import NotAllowed
 from domain.plurals import count
 from domain.review.replacing import pattern_for
 from domain.review.rows import Row
-from trueup.app import marking
 from trueup.app.review import changes as history
 from trueup.app.review import editor, searching
 from trueup.app.review.browsing import PAGE_ROWS
 from trueup.app.review.submitting import submit_one
 from trueup.web import marks
+from trueup.web.catalog import still_marking
 from trueup.web.context import (
     catalog_selection,
     here,
@@ -104,7 +104,7 @@ def changes() -> str:
         found = history.with_wordings(services(), latest[:CHANGES_A_PAGE], language, 0, FEW)
         more = (skip + CHANGES_A_PAGE) * (len(latest) > CHANGES_A_PAGE)
     shown |= {"changes": found, "row": row, "single": single, "more": more, "few": FEW}
-    return render_template("changes.html", **shown, owed=marking.owed(services()))
+    return render_template("changes.html", **shown)
 
 
 @blueprint.post("/changes")
@@ -128,7 +128,7 @@ def sentence() -> tuple[dict[str, object], int]:
         if not isinstance(refusal, NotTaken) or refusal.code is Refusal.UNSAFE:
             return {"problem": str(refusal)}, 422
         answer = {"problem": str(refusal), "overtaken": refusal.code is Refusal.OVERTAKEN}
-    applying = marking.owed(services()) > 0  # before the row is read, which may then be final
+    applying = still_marking()  # before the row is read, which may then be final
     try:
         row = editor.row_at(services(), language, address)
     except NotTaken:

@@ -164,7 +164,9 @@ def test_the_page_starts_a_retranslation_at_once_and_it_is_one_change(large):
     page = create_app(large.services, "127.0.0.1").test_client()
     with large.services.marking:
         answer = page.post("/retranslate?language=de", follow_redirects=True)
-        assert "will redo the text as it is marked" in answer.text
+        assert "will redo the machine’s text" in answer.text
+        selected = page.get("/catalog?since=2000-01-01").text
+        assert ("not known yet" in selected, "done in German" in selected) == (True, False)
         assert (counts(large), needs_attention(large)) == ({"stale": 2 * PRODUCTS}, True)
         assert large.entry("p11").state == "fresh"
     eventually(lambda: not marking.owed(large.services))

@@ -11,6 +11,7 @@ from trueup.app.status import status
 from trueup.app.sweep import rereading
 from trueup.app.sweep.estimate import estimate
 from trueup.ledger.translation import budget
+from trueup.web import create_app
 
 SHARED = "It is sold in a box."
 KEYS = ("hat", "cap", "sock", "belt")
@@ -179,3 +180,14 @@ def test_text_by_another_engine_or_that_is_declined_stays_as_it_is(sweep, judge,
     sweep.sweep()
     assert (states(sweep), judge.requests) == ({"fresh"}, [])
     assert "judge_offered" not in troubles(sweep)
+
+
+def test_the_page_shows_what_reading_would_cost_and_starts_it(sweep, judge):
+    sweep.start(**sweep.deepl.variables)
+    sweep.sweep()
+    sweep.start(**sweep.deepl.variables | judge.variables)
+    page = create_app(sweep.services, "127.0.0.1").test_client()
+    offer = page.get("/judge").text
+    assert ("To the judge" in offer, "Start reading" in offer) == (True, True)
+    page.post("/judge", data={"read": ""})
+    assert states(sweep) == {"stale"}
