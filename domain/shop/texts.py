@@ -78,7 +78,8 @@ def writes_for(item: Item, found: Resource, languages: Sequence[str]) -> Iterato
 def unconfirmed(writes: Sequence[Write]) -> Unconfirmed:
     sent: dict[str, dict[str, Sequence[str]]] = {}
     for write in writes:
-        fingerprints = [fingerprint(write.new), fingerprint(write.source.text)]
+        text = write.new or write.source.text  # which may stand in for one that is removed
+        fingerprints = [fingerprint(text), fingerprint(write.source.text)]
         sent.setdefault(write.language, {})[write.source.field] = fingerprints
     return sent
 

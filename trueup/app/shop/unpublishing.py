@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
+from itertools import groupby
 
 from domain.batches import halving
 from domain.catalog.resources import Kind, fingerprint
@@ -78,23 +79,24 @@ class Withdrawal:
         raise sync.failure or Unavailable("another process took over the shop: try again")
 
     def _remove(self, sync: Sync, batch: Sequence[Named]) -> Refused | None:
-        kept = self.kept
+        kept, ids = self.kept, {each.key: each.id for each in batch}
         try:
             removals = self._removals(batch)
+            by_id = {ids[key]: list(its) for key, its in groupby(removals, lambda it: it.key)}
+            with sync.writing() as connection:
+                writes.begin(connection, by_id)
             outcomes = self.shop.write(removals) if removals else []
         except Refused as refusal:
             self.kept = kept  # each half is counted again
             return refusal
-        ids = {each.key: each.id for each in batch}
-        written: dict[int, list[Written]] = {}
+        written: dict[int, list[Written]] = {id_: [] for id_ in by_id}
         for each in outcomes:
             if each.error:
                 self.errors.append(f"{each.write.key}, {each.write.source.field}: {each.error}")
             else:
-                written.setdefault(ids[each.write.key], []).append(each)
+                written[ids[each.write.key]].append(each)
                 self.removed += 1
         with sync.writing() as connection:
-            writes.begin(connection, {id_: [] for id_ in written})  # so that they are read afresh
             writes.finish(connection, written, {}, self.services.now())
         return None
 

@@ -7,6 +7,7 @@ from tests.corrected_shop import approve
 from tests.shop_world import OWNERS
 from trueup.app.review import approving
 from trueup.app.shop.unpublishing import left_behind, withdrawal
+from trueup.ledger.shop import writes
 
 on_shopify = pytest.mark.parametrize("owner", ["shopify"], indirect=True)
 SOURCES = {1: "Wool coat", 4: "Felt hat"}
@@ -91,3 +92,21 @@ def test_a_string_stays_while_it_shows_a_persons_words_for_another_field(world, 
 def test_the_source_language_is_refused(world):
     with pytest.raises(InputError, match="other than the source"):
         withdrawal(world.services, "en")
+
+
+@pytest.mark.parametrize("owner", ["sqlite"], indirect=True)
+def test_the_source_that_an_interrupted_run_left_is_not_taken_for_a_persons_edit(
+    world, owner, monkeypatch
+):
+    owner.sql("ALTER TABLE product_translations DROP value")
+    owner.sql("ALTER TABLE product_translations ADD value text NOT NULL DEFAULT ''")
+    world.settle()
+    with monkeypatch.context() as patched:
+        patched.setattr(writes, "finish", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            unpublish(world)
+    assert owner.shown(1) == "Wool coat"
+    world.settle()
+    world.set(publish=True)
+    world.settle()
+    assert (owner.shown(1), world.title(1).state) == ("DE: Wool coat", "fresh")
