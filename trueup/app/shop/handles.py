@@ -13,7 +13,7 @@ from domain.settings import SweepSettings
 from domain.shop.interface import HasHandles, Shop
 from domain.shop.progress import Progress
 from trueup.app.shop.sync import Sync, error_in
-from trueup.ledger.shop import handles, writes
+from trueup.ledger.shop import writes
 
 log = structlog.get_logger()
 
@@ -28,24 +28,24 @@ def are_due(shop: Shop, settings: SweepSettings, progress: Progress, now: dateti
 
 
 def give(sync: Sync, allowance: timedelta | None) -> None:
-    shop, progress = sync.shop, sync.progress
+    shop, settings, progress = sync.shop, sync.settings, sync.progress
     assert isinstance(shop, HasHandles)
-    most = shop.batch + len(sync.settings.targets)
+    most = shop.batch + len(settings.targets)
 
     def is_taken(kind: Kind, language: str, handle: str) -> bool:
         with sync.services.database.read() as connection:
-            return handles.is_taken(connection, shop, kind, language, handle)
+            return writes.has_handle(connection, shop, kind, language, handle)
 
     def give_to(kind: Kind, language: str, keys: Sequence[str]) -> None:
         given = shop.give_handles(kind, keys, language, partial(is_taken, kind, language))
         with sync.writing() as connection:
-            handles.store(connection, kind, language, given)
+            writes.note_handles(connection, kind, language, given)
 
     for _ in sync.steps(allowance):
         with sync.services.database.read() as connection:
             if not writes.settings_if_on(connection, shop):
                 return
-            found = handles.lacking(connection, shop, sync.settings, progress.handles_after, most)
+            found = writes.lacking_handles(connection, shop, settings, progress.handles_after, most)
         groups = defaultdict(list)
         for each in found:
             groups[Kind(each.kind), each.language].append(each.key)

@@ -3,20 +3,24 @@
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 
-from sqlalchemy import Connection, literal_column, select
+from sqlalchemy import Connection, exists, literal_column, select
 
 from domain.catalog.item import Item
+from domain.catalog.resources import Kind
+from domain.catalog.shops import shop_of
 from domain.settings import SweepSettings
 from domain.shop.finders import RESOURCE_RETRY
 from domain.shop.interface import Shop, Write, Written
 from domain.shop.texts import LanguageField, Unconfirmed, after_write, unconfirmed
 from trueup.ledger import settings as settings_table
 from trueup.ledger.shop.deletions import NAMED, Named, is_of
-from trueup.ledger.shop.tables import shop_resources
+from trueup.ledger.shop.tables import shop_handles, shop_resources
 from trueup.ledger.tables import is_waiting
 from trueup.ledger.translation.editing import editing
 from trueup.ledger.translation.tables import resources, translation_status, translations
 from trueup.ledger.upsert import upsert
+
+WITH_AN_ADDRESS = (Kind.PRODUCT, Kind.CATEGORY, Kind.PAGE, Kind.ARTICLE)
 
 
 def settings_if_on(connection: Connection, shop: Shop) -> SweepSettings | None:
@@ -128,3 +132,31 @@ def back_off(connection: Connection, errors: Mapping[int, str], now: datetime) -
         for id_, failures in connection.execute(before)
     ]
     upsert(connection, shop_resources, rows)
+
+
+def lacking_handles(
+    connection: Connection, shop: Shop, settings: SweepSettings, after_id: int, most: int
+) -> Sequence[Named]:
+    """Return the id, kind, key and language of each live title that has had no handle."""
+    its, text, status = resources.c, translations.c, translation_status.c
+    had = exists().where(shop_handles.c.key == its.key, shop_handles.c.language == text.language)
+    titles = (
+        select(its.id, its.kind, its.key, text.language)
+        .select_from(resources.join(translations).join(translation_status))
+        .where(is_of(shop), its.kind.in_(WITH_AN_ADDRESS), its.id > after_id, ~had)
+        .where(text.field == "title", text.published.is_not(None))
+        .where(status.language == text.language, status.language.in_(settings.published))
+        .where(status.status_group.in_(settings.status_groups), status.unpublished == 0)
+    )
+    return connection.execute(titles.order_by(its.id).limit(most)).all()
+
+
+def has_handle(connection: Connection, shop: Shop, kind: Kind, language: str, handle: str) -> bool:
+    same = select(shop_handles.c.key).filter_by(language=language, handle=handle, kind=kind)
+    return shop.name in map(shop_of, connection.scalars(same))
+
+
+def note_handles(connection: Connection, kind: Kind, language: str, given: dict[str, str]) -> None:
+    """A resource gets a handle only once in a language."""
+    rows = [{"key": key, "handle": given[key], "kind": kind, "language": language} for key in given]
+    upsert(connection, shop_handles, rows)
