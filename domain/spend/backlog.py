@@ -45,7 +45,7 @@ class AccountProblem:
 class Backlog:
     settings: SpendSettings
     calendar: Calendar
-    days: Sequence[Day]  # the recent days, and older ones that are not in order; oldest first
+    days: Sequence[Day]  # the look-back, and older ones that are not in order; oldest first
     record: NetworkRecord
     cooldown: Cooldown | None = None  # the whole network's latest, which may be over
     account_cooldowns: Mapping[str, Cooldown] = field(default_factory=dict)  # those in force

@@ -155,9 +155,15 @@ def of_doubles(accounts: Sequence[AdAccount], lines: Sequence[AccountDay]) -> It
     for account in (each for each in accounts if each.imported):
         names = fetched_as(account.network)
         files = {(it.network, it.id) for it in accounts if it.imported}
-        spent = [line for line in lines if line.cost_micros and line.network in names]
-        own = {it.day for it in spent if it[1:3] == (account.network, account.id)}
-        if both := frozenset(own & {it.day for it in spent if it[1:3] not in files}):
+        spent = [
+            (it.network, it.account_id, it.day)
+            for it in lines
+            if it.cost_micros and it.network in names
+        ]
+        own = {day for network, id, day in spent if (network, id) == (account.network, account.id)}
+        if both := frozenset(
+            own & {day for network, id, day in spent if (network, id) not in files}
+        ):
             words = f"{account} was imported and also fetched (`trueup spend forget` mends that)"
             yield Caveat(Flag.GAPS, words, account.network, account.id, both)
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from decimal import Decimal
-from itertools import chain
+from functools import cached_property
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from domain.errors import InputError
@@ -80,6 +81,11 @@ class Conversion:
         )
         problem = published.problem or "the ECB's rates are not published yet, or are stale"
         return Conversion(currency, rates, published.simulated, problem if undated else "")
+
+    @cached_property
+    def by_day(self) -> dict[date, list[Rate]]:
+        days = groupby(sorted(self.rates.values()), key=lambda rate: rate.day)
+        return {day: list(rates) for day, rates in days}
 
     def on(self, day: date, currency: str) -> tuple[str, Decimal]:
         """Return the currency that a day's spend is shown in, and the factor into it."""

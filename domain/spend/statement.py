@@ -257,9 +257,7 @@ class Statement:
     def _by_account(self, spans: Sequence[Span]) -> Sums[Scope]:
         place = {day: at for at, span in enumerate(spans) for day in span}
         figures = (
-            ((place[day], network, id), day, currency, cost, sales, clicks, orders)
-            for day, network, id, currency, cost, sales, clicks, orders in self.lines
-            if day in place
+            ((place[it.day], it.network, it.account_id), it) for it in self.lines if it.day in place
         )
         sums = add_up(figures, self.conversion).items()
         return {
@@ -304,9 +302,9 @@ class Statement:
         conversion, days = self.conversion, defaultdict[str, set[date]](set)
         if not conversion.currency:
             return []
-        for day, _, _, currency, *_ in self.lines:
-            if currency != conversion.currency and (day, currency) not in conversion.rates:
-                days[currency].add(day)
+        for it in self.lines:
+            if it.currency != conversion.currency and (it.day, it.currency) not in conversion.rates:
+                days[it.currency].add(it.day)
         remedy = conversion.problem or "the spend_rates setting can give one"
         return [
             f"{currency} stays apart, with no rate into {conversion.currency} for"
@@ -383,8 +381,8 @@ class ClosedMonth:
         """Add the adjustments up, at the recorded rates. Empty if there is none."""
         conversion = Conversion(self.currency, {(it.day, it.currency): it for it in self.rates})
         moved = (
-            (None, each.day, each.currency, int(each.adjustment.scaleb(6)), 0, 0, 0)
-            for each in self.adjustments(lines)
+            (None, AccountDay(it.day, "", "", it.currency, int(it.adjustment.scaleb(6)), 0))
+            for it in self.adjustments(lines)
         )
         sums = add_up(moved, conversion)
         return {currency: rounded(cost, conversion) for (_, currency), (cost, *_) in sums.items()}
@@ -402,4 +400,6 @@ def amounts(by_currency: dict[str, Decimal], sign: str = "") -> str:
 
 
 def _costs(lines: Iterable[AccountDay]) -> Counter[tuple[date, str, str, str]]:
-    return Counter({line[:4]: line.cost_micros for line in lines})
+    return Counter(
+        {(it.day, it.network, it.account_id, it.currency): it.cost_micros for it in lines}
+    )

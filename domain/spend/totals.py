@@ -9,7 +9,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from fnmatch import translate
 from functools import cached_property
 from operator import add
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from msgspec import Struct
 
@@ -17,14 +17,13 @@ from domain.spend.rates import Conversion
 from domain.spend.values import Part, from_micros
 
 Key = TypeVar("Key", bound=Hashable)
-# A key, a day, a currency, cost and sales in micros, clicks and orders.
-Figure = tuple[Key, date, str, int, int, int, int]
-Sums = dict[tuple[Key, str], list[Any]]  # the last four of those
+# For a key and a currency: cost and sales in micros, clicks and orders.
+Sums = dict[tuple[Key, str], list[Any]]
 CENT = Decimal("0.01")
 OTHER = "Other"  # the campaigns that fit no group
 
 
-class AccountDay(NamedTuple):
+class AccountDay(Struct, array_like=True, frozen=True, order=True, gc=False):
     """What one account spent on one day."""
 
     day: date
@@ -123,20 +122,20 @@ def group_of(campaign: CampaignSum, groups: Iterable[SpendGroup]) -> str:
     return next((group.name for group in groups if group.has(campaign)), OTHER)
 
 
-def add_up(figures: Iterable[Figure[Key]], conversion: Conversion) -> Sums[Key]:
+def add_up(lines: Iterable[tuple[Key, AccountDay]], conversion: Conversion) -> Sums[Key]:
     """Return the sums for each key and the currency that it is shown in.
 
-    Each figure is converted at its day's rate, and nothing is rounded.
+    Each line is converted at its day's rate, and nothing is rounded.
     """
     sums: Sums[Key] = defaultdict(lambda: [Decimal(), Decimal(), 0, 0])
     rates, into = conversion.rates, conversion.currency
-    for key, day, currency, cost, sales, clicks, orders in figures:
-        rate = rates.get((day, currency))
-        added = sums[key, into if rate else currency]
-        added[0] += cost * rate.factor if rate else cost
-        added[1] += sales * rate.factor if rate else sales
-        added[2] += clicks
-        added[3] += orders
+    for key, line in lines:
+        rate = rates.get((line.day, line.currency))
+        added = sums[key, into if rate else line.currency]
+        added[0] += line.cost_micros * rate.factor if rate else line.cost_micros
+        added[1] += line.sales_micros * rate.factor if rate else line.sales_micros
+        added[2] += line.clicks
+        added[3] += line.orders
     return sums
 
 
@@ -144,7 +143,7 @@ def by_campaign(sums: Iterable[CampaignSum]) -> list[CampaignSum]:
     """Add the sums of each campaign and currency to its first, under its latest name."""
     found: dict[tuple[str, ...], CampaignSum] = {}
     for each in sums:
-        first = found.setdefault(each.key, each)
+        first = found.setdefault((each.network, each.account_id, each.id, each.currency), each)
         if first is not each:
             if each.dated_name > first.dated_name:
                 first.dated_name = each.dated_name

@@ -102,7 +102,7 @@ def plan(
     whole_months = Span(span.first.replace(day=1), periods.month_of(span.last).last)
     with services.database.read() as connection:
         for line in totals.by_account(connection, span):
-            if line[1:3] == (account.network, account.id):
+            if (line.network, line.account_id) == (account.network, account.id):
                 replaces[line.currency] += from_micros(line.cost_micros)
         for closed in closings.closed(connection, whole_months):
             notes.append(f"{closed.month:%B %Y} is closed, so a change shows as an adjustment")

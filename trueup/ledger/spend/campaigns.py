@@ -8,10 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from datetime import date
 from hashlib import sha256
+from itertools import chain
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, Select, select, text
+from sqlalchemy import Connection, bindparam, select, text
 
 from domain.spend.periods import is_month, months
 from domain.spend.rates import Conversion
@@ -30,6 +31,8 @@ from trueup.ledger.spend.tables import (
 _rows, _kept = spend_rows.c, spend_summaries.c
 BATCH = 2_000
 ODD_SUMMARIES_KEPT = 40  # of periods that are not a month
+_ITS = [_kept[name] == bindparam(name) for name in ("first_day", "last_day", "rates")]
+SUMMARY, SUMMARY_ID = select(_kept.campaigns).where(*_ITS), select(_kept.id).where(*_ITS)
 SUMS = """
 WITH factors (day, factor) AS (VALUES {days})
 SELECT campaign_id, max(factors.day || campaign_name),
@@ -64,15 +67,15 @@ def rows(connection: Connection, part: Part, days: Sequence[date]) -> Iterator[S
 
 def sums(connection: Connection, span: Span, conversion: Conversion) -> list[CampaignSum]:
     """Return each campaign's sums, with each day converted at its own rate."""
-    if kept := connection.scalar(_summary(span, conversion)):
+    if kept := connection.scalar(SUMMARY, _key(span, conversion)):
         return msgspec.json.decode(kept, type=list[CampaignSum])
     if len(pieces := months(span)) > 1:
-        return by_campaign(each for piece in pieces for each in sums(connection, piece, conversion))
+        return by_campaign(chain.from_iterable(sums(connection, it, conversion) for it in pieces))
     return by_campaign(_from_rows(connection, span, conversion))
 
 
 def is_summarised(connection: Connection, span: Span, conversion: Conversion) -> bool:
-    return bool(connection.scalar(_summary(span, conversion).with_only_columns(_kept.id)))
+    return bool(connection.scalar(SUMMARY_ID, _key(span, conversion)))
 
 
 def summarise(connection: Connection, span: Span, conversion: Conversion) -> None:
@@ -80,10 +83,9 @@ def summarise(connection: Connection, span: Span, conversion: Conversion) -> Non
     if is_summarised(connection, span, conversion):
         return
     found = msgspec.json.encode(sums(connection, span, conversion)).decode()
-    key = {"first_day": span.first, "last_day": span.last, "rates": _digest(span, conversion)}
     lines = msgspec.json.encode(totals.by_account(connection, span)) if is_month(span) else None
     kept = {"campaigns": found, "accounts": lines and lines.decode()}
-    connection.execute(spend_summaries.insert(), key | kept)
+    connection.execute(spend_summaries.insert(), _key(span, conversion) | kept)
     every = connection.execute(select(_kept.id, _kept.first_day, _kept.last_day))
     odd = sorted(id for id, *ends in every if not is_month(Span(*ends)))
     connection.execute(spend_summaries.delete().where(_kept.id.in_(odd[:-ODD_SUMMARIES_KEPT])))
@@ -106,16 +108,11 @@ def save_groups(connection: Connection, all_groups: Sequence[SpendGroup]) -> Non
         connection.execute(spend_groups.insert().values(asdict(group)))
 
 
-def _summary(span: Span, conversion: Conversion) -> Select[Any]:
-    ends = _kept.first_day == span.first, _kept.last_day == span.last
-    return select(_kept.campaigns).where(*ends, _kept.rates == _digest(span, conversion))
-
-
-def _digest(span: Span, conversion: Conversion) -> str:
+def _key(span: Span, conversion: Conversion) -> dict[str, object]:
     """Without rates, the sums are those as billed, whichever currency was asked for."""
-    first, last = span.first, span.last
-    rates = sorted(it[:3] for it in conversion.rates.values() if first <= it.day <= last)
-    return sha256(msgspec.json.encode([rates and conversion.currency, rates])).hexdigest()
+    rates = [rate[:3] for day in span for rate in conversion.by_day.get(day, ())]
+    digest = sha256(msgspec.json.encode([rates and conversion.currency, rates])).hexdigest()
+    return {"first_day": span.first, "last_day": span.last, "rates": digest}
 
 
 def _from_rows(connection: Connection, span: Span, conversion: Conversion) -> Iterator[CampaignSum]:

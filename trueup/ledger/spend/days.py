@@ -72,9 +72,8 @@ def absent(connection: Connection, network: str, span: Span) -> set[date]:
 
 
 def remarkable(connection: Connection, network: str, span: Span, now: datetime) -> set[date]:
-    """Return the days of `span` that are anything but plainly complete."""
-    found = connection.scalars(REMARKABLE, _of(network, span) | {"now": now})
-    return absent(connection, network, span).union(found)
+    """Return the stored days of `span` that are anything but plainly complete."""
+    return set(connection.scalars(REMARKABLE, _of(network, span) | {"now": now}))
 
 
 def in_doubt(connection: Connection, network: str, since: date) -> set[date]:

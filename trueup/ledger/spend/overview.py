@@ -19,7 +19,7 @@ from trueup.ledger import settings as settings_table
 from trueup.ledger.spend import accounts, networks, reports
 from trueup.ledger.spend import days as days_table
 
-# Longer than any look-back. Of older days, only those that are not in order are read.
+# For this long, a refused part or a failure to fetch a complete day again is in the backlog.
 RECENT = 60 * DAY
 
 
@@ -57,9 +57,9 @@ def days(connection: Connection, calendar: Calendar, dates: Span | Collection[da
 
 def period(connection: Connection, calendar: Calendar, span: Span) -> list[Day]:
     """Return what `days` does, but quickly for years: most days are stored as complete."""
-    doubtful = days_table.remarkable(connection, calendar.network, span, calendar.clock.now)
-    for report in reports.open_or_failed(connection, calendar.network, span):
-        doubtful.update(day for day in report.span if day in span)
+    doubtful = _doubtful(connection, calendar, span) | days_table.absent(
+        connection, calendar.network, span
+    )
     rest = {each.day: each for each in days(connection, calendar, doubtful)}
     return [rest.get(day) or _complete(day) for day in span]
 
@@ -119,18 +119,23 @@ def _complete(day: date) -> Day:
     return Day(day, DayState.COMPLETE)
 
 
+def _doubtful(connection: Connection, calendar: Calendar, span: Span) -> set[date]:
+    """Return the days that are not plainly complete, or have an open or a failed report."""
+    found = days_table.remarkable(connection, calendar.network, span, calendar.clock.now)
+    for report in reports.open_or_failed(connection, calendar.network, span):
+        found.update(day for day in report.span if day in span)
+    return found
+
+
 def _of_interest(connection: Connection, calendar: Calendar) -> set[date]:
-    """Return the recent days, and the older ones that are unfinished, flagged or asked for."""
+    """Return the look-back, and the older days that are unfinished, flagged or asked for."""
     if calendar.first_day is None:
         return set()
     network, clock = calendar.network, calendar.clock
-    recent = Span(clock.today - RECENT, clock.yesterday)
-    absent = days_table.absent(
-        connection, network, Span(min(calendar.first_day, recent.first), recent.last)
-    )
-    return (
-        {day for day in absent if day >= calendar.first_day}
-        | (set(recent) - absent)
-        | days_table.in_doubt(connection, network, calendar.first_day)
-        | days_table.asked(connection, network)
-    )
+    return {
+        *Span(clock.eligible.first, clock.yesterday),
+        *_doubtful(connection, calendar, Span(clock.today - RECENT, clock.yesterday)),
+        *days_table.absent(connection, network, Span(calendar.first_day, clock.yesterday)),
+        *days_table.in_doubt(connection, network, calendar.first_day),
+        *days_table.asked(connection, network),
+    }

@@ -52,7 +52,10 @@ def by_account(connection: Connection, span: Span) -> list[AccountDay]:
     """Return a line for each day and account that has anything stored, oldest first."""
     c = spend_summaries.c
     inside = c.first_day >= span.first, c.last_day <= span.last, c.accounts.is_not(None)
-    kept = dict(connection.execute(select(c.first_day, c.accounts).where(*inside)).all())
+    one_a_month = select(func.min(c.id)).where(*inside).group_by(c.first_day).correlate(None)
+    kept = dict(
+        connection.execute(select(c.first_day, c.accounts).where(c.id.in_(one_a_month))).all()
+    )
     lines: list[AccountDay] = []
     for is_kept, run in groupby(months(span), key=lambda month: month.first in kept):
         its = list(run)
@@ -68,7 +71,7 @@ def _summed(connection: Connection, span: Span) -> list[AccountDay]:
     names = ("cost_micros", "sales_micros", "clicks", "orders")
     sums = (cast(func.sum(_parts[name]), BigInteger) for name in names)
     query = select(*key, *sums).where(HAS_ROWS, within(spend_parts, span)).group_by(*key)
-    return sorted(map(AccountDay._make, connection.execute(query).all()))
+    return sorted(AccountDay(*row) for row in connection.execute(query).all())
 
 
 def currencies(connection: Connection, span: Span) -> set[str]:

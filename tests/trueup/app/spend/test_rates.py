@@ -9,7 +9,7 @@ from flask import Response
 from domain.settings import InvalidSetting, from_typed
 from domain.spend.rates import Conversion, PublishedRates
 from domain.spend.statement import Breakdown
-from domain.spend.totals import add_up, rounded
+from domain.spend.totals import AccountDay, add_up, rounded
 from domain.spend.values import Span
 from tests.simulated.ads.amazon.profiles import US
 from tests.simulated.ecb import SimulatedEcb
@@ -36,7 +36,7 @@ def costs(world, currency="EUR"):
 
 def converted(amount, source, target, day=THURSDAY, published=ECB, **given):
     conversion = Conversion.of(target, [(day, source)], published, given)
-    figure = (0, day, source, int(Decimal(amount) * 1_000_000), 0, 0, 0)
+    figure = 0, AccountDay(day, "", "", source, int(Decimal(amount) * 1_000_000), 0)
     [((_, currency), (cost, *_))] = add_up([figure], conversion).items()
     return f"{rounded(cost, conversion)} {currency}"
 
