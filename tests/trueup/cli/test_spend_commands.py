@@ -158,7 +158,7 @@ def test_heal_reports_a_dead_token_and_goes_on_once_it_is_mended(install, amazon
 
 def test_a_file_is_imported_grouped_compared_closed_and_reopened(install):
     month, path = month_of(ago(1).replace(day=1) - DAY), install.folder / "fee.csv"
-    path.write_text(f"Wann;Campaign;Cost\n{month.last:%d.%m.%Y};EU fee;1.200,50 €\n")
+    path.write_text(f"Wann;Campaign;Cost\n{month.last:%d.%m.%Y};EU café;1.200,50 €\n")
     load = ("spend", "import", path, "--network", "agency", "--from", month.first)
     assert "--column day=HEADING" in install.run(*load, status=2).stderr
     assert (
@@ -171,6 +171,8 @@ def test_a_file_is_imported_grouped_compared_closed_and_reopened(install):
     [row] = install.json("spend", "show", *last_day, "--by", "group", "--compare")
     assert (row["group"], row["cost"], row["cost_before"]) == ("EU", "1200.50", "0.00")
     assert f"{month.last:%G-W%V}" in install.run("spend", "show", "--by", "week").stdout
+    as_csv = ("spend", "show", "--by", "campaign", "--csv")
+    assert "EU café" in install.run(*as_csv, PYTHONIOENCODING="ascii").stdout
     name = f"{month.first:%Y-%m}"
     install.run("spend", "close", name)
     install.run("spend", "reopen", name)

@@ -1,6 +1,5 @@
 """`trueup spend show` and `changes`: the figures, and every caveat."""
 
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import fields, replace
 from datetime import date
@@ -143,7 +142,8 @@ def _print(columns: Sequence[str], found: Sequence[Record], form: Form) -> None:
     if form == "json":
         print_json(found)
     elif form == "csv":
-        sys.stdout.writelines(as_csv(columns, found, ending="\n"))
+        for chunk in as_csv(columns, found, ending="\n"):
+            click.echo(chunk.encode(), nl=False)  # as UTF-8, whatever the locale
     else:
         print_records(columns, found)
 

@@ -95,7 +95,7 @@ def read_spend(
 
 
 def _currency_in(heading: str) -> str:
-    found = IN_HEADING.search(heading)
+    found = IN_HEADING.search(_plain(heading))
     sign = found[1].upper() if found and found.start() else ""
     # `Clicks (all)` are not in Albanian lek.
     return sign if len(sign) == 1 or (sign != "ALL" and spellings.is_currency(sign)) else ""
@@ -103,8 +103,10 @@ def _currency_in(heading: str) -> str:
 
 def _name_columns(table: FileTable) -> None:
     """Let `Cost (EUR)` also be found as `Cost`."""
-    plain = (IN_HEADING.sub("", each) if _currency_in(each) else each for each in table.headings)
-    table.names = list(map(column_name, plain))
+    table.names = [
+        column_name(IN_HEADING.sub("", each) if _currency_in(each) else each)
+        for each in map(_plain, table.headings)
+    ]
 
 
 def _plain(cell: str) -> str:

@@ -151,7 +151,7 @@ def test_a_workbooks_numbers_are_numbers_and_its_half_converted_dates_are_refuse
 
 def test_full_width_figures_and_names_that_look_alike_are_read_as_plain_ones(read):
     file = read(
-        "Day;Campaign;Cost;Currency\n"
+        "Day;Campaign;Cost（JPY）;Currency\n"
         "２０２６－１２－０１;Café crème;１２３４．５０;ＪＰＹ\n"
         "2026-12-01;Cafe\u0301\xa0crème;0.50;JPY.\n"
     )
