@@ -76,7 +76,7 @@ class SimulatedEngine(Loopback):
 
     def hang_up(self):
         """Call it from `before_answer`: the texts are billed, and no answer arrives."""
-        request.environ["werkzeug.socket"].shutdown(socket.SHUT_RDWR)
+        request.environ["loopback.socket"].shutdown(socket.SHUT_RDWR)
 
     def error_body(self, message, code):
         return {"message": message}
