@@ -13,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.databases import postgres_ledger, sqlite_ledger
 from tests.install import Install
 from tests.servers import MariaDbServer, PostgresServer, RedisServer, program
-from tests.shortcuts import take_shortcuts
+from tests.shortcuts import hash_passwords_cheaply, share_set_up
 from tests.simulated.deepl import SimulatedDeepL
 from tests.sweep_world import World
 from tests.warm import WarmPython
@@ -31,7 +31,9 @@ settings.load_profile("seeded")
 MEMORY = Path("/dev/shm")
 if "TMPDIR" not in os.environ and MEMORY.is_dir() and shutil.disk_usage(MEMORY).free > 10 * 2**30:
     tempfile.tempdir = os.environ["TMPDIR"] = str(MEMORY)
-take_shortcuts()
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # or NumPy's idle threads spin in each process
+share_set_up()
+hash_passwords_cheaply()
 
 QUIET_BROWSER = [
     "--disable-gpu",
@@ -65,6 +67,10 @@ def pytest_collection_modifyitems(items):
 
 def pytest_collection_finish():
     gc.freeze()  # the collector need not walk the imported modules again and again
+
+
+def pytest_sessionfinish():
+    gc.freeze()  # nor need it walk all that the tests leave, as pytest has it do several times
 
 
 class Clock:
@@ -165,7 +171,7 @@ def samples():
     return next((path.parent for path in nearby), None) or pytest.skip("no sample catalogs")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
         expect.set_options(timeout=60_000)

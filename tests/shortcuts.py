@@ -12,13 +12,16 @@ from werkzeug.routing import Rule
 from werkzeug.security import generate_password_hash
 
 
-def take_shortcuts():
+def share_set_up():
     gc.set_threshold(50_000)
     # Each HTTP client would read the certificate bundle again, which takes longer than most tests.
     ssl.create_default_context = cache(ssl.create_default_context)
     Flask.jinja_options = {"bytecode_cache": SharedTemplates()}
     _share_compiled_statements()
     _compile_links_when_needed()
+
+
+def hash_passwords_cheaply():
     # A hash names its cost, so any process can check it. Commands still hash at the full cost.
     _method, salt_length = generate_password_hash.__defaults__
     generate_password_hash.__defaults__ = ("scrypt:256:8:1", salt_length)

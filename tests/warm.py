@@ -21,12 +21,7 @@ from threading import Lock
 
 # Nothing here may read a variable or start a thread as it is imported.
 PACKAGES = ("domain", "trueup.ledger", "trueup.providers", "trueup.app", "trueup.web", "trueup.cli")
-NOT_IMPORTED = (
-    "trueup.providers.engines.local",
-    "trueup.ledger.migrations",
-    "trueup.cli.service",
-    "trueup.cli.commands",
-)
+NOT_IMPORTED = ("trueup.providers.engines.local", "trueup.ledger.migrations", "trueup.cli.service")
 LIBRARIES = (
     "alembic.command",
     "alembic.config",
@@ -46,6 +41,7 @@ LIBRARIES = (
     "sqlalchemy.dialects.sqlite",
     "tqdm",
     "waitress",
+    "xlsxwriter",
 )
 PROGRAMS = Path(sys.executable).parent
 READ_AT_START_UP = ("PYTHON", "LANG", "LC_", "TZ", "LD_", "TMPDIR")
@@ -122,9 +118,10 @@ def _import_all(name):
                 _import_all(module.name)
 
 
-def _load_models():
-    """Libraries load these at their first use, which takes longer than most commands."""
-    import_module("chardet").detect("Größe, für Café".encode("cp1252"))
+def _load_what_is_used_first():
+    """Which takes longer than most commands."""
+    import_module("tests.shortcuts").share_set_up()
+    import_module("tests.rehearsal").rehearse()
     import_module("py3langid").rank("A wool coat")
 
 
@@ -204,7 +201,8 @@ if __name__ == "__main__":
     atexit.register(_leave_at_once, ended_with)  # first, so that it runs last
     for each in (*LIBRARIES, *PACKAGES):
         _import_all(each)
-    _load_models()
+    _load_what_is_used_first()
+    gc.collect()
     gc.freeze()  # or each fork's collector would copy every page
     gc.enable()
     _serve(socket.socket(fileno=int(sys.argv[1])))
