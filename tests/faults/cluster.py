@@ -109,6 +109,19 @@ class Cluster(ExitStack):
             self.skip_a_wait() if (skips + 1) % 3 else self.start_an_hour_with_two_schedulers()
         raise AssertionError(failure)
 
+    def until_without_a_skip(self, check, failure):
+        """Only idle time counts against the workers, and they get a minute of it."""
+        for lulls in range(48):
+            self.wait_for_a_lull(seconds=LULL_SECONDS * 1.08**lulls)
+            if check():
+                return
+        raise AssertionError(failure)
+
+    @property
+    def lock_holders_cut_off(self):
+        """How often PostgreSQL has ended a transaction that was waiting for something else."""
+        return (self.postgres.folder / "log").read_text().count("idle-in-transaction timeout")
+
     def kill_at(self, gap, make_work):
         """Whether a worker came to the gap, and died there."""
         self._armed.value = worker.GAPS.index(gap)

@@ -15,6 +15,13 @@ SHOP_FAULTS = {
 }
 
 
+def _ask_for_a_long_rest(response):
+    """Whatever waited with the shop would then wait for longer than the storm does."""
+    if response.status_code == 429:
+        response.headers["Retry-After"] = "600"
+    return response
+
+
 class SecondShop(SimulatedShopify):
     def __init__(self):
         super().__init__()
@@ -22,6 +29,7 @@ class SecondShop(SimulatedShopify):
         self.failed_calls, self.hanging, self._answers = 0, [], Event()
         self._answers.set()
         self.app.before_request(self._count_and_hang)
+        self.app.after_request(_ask_for_a_long_rest)
 
     @property
     def variables(self):

@@ -1,6 +1,7 @@
 """Two shops that keep changing while faults strike, and what must hold when they stop."""
 
 from collections import Counter
+from functools import partial
 from random import Random
 
 from sqlalchemy import select
@@ -115,10 +116,12 @@ class Storm:
 
     def _skip_a_spent_day(self):
         """Go to the day's last hour, since nothing is translated before the next."""
-        now = self.cluster.clock()
+        if self._day_is_spent():
+            self.cluster.clock.advance(hours=23 - self.cluster.clock().hour)
+
+    def _day_is_spent(self):
         with self.shop.database.read() as connection:
-            if budget.is_spent(connection, BUDGET, now):
-                self.cluster.clock.advance(hours=23 - now.hour)
+            return budget.is_spent(connection, BUDGET, self.cluster.clock())
 
     def _has_begun(self):
         found = status(self.shop.services)
@@ -172,25 +175,34 @@ class Storm:
         return True
 
     def _fail_the_second_shop(self, name):
-        """The first must be served meanwhile. Half of the failures go on through later faults."""
+        """The first must be served meanwhile. Half of the failures go on through later faults.
+
+        It gets no help from the clock, since a skip would also end whatever held it up.
+        """
         self.second.mend()
+        self.cluster.until(partial(self._is_served, self._change()), "earlier faults never ended")
+        cut_off = self.cluster.lock_holders_cut_off
         self.second.fail(name)
-        self.cluster.skip_a_wait()
         self.cluster.until(lambda: self.second.failed_calls, "the second shop was never called")
-        keys = self._change()
-
-        def is_served():
-            self._skip_a_spent_day()
-            changed = (item for item in self.shop.items() if item.key in keys)
-            return all(entry.state == "fresh" for it in changed for entry in it.entries("fr"))
-
-        self.cluster.until(is_served, f"the first shop is held up while {name}")
+        is_served = partial(self._is_served, self._change())
+        self.cluster.until_without_a_skip(
+            lambda: self._day_is_spent() or is_served(), f"the first shop is held up while {name}"
+        )
+        assert self.cluster.lock_holders_cut_off == cut_off, f"a lock was held while {name}"
+        if not is_served():
+            self.second.mend()
+            return False
         self.served_meanwhile += 1
         if not self.messages.lasted and self.second.status:
             self.cluster.until(self._has_told_of_something, "nobody was told of the second shop")
         if not self.second.status or self.random.random() < 0.5:
             self.second.mend()
         return True
+
+    def _is_served(self, keys):
+        self._skip_a_spent_day()
+        changed = (item for item in self.shop.items() if item.key in keys)
+        return all(entry.state == "fresh" for it in changed for entry in it.entries("fr"))
 
     def _has_told_of_something(self):
         self._look()
