@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 
 import httpx
@@ -35,12 +36,17 @@ def shipped_alerts():
 
 def parsed(text):
     """A scrape's values by series, written as `name` or `name{a="x",b="y"}` with sorted labels."""
+    return dict(pair for family in re.split("(?m)^(?=# HELP)", text) for pair in _values(family))
+
+
+@lru_cache(maxsize=1_000)  # from one scrape to the next, most metrics stay as they were
+def _values(text):
     values = {}
     for family in text_string_to_metric_families(text):
         for sample in family.samples:
             labels = ",".join(f'{key}="{value}"' for key, value in sorted(sample.labels.items()))
             values[f"{sample.name}{{{labels}}}" if labels else sample.name] = sample.value
-    return values
+    return values.items()
 
 
 def scraped(services):

@@ -16,10 +16,10 @@ def test_each_step_is_three_clicks_from_the_overview_and_agrees_with_the_command
 ):
     port, home = free_port(), install.variables["TRUEUP_HOME"]
     # The translation half has no part in this, so it gets no model to load.
-    install.start(
-        "trueup", "demo", "--port", port, "--home", home, HF_HUB_OFFLINE="1", HF_HOME=home
-    )
+    no_model = {"HF_HUB_OFFLINE": "1", "HF_HOME": home, "XDG_CACHE_HOME": home}
+    demo = install.start("trueup", "demo", "--port", port, "--home", home, **no_model)
     url = f"http://127.0.0.1:{port}"
+    eventually(lambda: "sweep.tick" in demo.log.read_text())  # which follows the seeding
     seeded = lambda: "data-restated" in httpx.get(f"{url}/spend?month=last", timeout=60).text  # noqa: E731
     eventually(seeded, ignoring=httpx.TransportError, seconds=200)
     page = browser.new_page()

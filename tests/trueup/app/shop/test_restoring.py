@@ -15,6 +15,7 @@ from domain.field.approving import Approval
 from domain.field.states import Hold, note_on
 from domain.field.wordings import Change, Via
 from tests.corrected_shop import approve
+from tests.databases import postgres_ledger, sqlite_ledger
 from tests.servers import program
 from tests.shop_world import ShopWorld
 from trueup.app.review import approving
@@ -30,9 +31,10 @@ on_shopify = pytest.mark.parametrize("owner", ["shopify"], indirect=True)
 def world(owner, request, tmp_path, clock, deepl):
     """Each shop has a ledger of its own sort, so that both pairs of commands are run."""
     if hasattr(owner, "shopify"):
-        url, name = f"sqlite:///{tmp_path}/.trueup/trueup.db", "SQLite"
+        (tmp_path / ".trueup").mkdir()
+        url, name = sqlite_ledger(tmp_path / ".trueup"), "SQLite"
     else:
-        url, name = request.getfixturevalue("postgres").new_database(), "PostgreSQL"
+        url, name = postgres_ledger(request.getfixturevalue("postgres")), "PostgreSQL"
     world = ShopWorld(owner, tmp_path, clock, deepl, Database(url))
 
     def run(command):
