@@ -180,11 +180,13 @@ class Storm:
         It gets no help from the clock, since a skip would also end whatever held it up.
         """
         self.second.mend()
-        self.cluster.until(partial(self._is_served, self._change()), "earlier faults never ended")
+        keys = self._change()
+        is_served = partial(self._is_served, keys)
+        self.cluster.until(is_served, "earlier faults never ended")
         cut_off = self.cluster.lock_holders_cut_off
         self.second.fail(name)
         self.cluster.until(lambda: self.second.failed_calls, "the second shop was never called")
-        is_served = partial(self._is_served, self._change())
+        self._edit(keys)  # for which no earlier fault has left a wait
         self.cluster.until_without_a_skip(
             lambda: self._day_is_spent() or is_served(), f"the first shop is held up while {name}"
         )
