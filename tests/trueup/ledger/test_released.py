@@ -37,26 +37,45 @@ def stored(pattern):
     return pytest.mark.parametrize("sample", samples, ids=names)
 
 
+@pytest.fixture(scope="module")
+def copies():
+    """Each sample's ledger as `migrate` left it: a file's bytes, or a database's name."""
+    return {}
+
+
 @pytest.fixture
-def upgraded(sample, install, deepl, request):
+def upgraded(sample, install, deepl, copies, request):
+    """The first test of a sample upgrades it, and the others get a copy of the result."""
     install.variables |= deepl.variables
     install.environment.home.mkdir()
-    (path,) = sample.glob("trueup.*")
+    (path,), file = sample.glob("trueup.*"), install.environment.home / "trueup.db"
+    changes = getattr(request.node.get_closest_marker("before_upgrading"), "args", ())
+    server = request.getfixturevalue("postgres") if ".sql" in path.suffixes else None
+    copy = copies.get((sample, changes))
     ledger = lzma.decompress(path.read_bytes()) if path.suffix == ".xz" else path.read_bytes()
-    if ".sql" in path.suffixes:
-        url = request.getfixturevalue("postgres").new_database()
-        with psycopg.connect(url) as connection:
-            connection.execute(ledger.decode())
-        install.variables["TRUEUP_DATABASE_URL"] = url
+    if server:
+        url = install.variables["TRUEUP_DATABASE_URL"] = server.new_database(copy or "template1")
+        if not copy:
+            with psycopg.connect(url) as connection:
+                connection.execute(ledger.decode())
     else:
-        (install.environment.home / "trueup.db").write_bytes(ledger)
+        file.write_bytes(copy or ledger)
     if (sample / "shop.sql").exists():
         open_shop(install, sample, sample / "catalog.toml")
-    for statement in getattr(request.node.get_closest_marker("before_upgrading"), "args", ()):
-        with closing(sqlite3.connect(install.environment.home / "trueup.db")) as database, database:
-            assert database.execute(statement).rowcount
-    install.run("migrate")
+    if not copy:
+        for statement in changes:
+            with closing(sqlite3.connect(file)) as database, database:
+                assert database.execute(statement).rowcount
+        install.run("migrate")
+        assert not file.with_name("trueup.db-wal").exists()
+        copies[sample, changes] = (
+            _name(server.new_database(_name(url))) if server else file.read_bytes()
+        )
     return install
+
+
+def _name(url):
+    return url.rpartition("/")[2]
 
 
 def open_shop(install, folder, config):
