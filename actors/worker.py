@@ -10,6 +10,7 @@ from actors.broker import QueueName
 from trueup import logs
 from trueup.app.services import Services
 from trueup.app.watchdog import Watchdog
+from trueup.garbage import collect_seldom
 
 CONTROL_THREADS = 3  # a tick, a heal pass, and one to spare
 
@@ -30,6 +31,7 @@ class WorkerLifecycle(Middleware):
         if worker is self._control:
             return
         logs.configure(self._services.environment.trueup_log_format, logging.INFO)
+        collect_seldom()
         self._services.messages.reach_workers = True
         queues = set(worker.consumer_whitelist or QueueName) - {QueueName.CONTROL}
         worker.consumer_whitelist = queues or {""}  # an empty set would mean every queue

@@ -8,6 +8,7 @@ from pkgutil import resolve_name
 import click
 
 from domain.errors import InputError, ProviderError
+from trueup.garbage import collect_seldom
 
 # The summaries stand here so that `--help` imports none of the commands.
 COMMANDS = {
@@ -75,8 +76,7 @@ def trueup() -> None:
 
 
 def main() -> None:
-    # Imports and batches make many objects and few cycles, so collecting every 700 only slows them.
-    gc.set_threshold(200_000)
+    collect_seldom()
     atexit.register(gc.freeze)  # or Python spends a tenth of a command's time on freeing them
     try:
         trueup()

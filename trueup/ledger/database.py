@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +21,7 @@ from sqlalchemy import (
 from sqlalchemy.exc import ArgumentError
 
 from domain.errors import InputError
+from trueup.ledger.turn import Turn
 
 SQLITE_BUSY_SECONDS = 60
 CONNECT_SECONDS = 5
@@ -55,6 +56,7 @@ class Database:
         self._sqlite = self.engine.dialect.name == "sqlite"
         # SQLite's writers poll for its lock; threads of one process queue here instead.
         self._queue = Lock()
+        self.turn = Turn(needed=self._sqlite)
         upgrade(self.engine)
 
     @contextmanager
@@ -78,9 +80,10 @@ class Database:
         A transaction alone would not do: two ticks could both count the jobs and both admit.
         """
         if self._sqlite:
-            with self._queue, self._writer.begin():
+            with ExitStack() as committing, self._queue, self._writer.begin():
                 self._writer.exec_driver_sql("BEGIN IMMEDIATE")
                 yield self._writer
+                committing.enter_context(self.turn.given_up())  # the disk may be slow
         else:
             with self.engine.begin() as connection:
                 connection.exec_driver_sql(LOCK.format(topic))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
 
 from domain.batches import halving
 from domain.errors import ProviderError, Refused
@@ -10,8 +9,6 @@ from domain.sweep.engine import Segment
 from domain.sweep.probe import Answers, suspicious
 from trueup.app.sweep.calls import Calls, Interrupted, TextsMayBeTheCause, characters
 from trueup.ledger.database import Topic
-
-LOOK_AGAIN = timedelta(milliseconds=50)
 
 
 @dataclass
@@ -34,7 +31,7 @@ class Asking:
             except Interrupted as interruption:
                 self.interrupted = interruption
             if not (self._called or self.interrupted):  # another job is paying for what is left
-                self.calls.services.sleep(LOOK_AGAIN)
+                self.calls.wait_for_answer(segments[-1])
         return self._answers
 
     def _recall(self, segments: Sequence[Segment]) -> list[Segment]:

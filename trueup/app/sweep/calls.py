@@ -35,6 +35,8 @@ log = structlog.get_logger()
 # A cooldown this short is slept through: handing the jobs back would waste more of the rate limit.
 SHORT_COOLDOWN = timedelta(seconds=2)
 MOST_SLEEPS = 50
+LOOK_AGAIN = timedelta(milliseconds=50)  # for an answer that another job is paying for
+LOOKS = 20  # between two tries to reserve it, which also see whether the jobs are still wanted
 
 
 class Interrupted(Exception):
@@ -103,9 +105,10 @@ class Calls:
         """
         engine, target = self.engine, self.memory.target
         try:
-            with self.services.preparing(self.memory.model):
-                engine.prepare(target)
-            return dict(zip(reserved, engine.translate(reserved, target), strict=True))
+            with self.services.database.turn.given_up():
+                with self.services.preparing(self.memory.model):
+                    engine.prepare(target)
+                return dict(zip(reserved, engine.translate(reserved, target), strict=True))
         except InputError as error:
             self._pause_language(str(error))
         except ProviderError as error:
@@ -115,6 +118,14 @@ class Calls:
             if doubtful:
                 raise TextsMayBeTheCause(error) from None
             return {}
+
+    def wait_for_answer(self, claimed: Segment) -> None:
+        """Wait a while for the job that has claimed this segment. It takes no lock."""
+        for _ in range(LOOKS):
+            self._sleep(LOOK_AGAIN)
+            with self.services.database.read() as connection:
+                if not self.memory.is_claimed(connection, claimed):
+                    return
 
     def note_answered(self, connection: Connection, answers: Answers) -> None:
         name, sent = self.engine.name, characters(list(answers))
@@ -172,7 +183,11 @@ class Calls:
         self._sleeps += 1
         if cooldown.until - now > SHORT_COOLDOWN or self._sleeps > MOST_SLEEPS:
             raise Interrupted(cooldown.until)
-        self.services.sleep(cooldown.until - now)
+        self._sleep(cooldown.until - now)
+
+    def _sleep(self, duration: timedelta) -> None:
+        with self.services.database.turn.given_up():
+            self.services.sleep(duration)
 
     def _resume(self, pause: Cooldown) -> None:
         self.probe()

@@ -52,7 +52,7 @@ def work(services: Services, job_ids: Sequence[int], wanted: FieldFilter | None 
     claimed = _claim(lease)
     if not claimed:
         return
-    with lease.renewing():
+    with lease.renewing(), services.database.turn.taken():
         try:
             done = _translate(lease, claimed, wanted)
         except SQLAlchemyError:

@@ -67,6 +67,10 @@ class Memory:
                     del keys[key]
         return list(keys.values())
 
+    def is_claimed(self, connection: Connection, segment: Segment) -> bool:
+        found = connection.execute(_CLAIMS, {"keys": [self._key(segment)]}).first()
+        return bool(found and found.token)
+
     def claim(self, connection: Connection, segments: Iterable[Segment], token: str) -> None:
         upsert(connection, memory, [{"key": key, "token": token} for key in self._keys(segments)])
 
