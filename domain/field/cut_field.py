@@ -4,25 +4,26 @@ These sentences hide no glossary term, so a change of the glossary leaves a pers
 """
 
 import json
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from html import unescape
-from typing import NamedTuple
 from zlib import crc32
+
+from msgspec import Struct
 
 from domain.catalog.resources import Format, SourceText, fingerprint
 from domain.field.states import Spot, sentence_id
 from domain.glossary.term_finder import TermFinder
 from domain.glossary.terms import Glossary, terms_for
+from domain.sweep.engine import Pairs
 from domain.text.alignment import Paired, align
 from domain.text.checks import CheckFailed, check
 from domain.text.documents import Document, document, keeping_recent
 from domain.text.segments import Parts, Sentence, as_parts, as_xml
 
 
-class Unit(NamedTuple):
+class Unit(Struct, frozen=True, gc=False):
     """One sentence of a field's source."""
 
     id: int  # of its words in their context
@@ -38,17 +39,28 @@ def _cut(
     text: str, format: Format, context: str, finder: TermFinder, language: str
 ) -> tuple[Document, str, Sequence[Unit]]:
     """Return the parsed field, its fingerprint and its sentences."""
-    parsed, units, seen = document(text, format), [], Counter[int]()
+    parsed, units, seen = document(text, format), [], dict[int, int]()
     for asked in finder.cut(parsed):
-        kept = [each.shown for each in asked.placeholders.values() if each.term]
-        sentence = parsed.joined(asked, asked) if kept else asked
+        sentence, kept = _with_terms_shown(parsed, asked)
         xml = sentence.text or as_xml(sentence.parts)
         key = sentence_id(xml)
-        id_, spot = sentence_id(xml, context) if context else key, Spot(key, seen[key], context)
-        terms = crc32(repr((language, kept, terms_for(finder, asked.text))).encode()) or 1
+        seen[key] = nth = seen.get(key, -1) + 1
+        id_, spot = sentence_id(xml, context) if context else key, Spot(key, nth, context)
+        terms = _glossary_digest(language, kept, terms_for(finder, asked.text))
         units.append(Unit(id_, spot, xml, sentence, asked, terms))
-        seen[key] += 1
     return parsed, fingerprint(text), units
+
+
+def _with_terms_shown(parsed: Document, asked: Sentence) -> tuple[Sentence, tuple[str, ...]]:
+    """Return the sentence with its glossary terms as words again, and those terms."""
+    held = asked.placeholders
+    kept = tuple([each.shown for each in held.values() if each.term]) if held else ()
+    return parsed.joined(asked, asked) if kept else asked, kept
+
+
+@lru_cache(256)
+def _glossary_digest(language: str, kept: tuple[str, ...], translated: Pairs) -> int:
+    return crc32(repr((language, list(kept), translated)).encode()) or 1
 
 
 class CutField:
@@ -71,9 +83,10 @@ class CutField:
 
     def align(self, text: str, before: Sequence[str | None] = ()) -> list[Paired | None]:
         """Find each sentence's translation in `text`. `before` has what each was until now."""
-        target = CutField(text, self.format, "", self.glossary)
+        target = document(text, self.format)
+        found = [_with_terms_shown(target, each)[0] for each in self.glossary.finder.cut(target)]
         was = [as_parts(each) if each else None for each in before] or [None] * len(self.units)
-        return align(self.document, self.sentences, target.document, target.sentences, was)
+        return align(self.document, self.sentences, target, found, was)
 
     def split(self, text: str, before: Sequence[str | None] = ()) -> list[tuple[str, bool]] | None:
         """Return each sentence's translation and whether it is certain, if they make up `text`."""

@@ -19,9 +19,8 @@ def hold_alike(fields: Fields, item: Item, language: str) -> None:
     alike = defaultdict(list)
     for name, source in item.sources.items():
         if name.startswith("option:") and (new := item.translations.get((language, name))):
-            _, option, *value = name.split(
-                ":"
-            )  # `option:Color:Red`, or `option:Color` for its name
+            # `option:Color:Red`, or `option:Color` for its name.
+            _, option, *value = name.split(":")
             reads = name if new.due else folded(new.text)
             alike[option if value else "", reads].append((name, source.text, new))
     for group in alike.values():

@@ -102,10 +102,16 @@ def render(
     return [_outcome(*each, pair) for each in work]
 
 
+class _Checked(Struct, frozen=True, gc=False):
+    parts: Parts  # the source's own, if the answer is of no use
+    failure: str | None = None
+    has_wrong_words: bool = False  # its placeholders were right, so runs would not help
+
+
 class _Attempt:
     """Translating one sentence: whole, or by runs, which are the text between placeholders."""
 
-    has_wrong_words = False  # its placeholders were right, so runs would not help
+    has_wrong_words = False
     failure: str | None = None
     objection = ""  # the judge's
     unanswered: Sequence[Segment] = ()
@@ -122,21 +128,12 @@ class _Attempt:
         self.unanswered = [each for each in self.segments.values() if each not in answers]
         if self.unanswered:
             return
-        if not self.by_runs and (parts := self._if_sound(answers[self.segments[0]])):
-            self.parts = parts
-            return
-        try:
-            self.parts = (
-                self._from_runs(answers) if self.by_runs else self._whole(answers[self.segments[0]])
-            )
-            self._check_terms(answers)
-        except CheckFailed as failure:
-            self.parts, self.failure = self.sentence.parts, str(failure)
-            return
-        try:
-            self._check_doubts(self.parts)
-        except CheckFailed as doubt:  # the answer may be right, so it stays for a person to read
-            self.has_wrong_words, self.failure = True, str(doubt)
+        if self.by_runs:
+            found = self._checked({at: answers[each] for at, each in self.segments.items()})
+        else:
+            found = self._checked_whole(answers[self.segments[0]])
+        self.parts, self.failure = found.parts, found.failure
+        self.has_wrong_words = found.has_wrong_words
 
     def question(self) -> Segment:
         text = self.sentence.text
@@ -175,7 +172,7 @@ class _Attempt:
 
     def _accepts(self, run: int | None, text: str, terms: Pairs, answer: str) -> bool:
         """Whether the answer for the sentence, or for one of its runs, may be remembered."""
-        if run is None and self._if_sound(answer):
+        if run is None and not self._checked_whole(answer).failure:
             return True
         pair = self.rules.pair
         try:
@@ -191,32 +188,33 @@ class _Attempt:
             return False
         return not missing_term(answer, terms)
 
-    def _check_terms(self, answers: Answers) -> None:
-        for segment in self.segments.values():
-            if segment.terms and (term := missing_term(answers[segment] or "", segment.terms)):
-                self.has_wrong_words = True
-                raise CheckFailed(f"did not use the glossary's “{term}”")
-
-    def _if_sound(self, answer: str | None) -> Parts | None:
-        """Return the whole sentence's answer if it passes every check, as most do many times."""
-        pair, terms = self.rules.pair, self.segments[0].terms
-        mark = hash((self.shape, answer, terms, pair, self.rules.skip))
+    def _checked_whole(self, answer: str | None) -> _Checked:
+        """Spare the checks if this answer has passed them before, as most have many times."""
+        mark = hash((self.shape, answer, self.segments[0].terms, self.rules.pair, self.rules.skip))
         if mark in _sound:
-            return self._spaced(read_answer(answer))
-        try:
-            self._check_doubts(parts := self._whole(answer))
-        except CheckFailed:
-            return None
-        if terms and missing_term(answer or "", terms):
-            return None
-        if len(_sound) > MOST_SOUND:
-            _sound.clear()
-        _sound.add(mark)
-        return parts
+            return _Checked(self._spaced(read_answer(answer)))
+        if not (found := self._checked({0: answer})).failure:
+            if len(_sound) > MOST_SOUND:
+                _sound.clear()
+            _sound.add(mark)
+        return found
 
-    def _check_doubts(self, parts: Parts) -> None:
-        check_doubts(self.sentence, parts, self.rules.pair)
-        check_wording(self.sentence.parts, parts, self.rules.pair, self.rules.skip)
+    def _checked(self, answers: Mapping[int, str | None]) -> _Checked:
+        """Run every check. The answers have the keys of `segments`."""
+        sentence, pair = self.sentence, self.rules.pair
+        try:
+            parts = self._from_runs(answers) if self.by_runs else self._whole(answers[0])
+        except CheckFailed as failure:
+            return _Checked(sentence.parts, str(failure))
+        for index, segment in self.segments.items():
+            if segment.terms and (term := missing_term(answers[index] or "", segment.terms)):
+                return _Checked(sentence.parts, f"did not use the glossary's “{term}”", True)
+        try:
+            check_doubts(sentence, parts, pair)
+            check_wording(sentence.parts, parts, pair, self.rules.skip)
+        except CheckFailed as doubt:  # the answer may be right, so it stays for a person to read
+            return _Checked(parts, str(doubt), True)
+        return _Checked(parts)
 
     def _whole(self, answer: str | None) -> Parts:
         check(self.sentence, parts := read_answer(answer), self.rules.pair)
@@ -225,11 +223,11 @@ class _Attempt:
     def _spaced(self, parts: Parts) -> Parts:
         return respaced(self.sentence, parts, self.rules.pair.target) if parts[1:] else parts
 
-    def _from_runs(self, answers: Answers) -> Parts:
+    def _from_runs(self, answers: Mapping[int, str | None]) -> Parts:
         parts, failures = list(self.sentence.parts), {}
-        for index, segment in self.segments.items():
+        for index, answer in answers.items():
             try:
-                parts[index] = _run(self.sentence.parts, index, answers[segment], self.rules.pair)
+                parts[index] = _run(self.sentence.parts, index, answer, self.rules.pair)
             except CheckFailed as failure:
                 failures[index] = str(failure)
         if failures:
@@ -280,10 +278,10 @@ def _judge(attempts: list[_Attempt], judge: Ask | None) -> None:
 def _outcome(
     field: Document, tried: list[tuple[Sentence, _Attempt]], pair: Pair
 ) -> Rendering | Unfinished:
-    if missing := [segment for _, attempt in tried for segment in attempt.unanswered]:
-        return Unfinished(tuple(dict.fromkeys(missing)))
     done, passed, failed = {}, [], []
     for sentence, attempt in tried:
+        if attempt.unanswered:
+            return Unfinished(tuple({it: None for _, each in tried for it in each.unanswered}))
         parts, failure = respelled(attempt.parts, pair.target), attempt.failure
         done[sentence.start] = parts, failure
         if not failure or failure.startswith(DOUBTS):

@@ -73,6 +73,8 @@ class Sentence(Struct, frozen=True, gc=False):
     @property
     def shape(self) -> object:
         """All that its translation and the checks depend on, as a key."""
+        if not self.placeholders:
+            return self.parts, self.keeps_order
         held = [(it.kind, it.shown, it.replaced, it.element) for it in self.placeholders.values()]
         return self.parts, self.keeps_order, *held
 

@@ -90,6 +90,7 @@ def alphabet(code: str) -> frozenset[str]:
     return frozenset("".join(word for word, _ in ranked(code, COMMONEST)))
 
 
+@cache
 def wordiness(code: str) -> float | None:
     """Return the characters that it takes to say one thing: word length over word entropy."""
     shares = list(ranked(code, COMMONEST))
