@@ -130,7 +130,7 @@ def shop(products, database):
             glossary.change(connection, services.now(), brands)
             last = items.load(connection, catalog.all_ids(connection)[-100:])
             launch = [(it, Resource(it.kind, it.key, (), tags=("launch",))) for it in last]
-            launches.take(connection, launch, (), services.now())
+            launches.take(connection, launch)
         marking.finish(services)
         fail(services.database, "nl", one_in=4)
         add_spend(services)

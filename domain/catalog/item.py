@@ -40,6 +40,7 @@ class Item:
     skip_fields: Collection[str] = ()
     picture: str = ""
     other_languages: Collection[str] = ()  # that only other shops are translated into
+    stamp: str = field(default="", compare=False)  # as stored; other sources have another
 
     @classmethod
     def new(cls, resource: Resource, origin: Origin) -> Self:

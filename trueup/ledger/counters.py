@@ -14,15 +14,18 @@ DURATION_BUCKETS = (0.1, 0.5, 1, 5, 15, 60, 300, 900, 3600, 10800)
 
 def add(connection: Connection, name: str, amount: float = 1, /, **labels: str) -> None:
     if amount:
-        row = {"name": name, "labels": json.dumps(labels, sort_keys=True), "value": amount}
-        upsert(connection, counters, [row], add=True)
+        upsert(connection, counters, [_row(name, amount, **labels)], add=True)
 
 
 def observe(connection: Connection, name: str, seconds: float, times: int = 1) -> None:
     """Count a duration in the one bucket that it falls in, and add it to the sum."""
     bound = next((bound for bound in DURATION_BUCKETS if seconds <= bound), "+Inf")
-    add(connection, f"{name}_bucket", times, le=str(bound))
-    add(connection, f"{name}_sum", seconds * times)
+    rows = [_row(f"{name}_bucket", times, le=str(bound)), _row(f"{name}_sum", seconds * times)]
+    upsert(connection, counters, rows, add=True)
+
+
+def _row(name: str, amount: float, /, **labels: str) -> dict[str, object]:
+    return {"name": name, "labels": json.dumps(labels, sort_keys=True), "value": amount}
 
 
 def totals(connection: Connection) -> dict[str, dict[Labels, float]]:

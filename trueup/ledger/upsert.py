@@ -1,25 +1,28 @@
 """INSERT … ON CONFLICT for many rows, in the form that each database takes quickest."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
-from operator import itemgetter
 from typing import Any
 
 import msgspec
 from sqlalchemy import (
+    JSON,
     Boolean,
     Column,
     Connection,
     Executable,
     Table,
     Text,
-    column,
+    bindparam,
+    cast,
+    func,
     null,
     select,
-    text,
 )
 from sqlalchemy.dialects import sqlite
+
+from trueup.ledger.tables import Moment
 
 _BITS = {False: 0, True: 1}
 
@@ -29,23 +32,28 @@ def upsert(
 ) -> None:
     """Insert rows with distinct keys. Where one exists, replace it or `add` to its numbers."""
     if rows:
-        columns = {name: list(map(itemgetter(name), rows)) for name in rows[0]}
-        upsert_columns(connection, table, columns, add=add)
+        names = tuple(rows[0])
+        upsert_rows(connection, table, names, [[row[it] for it in names] for row in rows], add=add)
 
 
-def upsert_columns(
-    connection: Connection, table: Table, columns: Mapping[str, Sequence[Any]], *, add: bool = False
+def upsert_rows(
+    connection: Connection,
+    table: Table,
+    names: tuple[str, ...],
+    rows: Sequence[Sequence[Any]],
+    *,
+    add: bool = False,
 ) -> None:
-    """Like `upsert`, given each column's values, which spares a dictionary for each row."""
-    names = tuple(columns)
-    # Preparing and binding each value takes longer than the database takes to store it.
-    nulls = tuple(name for name, values in columns.items() if values.count(None) == len(values))
-    if connection.dialect.name == "postgresql":
-        given = {name: values for name, values in columns.items() if name not in nulls}
-        rows = [dict(zip(given, row, strict=True)) for row in zip(*given.values(), strict=True)]
-        as_json = {"rows": msgspec.json.encode(rows).decode()}
-        connection.execute(_for_postgresql(table, names, add), as_json)
+    """Like `upsert`, given each row's values in the order of `names`, which is quicker."""
+    if not rows:
         return
+    columns: dict[str, Sequence[Any]] = dict(zip(names, zip(*rows, strict=True), strict=True))
+    if connection.dialect.name == "postgresql":
+        lists = {f"{name}_list": msgspec.json.encode(columns[name]).decode() for name in names}
+        connection.execute(_for_postgresql(table, names, add), lists)
+        return
+    # Binding a value takes longer than SQLite takes to store it.
+    nulls = tuple(name for name, values in columns.items() if values.count(None) == len(values))
     converters = _sqlite_converters(table)
     columns = {
         name: list(map(converters[name], values)) if name in converters else values
@@ -60,6 +68,10 @@ def _sqlite_converters(table: Table) -> dict[str, Callable[[Any], Any]]:
     dialect = sqlite.dialect()
     types = {column.name: column.type.dialect_impl(dialect) for column in table.c}
     found = {name: convert for name in types if (convert := types[name].bind_processor(dialect))}
+    # Most of a batch's rows have the same time, which is slow to spell.
+    found |= {
+        name: lru_cache(8)(found[name]) for name in found if isinstance(table.c[name].type, Moment)
+    }
     return found | {name: _BITS.get for name in types if isinstance(types[name], Boolean)}
 
 
@@ -76,8 +88,9 @@ def _for_sqlite(
 @cache
 def _for_postgresql(table: Table, names: tuple[str, ...], add: bool) -> Executable:
     insert = import_module("sqlalchemy.dialects.postgresql").insert(table)
-    rows = text(f"json_populate_recordset(NULL::{table.name}, CAST(:rows AS json))")
-    listed: Any = select(*map(column, names)).select_from(rows)
+    lists = (bindparam(f"{name}_list", type_=Text).cast(JSON) for name in names)
+    values = map(func.json_array_elements_text, lists)  # side by side, they make the rows
+    listed: Any = select(*map(cast, values, (table.c[name].type for name in names)))
     statement: Executable = _on_conflict(insert.from_select(names, listed), names, add)
     return statement
 

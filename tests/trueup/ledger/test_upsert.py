@@ -32,6 +32,12 @@ def test_a_time_keeps_its_instant(database):
     assert stored(database, heartbeats, [beat("a", None, in_tokyo)]) == [("a", NOON, None)]
 
 
+def test_text_that_looks_like_json_stays_as_it_is(database):
+    texts = ["null", '"quoted"', '{"a": [1]}', "back\\slash\n\u2028", ""]
+    rows = stored(database, heartbeats, [beat(str(at), text) for at, text in enumerate(texts)])
+    assert [engine for _, _, engine in rows] == texts
+
+
 def test_adding_sums_the_numbers(database):
     rows = [{"name": "calls", "labels": "", "value": 1.5}]
     assert stored(database, counters, rows, rows, add=True) == [("calls", "", 3)]

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import SQLAlchemyError
 
 from domain.backoff import MAX_ATTEMPTS
-from domain.catalog.item import FieldFilter
+from domain.catalog.item import FieldFilter, Item
 from domain.errors import InputError, ProviderError, Refused
 from domain.field.machine import Answered
 from domain.sweep.rendering import Unfinished
@@ -44,15 +44,15 @@ class Work:
 
     translator: Translator
     asking: Asking
+    items: Sequence[Item]  # as they were translated
     results: dict[int, list[tuple[str, Answered | Unfinished]]]  # by resource
 
 
 def work(services: Services, job_ids: Sequence[int], wanted: FieldFilter | None = None) -> None:
     lease, started = Lease(services, Topic.TRANSLATION, jobs_table, job_ids), monotonic()
-    claimed = _claim(lease)
-    if not claimed:
-        return
     with lease.renewing(), services.database.turn.taken():
+        if not (claimed := _claim(lease)):
+            return
         try:
             done = _translate(lease, claimed, wanted)
         except SQLAlchemyError:
@@ -102,7 +102,7 @@ def _translate(lease: Lease, claimed: Sequence[Job], wanted: FieldFilter | None)
     results = defaultdict(list)
     for (item, name), result in [*taken, *zip(due, translated, strict=True)]:
         results[item.id].append((name, result))
-    return Work(translator, asking, results)
+    return Work(translator, asking, found, results)
 
 
 def _give_back(lease: Lease, claimed: Sequence[Job], error: Exception) -> None:
@@ -125,7 +125,8 @@ def _held(connection: Connection, lease: Lease, claimed: Sequence[Job]) -> list[
 
 def _store(connection: Connection, held: Sequence[Job], done: Work, now: datetime) -> None:
     language = done.translator.target.language
-    with editing(connection, [job.resource_id for job in held], now, [language]) as fields:
+    ids = [job.resource_id for job in held]
+    with editing(connection, ids, now, [language], earlier=done.items) as fields:
         for item in fields.items:
             for name, result in done.results[item.id]:
                 if isinstance(result, Answered) and name in item.sources:

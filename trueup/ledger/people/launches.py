@@ -1,7 +1,6 @@
 """Each resource's categories and tags, and the resources that a selection names."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from datetime import datetime
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Select, Text, func, intersect, select
@@ -12,7 +11,7 @@ from domain.errors import InputError
 from domain.people.launch import CatalogSelection, Facet, by_key
 from trueup.ledger.people.tables import resource_labels
 from trueup.ledger.translation.tables import resources, translation_status
-from trueup.ledger.upsert import upsert
+from trueup.ledger.upsert import upsert_rows
 
 _c = resource_labels.c
 
@@ -26,13 +25,8 @@ class LaunchProgress(NamedTuple):
     drafts: int  # that the sweep leaves out
 
 
-def take(
-    connection: Connection,
-    read: Sequence[tuple[Item, Resource]],
-    rewritten: Sequence[Item],
-    now: datetime,
-) -> None:
-    """Store what a selection goes by. `rewritten` are those whose source text is new."""
+def take(connection: Connection, read: Sequence[tuple[Item, Resource]]) -> None:
+    """Store the categories and tags that a selection goes by."""
     categories = {
         item.id: each.categories or [item.category]
         for item, each in read
@@ -40,21 +34,14 @@ def take(
     }
     _label(connection, Facet.CATEGORY, categories)
     _label(connection, Facet.TAG, {it.id: each.tags for it, each in read if each.tags is not None})
-    if rewritten:
-        changed = resources.c.id.in_([item.id for item in rewritten])
-        connection.execute(resources.update().where(changed).values(changed_at=now))
 
 
 def _label(connection: Connection, facet: Facet, names: Mapping[int, Iterable[str]]) -> None:
     if not names:
         return
     connection.execute(resource_labels.delete().where(_c.resource_id.in_(names), _c.facet == facet))
-    rows = [
-        {"resource_id": id_, "facet": facet, "key": key, "name": name}
-        for id_, its in names.items()
-        for key, name in by_key(its).items()
-    ]
-    upsert(connection, resource_labels, rows)
+    rows = [(id_, facet, *label) for id_, its in names.items() for label in by_key(its).items()]
+    upsert_rows(connection, resource_labels, ("resource_id", "facet", "key", "name"), rows)
 
 
 def conditions(

@@ -13,7 +13,7 @@ from domain.catalog.shops import shop_of
 from domain.clock import SKEW
 from domain.settings import SweepSettings
 from domain.sweep.tick import ITEM_BACKOFF, Candidate
-from trueup.ledger.chunks import chunks
+from trueup.ledger.chunks import among, chunks
 from trueup.ledger.shop.tables import shop_resources
 from trueup.ledger.translation.tables import (
     failures,
@@ -53,6 +53,16 @@ OLDEST = (
     .order_by(translation_status.c.due_since, translation_status.c.resource_id)
     .limit(bindparam("rows"))
 )
+_BEHIND = (
+    select(translation_counts.c.language, translation_counts.c.status_group)
+    .where(translation_counts.c.due > 0)
+    .order_by(translation_counts.c.due)
+)
+_DUE_LANGUAGES = select(translation_status.c.resource_id, translation_status.c.language).where(
+    among(translation_status.c.resource_id, "ids"),
+    among(translation_status.c.language, "languages"),
+    *SELECTABLE,
+)
 
 
 def candidates(
@@ -66,9 +76,7 @@ def candidates(
 
     Shops take turns, from the least behind, so that a large one holds up no other.
     """
-    counts = translation_counts.c
-    behind = select(counts.language, counts.status_group).where(counts.due > 0).order_by(counts.due)
-    queues = [row._asdict() for row in connection.execute(behind) if row.language in languages]
+    queues = [row._asdict() for row in connection.execute(_BEHIND) if row.language in languages]
     shops = dict.fromkeys(shop_of(each["status_group"]) for each in queues)
     # A back-off past its longest was set by a clock that ran ahead.
     times = {"now": now, "latest": now + ITEM_BACKOFF.longest + SKEW}
@@ -88,12 +96,8 @@ def candidates(
     if not ids:
         return []
     due = defaultdict(list)
-    theirs = select(translation_status.c.resource_id, translation_status.c.language).where(
-        translation_status.c.resource_id.in_(ids),
-        translation_status.c.language.in_(settings.targets),
-        *SELECTABLE,
-    )
-    for id_, language in connection.execute(theirs, times):
+    theirs = times | {"ids": ids, "languages": settings.targets}
+    for id_, language in connection.execute(_DUE_LANGUAGES, theirs).all():
         due[id_].append(language)
     return [Candidate(id_, tuple(sorted(due[id_]))) for id_ in ids]
 

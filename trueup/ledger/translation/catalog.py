@@ -10,7 +10,7 @@ import msgspec
 from sqlalchemy import Connection, func, select
 
 from domain.catalog.item import Item
-from domain.catalog.resources import Kind, Origin, Resource
+from domain.catalog.resources import Kind, Origin, Resource, SourceText
 from domain.catalog.shops import shop_of
 from domain.field.states import Translation
 from domain.field.wordings import Change, Via
@@ -19,7 +19,7 @@ from trueup.ledger.people import launches
 from trueup.ledger.translation import glossary, items, jobs, sentence_index, status
 from trueup.ledger.translation.editing import editing
 from trueup.ledger.translation.tables import deleted_resources, resources, sources
-from trueup.ledger.upsert import upsert
+from trueup.ledger.upsert import upsert, upsert_rows
 
 Kept = list[tuple[tuple[str, str], Translation]]
 Name = tuple[Kind, str]  # a resource's kind and key
@@ -75,8 +75,8 @@ def store(
             stored.changed += name in known and (item.id in has_new_text or is_renamed)
             if is_renamed or (name in known and name not in same):
                 rows.append({"id": item.id, **_row(item, digests[name])})
-        _write_sources(connection, rewritten)
-        launches.take(connection, pairs, rewritten, now)
+        _write_sources(connection, rewritten, now)
+        launches.take(connection, pairs)
         upsert(connection, resources, rows)
     if vendors := glossary.unknown_vendors(connection, {resource.vendor for resource in chunk}):
         glossary.change(connection, now, add=vendors)
@@ -185,26 +185,19 @@ def _row(item: Item, its_digest: str) -> dict[str, object]:
     return row | {"search": f"{item.key} {item.title}".casefold(), "digest": its_digest}
 
 
-def _write_sources(connection: Connection, rewritten: Sequence[Item]) -> None:
+def _write_sources(connection: Connection, rewritten: Sequence[Item], now: datetime) -> None:
     if not rewritten:
         return
     ids = [item.id for item in rewritten]
     connection.execute(sources.delete().where(sources.c.resource_id.in_(ids)))
+    connection.execute(resources.update().where(resources.c.id.in_(ids)).values(changed_at=now))
     sentence_index.remove(connection, ids)
     sentence_index.add(connection, rewritten)
     jobs.forgive(connection, ids)  # a changed source deserves a new try at once
+    names = ("resource_id", "position", "fingerprint", *SourceText.__struct_fields__)
     rows = [
-        {
-            "resource_id": item.id,
-            "field": name,
-            "position": position,
-            "fingerprint": item.fingerprints[name],
-            "format": text.format,
-            "context": text.context,
-            "reference": text.reference,
-            "text": text.text,
-        }
+        (item.id, position, item.fingerprints[name], *msgspec.structs.astuple(text))
         for item in rewritten
         for position, (name, text) in enumerate(item.sources.items())
     ]
-    upsert(connection, sources, rows)
+    upsert_rows(connection, sources, names, rows)

@@ -1,12 +1,13 @@
 """The one way to change translations, and to owe what that means for the rest of the catalog."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 
 import msgspec
 from sqlalchemy import Connection, select
 
+from domain.catalog.item import Item
 from domain.field import options
 from domain.field.fields import Fields
 from domain.field.states import UNTRANSLATED
@@ -25,9 +26,10 @@ def editing(
     now: datetime,
     languages: Collection[str] | None = None,
     change: Change | None = None,
+    earlier: Iterable[Item] = (),
 ) -> Iterator[Fields]:
     """Apply events to these resources' fields. What people say in them is part of `change`."""
-    fields = items.fields_of(connection, items.load(connection, ids, languages))
+    fields = items.fields_of(connection, items.load(connection, ids, languages, earlier))
     yield fields
     by_id = {item.id: item for item in fields.items}
     for id_, language in {place[:2] for place in fields.originals if place[2][:7] == "option:"}:

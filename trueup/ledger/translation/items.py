@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, false, select
+from sqlalchemy import Connection, Text, false, func, select
 
 from domain.catalog.item import Item
 from domain.catalog.resources import Format, Kind, Origin, SourceText
@@ -19,7 +19,7 @@ from trueup.ledger.translation import sentence_index, terms
 from trueup.ledger.translation import status as status_rows
 from trueup.ledger.translation.tables import resources, sources, sweep, translations
 from trueup.ledger.translation.wordings import StoredWordings
-from trueup.ledger.upsert import upsert_columns
+from trueup.ledger.upsert import upsert_rows
 
 STREAMED_AT_ONCE = 100
 STORED = Translation.__struct_fields__
@@ -34,6 +34,7 @@ _shops = cache(msgspec.json.Decoder(dict[str, tuple[list[str], list[str]]]).deco
 _RESOURCES = select(
     *resources.c["id", "kind", "key", "origin", "status", "title", "category", "picture"],
     *(select(each).scalar_subquery() for each in sweep.c["skip_fields", "shops"]),
+    func.coalesce(resources.c.digest, "") + func.coalesce(resources.c.changed_at.cast(Text), ""),
 ).where(among(resources.c.id, "ids"))
 _SOURCES = (
     select(
@@ -53,25 +54,34 @@ _SHOWN = _IN_LANGUAGES.with_only_columns(
 
 
 def load(
-    connection: Connection, ids: Sequence[int], languages: Collection[str] | None = None
+    connection: Connection,
+    ids: Sequence[int],
+    languages: Collection[str] | None = None,
+    earlier: Iterable[Item] = (),
 ) -> list[Item]:
-    """Load the items that still exist, in the order of `ids`. Give it one chunk at a time."""
-    found = {}
+    """Load the items that still exist, in the order of `ids`. Give it one chunk at a time.
+
+    Sources that have not changed since the `earlier` items were loaded are taken from those.
+    """
+    found, known, unknown = {}, {(item.id, item.stamp): item for item in earlier}, []
     rows: Sequence[Any] = connection.execute(_RESOURCES, {"ids": ids}).all()
-    for id_, kind, key, origin, status, title, category, picture, skipped, shops in rows:
+    for id_, kind, key, origin, status, title, category, picture, skipped, shops, stamp in rows:
         found[id_] = item = Item(id_, _kind(kind), key, _origin(origin), status, title)
         item.category, item.picture, item.skip_fields = category, picture, skipped.splitlines()
         if own := _shops(shops).get(shop_of(key)):
             item.other_languages, item.skip_fields = own
-    theirs: dict[str, object] = {"ids": list(found)}
-    rows = connection.execute(_SOURCES, theirs).all()
+        item.stamp = stamp
+        if same := known.get((id_, stamp)):
+            item.sources, item.fingerprints = same.sources, same.fingerprints
+        else:
+            unknown.append(id_)
+    rows = connection.execute(_SOURCES, {"ids": unknown}).all() if unknown else ()
     for id_, name, fingerprint, text, format_, context, reference in rows:
         found[id_].sources[name] = SourceText(name, text, _format(format_), context, reference)
         found[id_].fingerprints[name] = fingerprint
-    query = _TRANSLATIONS
-    if languages is not None:
-        query, theirs["languages"] = _IN_LANGUAGES, list(languages)
-    for id_, language, name, *row in connection.execute(query, theirs).all():
+    query = _TRANSLATIONS if languages is None else _IN_LANGUAGES
+    rows = connection.execute(query, {"ids": found, "languages": languages}).all()
+    for id_, language, name, *row in rows:
         row[_STATE_AT], row[_LINES_AT] = _state(row[_STATE_AT]), _LINES.decode(row[_LINES_AT])
         row[_WHOLE_AT] = row[_WHOLE_AT] and By(row[_WHOLE_AT])
         for at in (_HOLDS_AT, _FINDINGS_AT):
@@ -123,8 +133,10 @@ def save(
     by_id = {item.id: item for item in fields.items}
     changed = {place: by_id[place[0]].translations[place[1:]] for place in fields.originals}
     if changed:
-        rows = [(*place, *msgspec.structs.astuple(new)) for place, new in changed.items()]
-        upsert_columns(connection, translations, _columns(rows))
+        # Equal option values share their translation, so it is encoded once.
+        values = {id_: _values(new) for id_, new in {id(it): it for it in changed.values()}.items()}
+        rows = [place + values[id(new)] for place, new in changed.items()]
+        upsert_rows(connection, translations, ("resource_id", "language", "field", *STORED), rows)
         sentence_index.add(connection, fields.items)
         pairs = ((place[1], old, changed[place]) for place, old in fields.originals.items())
         sentence_index.count_pinned(connection, pairs)
@@ -153,10 +165,9 @@ def mentioning(
         yield id_, name, context, source, text, _LINES.decode("[]" if whole else lines)
 
 
-def _columns(rows: Sequence[tuple[Any, ...]]) -> dict[str, Sequence[Any]]:
-    names = ("resource_id", "language", "field", *STORED)
-    columns: dict[str, Sequence[Any]] = dict(zip(names, zip(*rows, strict=True), strict=True))
-    encode = msgspec.json.encode
-    for name in ("holds", "findings"):
-        columns[name] = [encode(each).decode() if each else None for each in columns[name]]
-    return columns | {"lines": [encode(each).decode() for each in columns["lines"]]}
+def _values(translation: Translation) -> tuple[Any, ...]:
+    row = list(msgspec.structs.astuple(translation))
+    for at in (_HOLDS_AT, _FINDINGS_AT):
+        row[at] = msgspec.json.encode(row[at]).decode() if row[at] else None
+    row[_LINES_AT] = msgspec.json.encode(translation.lines).decode()
+    return tuple(row)

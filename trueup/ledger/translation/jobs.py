@@ -30,7 +30,7 @@ _COUNT = select(func.count()).select_from(jobs)
 _HELD = among(jobs.c.id, "ids"), jobs.c.token == bindparam("token")
 _ANY_WANTED = select(exists().where(*_HELD, ~jobs.c.stopped))
 _ANY_FAILURE = select(exists(failures))
-_ENQUEUE = jobs.insert().returning(*_JOB)
+_NEWEST = _UNFINISHED.order_by(jobs.c.id.desc()).limit(bindparam("rows"))
 _END = jobs.delete().where(among(jobs.c.id, "ids"))
 
 
@@ -70,7 +70,8 @@ def enqueue(
         for candidate in selected
         for language in candidate.languages
     ]
-    return connection.execute(_ENQUEUE, rows).all() if rows else []
+    upsert(connection, jobs, rows)
+    return connection.execute(_NEWEST, {"rows": len(rows)}).all()[::-1] if rows else []
 
 
 def finish(connection: Connection, done: Sequence[Job]) -> None:

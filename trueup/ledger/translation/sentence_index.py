@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from itertools import repeat
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
@@ -11,7 +12,7 @@ from domain.field.states import Translation
 from trueup.ledger.chunks import among, chunks
 from trueup.ledger.translation import terms
 from trueup.ledger.translation.tables import pinned_sentences, sentence_uses, sentences
-from trueup.ledger.upsert import upsert
+from trueup.ledger.upsert import upsert, upsert_rows
 
 uses = sentence_uses.c
 _INDEXED = select(uses.resource_id).where(among(uses.resource_id, "ids")).distinct()
@@ -26,28 +27,32 @@ def add(connection: Connection, items: Sequence[Item]) -> None:
         return
     glossaries = terms.glossaries(connection)
     found: dict[int, Unit] = {}
-    places: Counter[tuple[int, int]] = Counter()  # how many of a resource's fields hold a sentence
+    reach: Counter[int] = Counter()
+    held: list[tuple[int, int, int]] = []
     for item in wanted.values():
         language, _ = next(iter(item.translations))
+        holding: list[int] = []  # each sentence, once for each field that has it
         for source in item.sources.values():
             units = {unit.id: unit for unit in cut_field(source, glossaries[language]).units}
             found |= units
-            places.update([(item.id, id_) for id_ in units])
+            holding += units
+        reach.update(holding)
         # A change to a person's earlier sentence must find the fields that it waits in.
         lines = (line for each in item.translations.values() for line in each.lines if line.was)
-        places.update({(item.id, spot.key): 0 for line in lines for spot in line.was})
-    reach: Counter[int] = Counter()
-    for (_, id_), count in places.items():
-        reach[id_] += count
+        fields = {spot.key: 0 for line in lines for spot in line.was} | Counter(holding)
+        held += zip(repeat(item.id), fields, fields.values())
     rows = [
-        {"id": id_, "reach": reach[id_], "context": context, "text": unit.text}
-        | {"key": key if context else None}
+        (
+            id_,
+            reach[id_],
+            unit.spot.context,
+            unit.text,
+            unit.spot.key if unit.spot.context else None,
+        )
         for id_, unit in found.items()
-        for key, _, context in [unit.spot]
     ]
-    upsert(connection, sentences, rows, add=True)
-    held = [{"resource_id": r, "sentence_id": s, "fields": n} for (r, s), n in places.items()]
-    upsert(connection, sentence_uses, held)
+    upsert_rows(connection, sentences, ("id", "reach", "context", "text", "key"), rows, add=True)
+    upsert_rows(connection, sentence_uses, ("resource_id", "sentence_id", "fields"), held)
 
 
 def remove(connection: Connection, ids: Collection[int]) -> None:
