@@ -135,6 +135,11 @@ def take_within_budget(
     return tuple(selected)
 
 
+def has_room(settings: SweepSettings, in_flight: int, jobs: int) -> bool:
+    """Whether to start these jobs now. Filling each slot as it frees makes ever smaller calls."""
+    return settings.max_in_flight - in_flight >= min(jobs, settings.max_in_flight / 4)
+
+
 def stall(batch: int, max_in_flight: int, languages: Sequence[str]) -> str | None:
     """Why these settings could never select a new resource, if that is so."""
     if batch < 1:

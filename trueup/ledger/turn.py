@@ -5,21 +5,21 @@ switches cost a fifth of a run's CPU time.
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from threading import Lock, get_ident
+from contextlib import contextmanager, suppress
+from threading import RLock
 
 
 class Turn:
     """Take it outside any transaction, or its holder may be waiting for that one."""
 
     def __init__(self, *, needed: bool) -> None:
-        self._needed, self._lock, self._holder = needed, Lock(), 0
+        self._needed, self._lock = needed, RLock()
 
     @contextmanager
     def taken(self) -> Iterator[None]:
-        if self._needed:
-            self._take()
         try:
+            if self._needed:
+                self._lock.acquire()
             yield
         finally:
             self._give_up()
@@ -32,14 +32,10 @@ class Turn:
             yield
         finally:
             if had_it:
-                self._take()
-
-    def _take(self) -> None:
-        self._lock.acquire()
-        self._holder = get_ident()
+                self._lock.acquire()
 
     def _give_up(self) -> bool:
-        if is_ours := self._holder == get_ident():
-            self._holder = 0
+        with suppress(RuntimeError):  # it is not this thread's
             self._lock.release()
-        return is_ours
+            return True
+        return False

@@ -124,7 +124,7 @@ class Calls:
         for _ in range(LOOKS):
             self._sleep(LOOK_AGAIN)
             with self.services.database.read() as connection:
-                if not self.memory.is_claimed(connection, claimed):
+                if not self.memory.is_claimed(connection, claimed, self.services.now()):
                     return
 
     def note_answered(self, connection: Connection, answers: Answers) -> None:

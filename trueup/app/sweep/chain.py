@@ -14,21 +14,24 @@ from trueup.ledger.database import Topic
 from trueup.ledger.translation import sweep_record
 
 
-def ensure_scheduled(services: Services) -> None:
+def ensure_scheduled(services: Services, *, catching_up: bool = False) -> None:
     """Start the chain if there is none, and send a tick that is due. Safe to call at any time."""
     with services.database.read() as connection:
         stored = sweep_record.next_tick_at(connection)
-        settings, _ = settings_table.read_for_display(connection, SweepSettings)
+        settings, problems = settings_table.read_for_display(connection, SweepSettings)
     now = services.now()
     due = stored or now
-    if due > now + settings.interval + SKEW:  # set by a clock that ran ahead
+    may_hurry = catching_up and settings.catch_up and not problems and due > now
+    if may_hurry and tick.would_progress(services, settings):
+        due = now
+    elif due > now + settings.interval + SKEW:  # set by a clock that ran ahead
         due = now + settings.interval
     if due != stored:
         with services.database.write(Topic.TRANSLATION) as connection:
-            if sweep_record.next_tick_at(connection) == stored:
-                sweep_record.update(connection, next_tick_at=due)
+            # If a tick has run since we looked, it has done that work.
+            due = sweep_record.move_tick(connection, stored, due)
     if services.messages.reach_workers:
-        services.messages.keep_one_tick(due=due <= now)
+        services.messages.keep_one_tick(due=due <= services.now())
 
 
 def run_tick(services: Services, token: str) -> None:
@@ -39,14 +42,5 @@ def run_tick(services: Services, token: str) -> None:
 
 
 def keep_going(services: Services) -> None:
-    """With `catch_up`, make the pending tick due now if it would get anything done."""
-    with services.database.read() as connection:
-        settings, problems = settings_table.read_for_display(connection, SweepSettings)
-        due = sweep_record.next_tick_at(connection)
-    may_hurry = settings.catch_up and not problems and due and due > services.now()
-    if may_hurry and tick.would_progress(services, settings):
-        with services.database.write(Topic.TRANSLATION) as connection:
-            # If a tick has run since we looked, it has done that work.
-            if sweep_record.next_tick_at(connection) == due:
-                sweep_record.update(connection, next_tick_at=services.now())
-    ensure_scheduled(services)
+    """With `catch_up`, make the pending tick due now if it has enough to do."""
+    ensure_scheduled(services, catching_up=True)

@@ -8,7 +8,6 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from datetime import datetime, timedelta
-from itertools import islice
 from typing import Self
 
 from domain.backoff import Cause, Cooldown
@@ -16,7 +15,7 @@ from domain.catalog.item import FieldFilter
 from domain.errors import InputError, ProviderError
 from domain.settings import InvalidSetting, SweepSettings
 from domain.sweep.engine import JUDGE
-from domain.sweep.tick import Conditions, Outcome, Reason
+from domain.sweep.tick import Candidate, Conditions, Outcome, Reason, has_room
 from trueup.app import marking
 from trueup.app.progress import Progress
 from trueup.app.services import Services
@@ -59,7 +58,7 @@ class Drain:
         self._resolved = require(services, settings)
         self._try_afresh()
         self._jobs = self._queue_due()
-        self._prepare({code for each in self._waiting for code in each.languages})
+        self._prepare({language for language, _ in self._waiting})
 
     def __enter__(self) -> Self:
         return self
@@ -74,7 +73,8 @@ class Drain:
         """Translate what is due, and return the gate that stopped it, or `ok`."""
         # Another process may cancel our jobs or make their text stale, so look again at the end.
         for _ in range(ROUNDS):
-            outcome = self._drain(progress)
+            with self._services.database.turn.taken():
+                outcome = self._drain(progress)
             if outcome.reason not in (Reason.OK, Reason.CEILING_REACHED) or not self._queue_due():
                 break
         if self._left_out and outcome.reason is Reason.OK:
@@ -124,16 +124,22 @@ class Drain:
             tracking.track_models(connection, models, services.now(), drafted=resolved.drafted)
         marking.settle(services)
         with services.database.read() as connection:
-            ids = backlog.maybe_due(connection, self._ids, languages)
-            found = items.stream(connection, ids, settings.targets)
+            behind = backlog.maybe_due(connection, self._ids, languages)
+            found = items.stream(connection, behind, settings.targets)
             swept = (
                 item.narrowed(self._wanted)
                 for item in found
                 if item.status_group in settings.status_groups
             )
             due = jobs.without(backlog.due_of(swept, languages), jobs.failed(connection))
-        self._waiting = deque(each for each in due if each.languages)
-        self._unadmitted = sum(len(each.languages) for each in self._waiting)
+        # One language at a time fills each call. The others follow while the texts are still cut.
+        self._waiting = deque(
+            (language, ids)
+            for batch in chunks((each for each in due if each.languages), settings.batch)
+            for language in languages
+            if (ids := [each.resource_id for each in batch if language in each.languages])
+        )
+        self._unadmitted = sum(len(ids) for _, ids in self._waiting)
         return self._unadmitted
 
     def _drain(self, progress: Progress) -> Outcome:
@@ -153,7 +159,7 @@ class Drain:
                 if outcome.reason not in (Reason.OK, Reason.CEILING_REACHED, Reason.COOLING_DOWN):
                     if not ours:
                         return outcome
-                    self._services.sleep(LOOK_EVERY)
+                    self._wait()
                 due += admitted
             elif self._waiting and not ours and not cooldown:
                 self._cancel_unclaimed(ours=False)
@@ -185,10 +191,8 @@ class Drain:
 
     def _has_room(self, in_flight: int) -> bool:
         """Whether more jobs fit. With no job in flight, the gates name why they cannot."""
-        ceiling, wanted = self._settings.max_in_flight, len(self._waiting[0].languages)
-        if self._running:  # filling each slot as it frees would make ever smaller messages
-            wanted = max(wanted, min(self._unadmitted, ceiling // 2))
-        return not in_flight or in_flight + wanted <= ceiling
+        wanted = len(self._waiting[0][1]) if self._running else 1
+        return not in_flight or has_room(self._settings, in_flight, wanted)
 
     def _admit(self) -> tuple[Outcome, Sequence[jobs.Job]]:
         """Make the next jobs. Settings are read afresh, so a change counts in mid-run."""
@@ -197,10 +201,13 @@ class Drain:
         except InvalidSetting as problem:
             return Outcome(Reason.INVALID_SETTINGS, str(problem)), []
         self._settings = stored.in_languages(lambda _: self._settings.targets)
-        window = list(islice(self._waiting, self._settings.batch))
+        language, ids = self._waiting[0] if self._waiting else ("", [])
+        window = [Candidate(id_, (language,)) for id_ in ids]
         outcome, admitted = tick.admit(self._services, self._settings, window, sending=True)
-        for _ in outcome.selected:
-            self._unadmitted -= len(self._waiting.popleft().languages)
+        self._unadmitted -= len(outcome.selected)
+        del ids[: len(outcome.selected)]
+        if outcome.selected and not ids:
+            self._waiting.popleft()
         return outcome, admitted
 
     def _take_due(self, due: Sequence[int]) -> list[jobs.Job]:
@@ -211,11 +218,12 @@ class Drain:
             return claims.take_due(connection, jobs_table, now, jobs_table.c.id.in_(due))
 
     def _wait(self) -> None:
-        if not self._running:
-            self._services.sleep(LOOK_EVERY)
-        done, self._running = wait(
-            self._running, LOOK_WHILE_WORKING.total_seconds(), FIRST_COMPLETED
-        )
+        with self._services.database.turn.given_up():
+            if not self._running:
+                self._services.sleep(LOOK_EVERY)
+            done, self._running = wait(
+                self._running, LOOK_WHILE_WORKING.total_seconds(), FIRST_COMPLETED
+            )
         for future in done:
             future.result()
 

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from domain.catalog.shops import MAIN
 from domain.settings import InvalidSetting, SweepSettings
 from domain.sweep.engine import JUDGE
-from domain.sweep.tick import Candidate, Conditions, Outcome, Reason, choose, gate
+from domain.sweep.tick import Candidate, Conditions, Outcome, Reason, choose, gate, has_room
 from trueup.app import marking
 from trueup.app.services import Services
 from trueup.app.shop import names, watch
@@ -115,7 +115,10 @@ def refusal(services: Services, settings: SweepSettings) -> Outcome | None:
 
 
 def would_progress(services: Services, settings: SweepSettings) -> bool:
-    """Whether an automatic tick would get anything done now. It takes no lock."""
+    """Whether an automatic tick is worth making now. It takes no lock.
+
+    While the ceiling is nearly reached, it is only if it would take a batch, or all that waits.
+    """
     resolved = resolve(services, settings)
     with services.database.read() as connection:
         now = services.now()
@@ -124,8 +127,11 @@ def would_progress(services: Services, settings: SweepSettings) -> bool:
             return False
         if tracking.is_behind(connection, settings, resolved.models):
             return True
-        first = backlog.candidates(connection, settings, found.languages(settings), now, most=1)
-        return choose(settings, found, first).enqueued > 0
+        languages = found.languages(settings)
+        is_roomy = has_room(settings, found.in_flight, settings.batch * len(languages))
+        most = 1 if is_roomy else settings.batch
+        waiting = backlog.candidates(connection, settings, languages, now, most)
+        return 0 < len(choose(settings, found, waiting).selected) == len(waiting)
 
 
 def read_settings(services: Services) -> SweepSettings:

@@ -7,7 +7,7 @@ from functools import cached_property
 from hashlib import blake2b
 from itertools import chain
 
-from sqlalchemy import Connection, literal_column, select
+from sqlalchemy import Connection, exists, literal_column, select
 
 from domain.catalog.item import TITLE_CONTEXT
 from domain.sweep.engine import Segment, Target
@@ -67,9 +67,9 @@ class Memory:
                     del keys[key]
         return list(keys.values())
 
-    def is_claimed(self, connection: Connection, segment: Segment) -> bool:
-        found = connection.execute(_CLAIMS, {"keys": [self._key(segment)]}).first()
-        return bool(found and found.token)
+    def is_claimed(self, connection: Connection, segment: Segment, now: datetime) -> bool:
+        its = memory.c.key == self._key(segment), memory.c.token == jobs.c.token
+        return bool(connection.scalar(select(exists().where(*its, claims.is_leased(jobs, now)))))
 
     def claim(self, connection: Connection, segments: Iterable[Segment], token: str) -> None:
         upsert(connection, memory, [{"key": key, "token": token} for key in self._keys(segments)])

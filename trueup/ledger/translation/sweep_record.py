@@ -12,6 +12,7 @@ from trueup.ledger.translation.tables import sweep
 # Built once, since every tick runs them.
 READ = select(sweep)
 UPDATE = sweep.update()
+_NEXT_TICK = select(sweep.c.next_tick_at)
 
 
 def read(connection: Connection) -> Row[Any]:
@@ -23,7 +24,15 @@ def update(connection: Connection, **values: object) -> None:
 
 
 def next_tick_at(connection: Connection) -> datetime | None:
-    due: datetime | None = read(connection).next_tick_at
+    due: datetime | None = connection.scalar(_NEXT_TICK)
+    return due
+
+
+def move_tick(connection: Connection, was: datetime | None, due: datetime) -> datetime:
+    """Move the next tick, unless it is no longer when it `was`. Return when it is due now."""
+    if (found := next_tick_at(connection)) and found != was:
+        return found
+    update(connection, next_tick_at=due)
     return due
 
 

@@ -7,6 +7,7 @@ from domain.errors import InputError
 from tests.sweep_world import World, product
 from trueup.app import settings
 from trueup.app.sweep import chain, tick
+from trueup.ledger.translation import jobs
 
 
 @pytest.fixture
@@ -126,6 +127,29 @@ def test_catch_up_fills_the_ceiling_one_batch_a_tick_and_then_rests(sweep):
     sweep.store(*map(product, "abcd"))
     assert [watch(sweep) for _ in range(4)] == [1, 1, 0, 0]
     assert len(sweep.jobs()) == 4
+
+
+def free(sweep, count):
+    with sweep.write() as connection:
+        jobs.cancel(connection, sorted(jobs.unfinished(connection))[:count])
+
+
+def test_catch_up_waits_for_room_so_that_calls_do_not_dwindle(sweep):
+    sweep.set(batch=8, max_in_flight=16)
+    sweep.store(*(product(f"p{n}") for n in range(20)))
+    assert (watch(sweep), len(sweep.jobs())) == (1, 16)
+    free(sweep, 3)
+    assert watch(sweep) == 0
+    free(sweep, 1)
+    assert (watch(sweep), len(sweep.jobs())) == (1, 16)
+
+
+def test_a_lone_edit_takes_the_last_free_slots_at_once(sweep):
+    sweep.set(max_in_flight=16)
+    sweep.store(*map(product, "abcdefg"))
+    assert watch(sweep) == 1
+    sweep.store(product("h"))
+    assert (watch(sweep), len(sweep.jobs())) == (1, 16)
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,10 @@ from domain.glossary.terms import Term
 from domain.sweep.engine import Segment
 from tests.corrected_shop import approve
 from tests.sweep_world import product
+from trueup.app.progress import unwatched
 from trueup.app.review import selection
 from trueup.app.sweep import jobs as translation_jobs
+from trueup.app.sweep.drain import Drain
 from trueup.app.sweep.engine import assignment
 from trueup.app.sweep.estimate import estimate
 from trueup.ledger import claims, cooldowns
@@ -90,6 +92,26 @@ def test_a_source_that_changes_during_the_call_is_not_stored_as_fresh(german):
     assert german.entry("a").state == "missing"
     german.sweep()
     assert shown(german.entry("a")) == ("fresh", "DE: Steel bottle, 750 ml")
+
+
+def test_a_field_that_is_added_during_the_call_stays_due_though_the_same_reading_returns(german):
+    def add_a_description():
+        german.clock.advance(seconds=1)
+        german.store(product("a", description="<p>Warm.</p>"))
+        german.store(product("a"))
+
+    german.store(product("a"))
+    during_the_first_call(german, add_a_description)
+    german.sweep()
+    german.sweep()
+    assert shown(german.entry("a", field="description")) == ("fresh", "<p>DE: Warm.</p>")
+
+
+def test_a_run_in_many_languages_fills_its_calls(sweep):
+    sweep.set(languages=["de", "fr", "it", "es", "nl"], batch=10, max_in_flight=20)
+    with Drain(sweep.services, sweep.settings, sweep.store(*many(20))) as drain:
+        drain.run(unwatched)
+    assert [len(request["text"]) for request in sweep.deepl.requests] == [10] * 10
 
 
 def test_a_worker_whose_job_was_taken_over_writes_nothing(german):
