@@ -70,11 +70,13 @@ class Shopify(HasChecksums, HasHandles, HasMetafields):
         return {key for key in keys if gid_of(key) not in present}
 
     def read(self, kind: Kind, keys: Sequence[str], languages: Sequence[str]) -> list[Resource]:
-        return [
-            each
+        found = {
+            each.key: each
             for listing, its in self.by_list(kind, keys).items()
             for each in resources.read(self._client, listing, its, languages, self._namespaces)
-        ]
+        }
+        # Writes follow this order, which decides what a full theme has room for.
+        return [found[key] for key in keys if key in found]
 
     def write(self, writes: Sequence[Write]) -> list[Written]:
         return list(writer.write(self._client, writes))
