@@ -56,7 +56,9 @@ def test_compose_mounts_the_dashboards_where_provisioning_looks_for_them():
 
 def test_every_query_returns_data_from_a_prometheus_that_scrapes_the_demo(install, tmp_path):
     port = free_port()
-    install.start("trueup", "demo", "--port", port, "--home", tmp_path / "demo", HF_HUB_OFFLINE="1")
+    home = str(tmp_path / "demo")
+    no_model = {"HF_HUB_OFFLINE": "1", "HF_HOME": home, "XDG_CACHE_HOME": home}
+    install.start("trueup", "demo", "--port", port, "--home", home, **no_model)
     eventually(lambda: fetched(port)["trueup_workers"], 120, ignoring=Exception)
     with prometheus(tmp_path, port) as query:
         eventually(lambda: query("count_over_time(trueup_sweep_last_reason[1m]) > 2"))
