@@ -56,6 +56,7 @@ class Services:
         self.stopping = Event()
         self._named_shops: dict[str, Shop | None] = {}
         self.has_ticked = False
+        self.ticks: set[str] = set()  # the tokens of those that this process is running
         self.characters_sent = 0  # to the engine, by this process
         self.marking = Lock()  # held by the thread that works off what changes owe
         # How a command shows that work while it waits. A service has None, and never waits.

@@ -2,30 +2,40 @@
 
 import json
 from collections import defaultdict
+from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
 from trueup.ledger.tables import counters
-from trueup.ledger.upsert import upsert
+from trueup.ledger.upsert import upsert_rows
 
 Labels = frozenset[tuple[str, str]]
 DURATION_BUCKETS = (0.1, 0.5, 1, 5, 15, 60, 300, 900, 3600, 10800)
 
 
+class Count(NamedTuple):
+    name: str
+    labels: str  # JSON
+    value: float
+
+
+def count(name: str, amount: float = 1, /, **labels: str) -> Count:
+    return Count(name, json.dumps(labels, sort_keys=True), amount)
+
+
 def add(connection: Connection, name: str, amount: float = 1, /, **labels: str) -> None:
-    if amount:
-        upsert(connection, counters, [_row(name, amount, **labels)], add=True)
+    add_all(connection, count(name, amount, **labels))
+
+
+def add_all(connection: Connection, *counts: Count) -> None:
+    upsert_rows(connection, counters, Count._fields, [it for it in counts if it.value], add=True)
 
 
 def observe(connection: Connection, name: str, seconds: float, times: int = 1) -> None:
     """Count a duration in the one bucket that it falls in, and add it to the sum."""
     bound = next((bound for bound in DURATION_BUCKETS if seconds <= bound), "+Inf")
-    rows = [_row(f"{name}_bucket", times, le=str(bound)), _row(f"{name}_sum", seconds * times)]
-    upsert(connection, counters, rows, add=True)
-
-
-def _row(name: str, amount: float, /, **labels: str) -> dict[str, object]:
-    return {"name": name, "labels": json.dumps(labels, sort_keys=True), "value": amount}
+    bucket = count(f"{name}_bucket", times, le=str(bound))
+    add_all(connection, bucket, count(f"{name}_sum", seconds * times))
 
 
 def totals(connection: Connection) -> dict[str, dict[Labels, float]]:

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from enum import StrEnum
 from functools import cached_property
+from math import inf
 from pathlib import Path
 from threading import Lock
+from time import monotonic
 from typing import Any
 
 from sqlalchemy import (
@@ -18,13 +20,15 @@ from sqlalchemy import (
     inspect,
     make_url,
 )
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.exc import ArgumentError, DisconnectionError
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from domain.errors import InputError
 from trueup.ledger.turn import Turn
 
 SQLITE_BUSY_SECONDS = 60
 CONNECT_SECONDS = 5
+IDLE_SECONDS = 0.1
 # PostgreSQL cuts off a holder that falls silent, so that a frozen worker stops nobody for long.
 LOCK = """
     BEGIN; SELECT set_config('idle_in_transaction_session_timeout', '20s', true)
@@ -44,6 +48,7 @@ class Topic(StrEnum):
     """What a write is about. Writes about one topic happen one after another."""
 
     TRANSLATION = "translation"
+    SCHEDULE = "schedule"  # when the next tick is due. Others move it too, so compare and set
     SPEND = "spend"
     SERVICE = "service"
 
@@ -140,7 +145,10 @@ def _engine(url: URL) -> Engine:
         # As on SQLite, only `write` and `snapshot` begin a transaction. Ending each read with a
         # rollback would cost two round trips, and make psycopg drop its prepared statements.
         shared["isolation_level"] = "AUTOCOMMIT"
-        return create_engine(url, pool_pre_ping=True, connect_args=timeout, **shared)
+        engine = create_engine(url, connect_args=timeout, **shared)
+        event.listen(engine, "checkin", lambda _, record: record.info.update(used=monotonic()))
+        event.listen(engine, "checkout", _ping_if_idle)
+        return engine
     folder = Path(str(url.database)).parent
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -151,6 +159,15 @@ def _engine(url: URL) -> Engine:
     engine = create_engine(url, connect_args={"timeout": SQLITE_BUSY_SECONDS}, **shared)
     event.listen(engine, "connect", _configure_sqlite)
     return engine
+
+
+def _ping_if_idle(connection: Any, record: ConnectionPoolEntry, _proxy: object) -> None:
+    """Replace a connection that has dropped. `pool_pre_ping` would slow every busy one too."""
+    if monotonic() - record.info.get("used", inf) > IDLE_SECONDS:
+        try:
+            connection.execute("SELECT 1")
+        except connection.Error as error:
+            raise DisconnectionError from error
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:

@@ -130,8 +130,11 @@ class Calls:
     def note_answered(self, connection: Connection, answers: Answers) -> None:
         name, sent = self.engine.name, characters(list(answers))
         cooldowns.note_success(connection, name, self.services.now())
-        counters.add(connection, "provider_calls", provider=name, result="ok")
-        counters.add(connection, "translation_characters", sent, engine=name, origin="engine")
+        counters.add_all(
+            connection,
+            counters.count("provider_calls", provider=name, result="ok"),
+            counters.count("translation_characters", sent, engine=name, origin="engine"),
+        )
         self.services.characters_sent += sent
         self._sleeps = 0
 

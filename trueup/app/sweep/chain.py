@@ -27,20 +27,24 @@ def ensure_scheduled(services: Services, *, catching_up: bool = False) -> None:
     elif due > now + settings.interval + SKEW:  # set by a clock that ran ahead
         due = now + settings.interval
     if due != stored:
-        with services.database.write(Topic.TRANSLATION) as connection:
-            # If a tick has run since we looked, it has done that work.
-            due = sweep_record.move_tick(connection, stored, due)
+        with services.database.write(Topic.SCHEDULE) as connection:
+            if not sweep_record.move_tick(connection, stored, due):
+                return  # whoever has moved it since we looked sees to it
     if services.messages.reach_workers:
         services.messages.keep_one_tick(due=due <= services.now())
 
 
 def run_tick(services: Services, token: str) -> None:
     """Run the pending tick. If it found work, see at once whether there is more."""
-    outcome = tick.scheduled_tick(services, token)
+    services.ticks.add(token)
+    try:
+        outcome = tick.scheduled_tick(services, token)
+    finally:
+        services.ticks.discard(token)
     if outcome and outcome.enqueued:
         keep_going(services)
 
 
 def keep_going(services: Services) -> None:
     """With `catch_up`, make the pending tick due now if it has enough to do."""
-    ensure_scheduled(services, catching_up=True)
+    ensure_scheduled(services, catching_up=not services.ticks)  # a running one takes that work

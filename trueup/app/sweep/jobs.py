@@ -132,7 +132,7 @@ def _store(connection: Connection, held: Sequence[Job], done: Work, now: datetim
                 if isinstance(result, Answered) and name in item.sources:
                     fields.apply(item, language, name, result)
     if done.results and not done.translator.judge:
-        sweep_record.update(connection, unjudged=True)
+        sweep_record.note_unjudged(connection)
     _settle(connection, held, done, now)
     engine, characters = done.translator.engine.name, done.asking.remembered_characters
     counters.add(connection, "translation_characters", characters, engine=engine, origin="memory")

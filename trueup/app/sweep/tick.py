@@ -30,7 +30,7 @@ def scheduled_tick(services: Services, token: str) -> Outcome | None:
     """
     if not services.messages.take_tick(token):
         return None
-    with services.database.write(Topic.TRANSLATION) as connection:
+    with services.database.write(Topic.SCHEDULE) as connection:
         now = services.now()
         settings, _ = settings_table.read_for_display(connection, SweepSettings)
         if not sweep_record.schedule_successor(connection, now + settings.interval, now):
@@ -82,9 +82,10 @@ def admit(
     resolved = resolve(services, settings)
     with services.database.write(Topic.TRANSLATION) as connection:
         now = services.now()
-        if chosen is None:
+        is_behind = chosen is None and tracking.is_behind(connection, settings, resolved.models)
+        if is_behind:
             tracking.track_settings(connection, settings, now)
-        else:
+        elif chosen is not None:
             tracking.track_source(connection, settings, now)
         if resolved.engine and not resolved.judge and cooldowns.latest(connection, JUDGE):
             cooldowns.end(connection, JUDGE)  # it was taken away, so nothing waits for it
@@ -92,8 +93,9 @@ def admit(
         found = _conditions(connection, settings, resolved, now)
         outcome = gate(settings, found, automatic=automatic)
         if outcome is None:
-            if chosen is None:
+            if is_behind:
                 tracking.track_models(connection, resolved.models, now, drafted=resolved.drafted)
+            if chosen is None:
                 languages = found.languages(settings)
                 candidates = backlog.candidates(
                     connection, settings, languages, now, settings.batch

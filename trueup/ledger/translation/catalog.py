@@ -16,7 +16,7 @@ from domain.field.states import Translation
 from domain.field.wordings import Change, Via
 from trueup.ledger.chunks import among, chunks
 from trueup.ledger.people import launches
-from trueup.ledger.translation import glossary, items, jobs, sentence_index, status
+from trueup.ledger.translation import glossary, items, jobs, sentence_index, status, terms
 from trueup.ledger.translation.editing import editing
 from trueup.ledger.translation.tables import deleted_resources, resources, sources
 from trueup.ledger.upsert import upsert, upsert_rows
@@ -192,7 +192,7 @@ def _write_sources(connection: Connection, rewritten: Sequence[Item], now: datet
     connection.execute(sources.delete().where(sources.c.resource_id.in_(ids)))
     connection.execute(resources.update().where(resources.c.id.in_(ids)).values(changed_at=now))
     sentence_index.remove(connection, ids)
-    sentence_index.add(connection, rewritten)
+    sentence_index.add(connection, rewritten, terms.glossaries(connection))
     jobs.forgive(connection, ids)  # a changed source deserves a new try at once
     names = ("resource_id", "position", "fingerprint", *SourceText.__struct_fields__)
     rows = [

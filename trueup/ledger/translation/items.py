@@ -137,7 +137,7 @@ def save(
         values = {id_: _values(new) for id_, new in {id(it): it for it in changed.values()}.items()}
         rows = [place + values[id(new)] for place, new in changed.items()]
         upsert_rows(connection, translations, ("resource_id", "language", "field", *STORED), rows)
-        sentence_index.add(connection, fields.items)
+        sentence_index.add(connection, fields.items, fields.glossaries)
         pairs = ((place[1], old, changed[place]) for place, old in fields.originals.items())
         sentence_index.count_pinned(connection, pairs)
     status_rows.refresh(connection, fields.items, now, languages)

@@ -1,7 +1,7 @@
 """Which resources hold each sentence. It covers those that have a translation."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import repeat
 
 from sqlalchemy import ColumnElement, Connection, func, select
@@ -9,8 +9,8 @@ from sqlalchemy import ColumnElement, Connection, func, select
 from domain.catalog.item import Item
 from domain.field.cut_field import Unit, cut_field
 from domain.field.states import Translation
+from domain.glossary.terms import Glossary
 from trueup.ledger.chunks import among, chunks
-from trueup.ledger.translation import terms
 from trueup.ledger.translation.tables import pinned_sentences, sentence_uses, sentences
 from trueup.ledger.upsert import upsert, upsert_rows
 
@@ -18,14 +18,13 @@ uses = sentence_uses.c
 _INDEXED = select(uses.resource_id).where(among(uses.resource_id, "ids")).distinct()
 
 
-def add(connection: Connection, items: Sequence[Item]) -> None:
+def add(connection: Connection, items: Sequence[Item], glossaries: Mapping[str, Glossary]) -> None:
     """Index those of the items that have a translation, and are not indexed yet."""
     wanted = {item.id: item for item in items if item.translations}
     for id_ in connection.scalars(_INDEXED, {"ids": list(wanted)}) if wanted else ():
         del wanted[id_]
     if not wanted:
         return
-    glossaries = terms.glossaries(connection)
     found: dict[int, Unit] = {}
     reach: Counter[int] = Counter()
     held: list[tuple[int, int, int]] = []

@@ -3,16 +3,20 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, bindparam, select
 
 from domain.sweep.tick import Outcome
 from trueup.ledger import counters
+from trueup.ledger.tables import Moment
 from trueup.ledger.translation.tables import sweep
 
 # Built once, since every tick runs them.
 READ = select(sweep)
 UPDATE = sweep.update()
 _NEXT_TICK = select(sweep.c.next_tick_at)
+_MOVE_TICK = UPDATE.where(sweep.c.next_tick_at.is_not_distinct_from(bindparam("was", type_=Moment)))
+_MOVE_DUE_TICK = UPDATE.where(sweep.c.next_tick_at <= bindparam("now"))
+_NOTE_UNJUDGED = UPDATE.where(~sweep.c.unjudged).values(unjudged=True)
 
 
 def read(connection: Connection) -> Row[Any]:
@@ -28,12 +32,9 @@ def next_tick_at(connection: Connection) -> datetime | None:
     return due
 
 
-def move_tick(connection: Connection, was: datetime | None, due: datetime) -> datetime:
-    """Move the next tick, unless it is no longer when it `was`. Return when it is due now."""
-    if (found := next_tick_at(connection)) and found != was:
-        return found
-    update(connection, next_tick_at=due)
-    return due
+def move_tick(connection: Connection, was: datetime | None, due: datetime) -> bool:
+    """Move the next tick, unless it is no longer due when it `was`."""
+    return connection.execute(_MOVE_TICK, {"was": was, "next_tick_at": due}).rowcount == 1
 
 
 def last_run(connection: Connection) -> dict[str, Any] | None:
@@ -49,8 +50,11 @@ def reschedule(connection: Connection, due: datetime, now: datetime) -> None:
 
 def schedule_successor(connection: Connection, due: datetime, now: datetime) -> bool:
     """Set the next due time. Return False if no tick was due, so the caller must not run one."""
-    moved = sweep.update().where(sweep.c.next_tick_at <= now).values(next_tick_at=due)
-    return connection.execute(moved).rowcount == 1
+    return connection.execute(_MOVE_DUE_TICK, {"now": now, "next_tick_at": due}).rowcount == 1
+
+
+def note_unjudged(connection: Connection) -> None:
+    connection.execute(_NOTE_UNJUDGED)
 
 
 def set_recheck(connection: Connection, language: str, *, wanted: bool) -> None:

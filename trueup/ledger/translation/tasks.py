@@ -165,10 +165,9 @@ class NewTerms(Task):
 
     def mark(self, connection: Connection, fields: Fields) -> None:
         fields.apply_to_all(Refreshed(), fields.items)
-        sentence_index.remove(
-            connection, [it.id for it in fields.items]
-        )  # a name can end a sentence
-        sentence_index.add(connection, fields.items)
+        # A name can end a sentence.
+        sentence_index.remove(connection, [it.id for it in fields.items])
+        sentence_index.add(connection, fields.items, fields.glossaries)
 
 
 class Reworded(InOneLanguage):

@@ -14,8 +14,8 @@ from trueup.ledger.translation.tasks import NewModel, NewParent, NewSourceLangua
 
 def is_behind(connection: Connection, settings: SweepSettings, models: Mapping[str, str]) -> bool:
     record = sweep_record.read(connection)
-    tracked = set(record.languages), record.source_language, record.skip_fields
-    wanted = set(settings.targets), settings.source_language, "\n".join(settings.skip_fields)
+    tracked = record.languages, record.source_language, record.skip_fields
+    wanted = list(settings.targets), settings.source_language, "\n".join(settings.skip_fields)
     has_models = models.items() <= record.engines.items()
     has_rest = (record.shops, record.inherit) == (_differences(settings), settings.inherit)
     return tracked != wanted or not (has_rest and has_models)

@@ -1,0 +1,10 @@
+"""A lock for the time of the next tick, so that moving it waits for no job."""
+
+from alembic import op
+
+revision = "0040"
+down_revision = "0039"
+
+
+def upgrade() -> None:
+    op.execute("INSERT INTO locks VALUES ('schedule')")
