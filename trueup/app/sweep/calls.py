@@ -132,8 +132,8 @@ class Calls:
         cooldowns.note_success(connection, name, self.services.now())
         counters.add_all(
             connection,
-            counters.count("provider_calls", provider=name, result="ok"),
-            counters.count("translation_characters", sent, engine=name, origin="engine"),
+            counters.increment("provider_calls", provider=name, result="ok"),
+            counters.increment("translation_characters", sent, engine=name, origin="engine"),
         )
         self.services.characters_sent += sent
         self._sleeps = 0

@@ -135,7 +135,7 @@ class Drain:
         # One language at a time fills each call. The others follow while the texts are still cut.
         self._waiting = deque(
             (language, ids)
-            for batch in chunks((each for each in due if each.languages), settings.batch)
+            for batch in chunks((each for each in due if each.languages), max(settings.batch, 1))
             for language in languages
             if (ids := [each.resource_id for each in batch if language in each.languages])
         )
