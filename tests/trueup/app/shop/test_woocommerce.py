@@ -218,6 +218,12 @@ def test_every_form_of_a_name_is_there_for_the_first_visitor_and_follows_a_corre
     assert owner.page("Cream, Cook&#039;s red") == "Creme, DE: Cook's red"
 
 
+def test_a_list_that_repeats_a_value_is_translated_as_the_page_shows_it(world, owner):
+    owner.add(1, "Coat", Colour=["Red", "Blue", "Red"])
+    world.settle()
+    assert owner.page("Red, Blue, Red") == "DE: Red, DE: Blue, DE: Red"
+
+
 def test_a_name_saved_in_translatepress_reaches_its_other_forms_once_publishing_is_on(world, owner):
     owner.add(1, "Men's coat", Colour=["Cream", "Red"])
     world.settle()

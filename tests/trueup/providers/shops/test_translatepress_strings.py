@@ -2,6 +2,7 @@ import pytest
 
 from domain.errors import InputError, Refused
 from trueup.providers.shops.woocommerce.site import Site
+from trueup.providers.shops.woocommerce.site_strings import is_prose
 from trueup.providers.shops.woocommerce.strings import paired, strings
 
 
@@ -48,3 +49,9 @@ def test_a_language_finds_its_locale():
     assert list(found) == ["de_DE", "de_AT", "ja", "pt_BR", "zh_TW", "nl_NL_formal"]
     with pytest.raises(InputError, match="zh_CN and zh_TW"):
         site.locale("zh")
+
+
+def test_text_in_a_target_language_is_no_source_even_if_the_two_are_alike():
+    text = "Barang yang sudah dibeli tidak bisa dikembalikan karena kebijakan toko kami"
+    assert is_prose(text, Site("wp_", "id_ID", ("ms_MY",)))
+    assert not is_prose(text, Site("wp_", "ms_MY", ("id_ID",)))

@@ -5,7 +5,7 @@ import html
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -60,6 +60,11 @@ class _Product(Struct):
     images: list[_Image] = []
 
 
+class Showing(NamedTuple):
+    resource: Resource
+    lists: Sequence[Sequence[str]] = ()  # the values of each attribute, as markup
+
+
 class Rest(Client):
     """It only ever sends GET."""
 
@@ -87,11 +92,11 @@ class Rest(Client):
     def check(self) -> None:
         self._get("/wc/v3/products", _Product, [0])
 
-    def resources(self, listing: ShopList, ids: Sequence[int]) -> list[Resource]:
+    def resources(self, listing: ShopList, ids: Sequence[int]) -> list[Showing]:
         name, is_products = bare(listing.name), listing.kind is Kind.PRODUCT
         if listing.kind is Kind.CATEGORY:
             terms = self._get(f"/wc/v3/products/{name}", _Named, ids)
-            return [_term(listing, term) for term in terms]
+            return [Showing(_term(listing, term)) for term in terms]
         # Only WordPress's own route applies the typography that TranslatePress then looks up.
         route, statuses = f"/wp/v2/{'product' if is_products else name}", ",".join(STATUSES)
         try:
@@ -101,7 +106,7 @@ class Rest(Client):
                 raise
             raise Denied(f"WordPress does not let {self._user_name} read {route}") from None
         if not is_products:
-            return [_post(listing, post, [_body(post.content)]) for post in posts]
+            return [Showing(_post(listing, post, [_body(post.content)])) for post in posts]
         products = {each.id: each for each in self._get("/wc/v3/products", _Product, ids)}
         return [_product(listing, it, products[it.id]) for it in posts if it.id in products]
 
@@ -144,7 +149,7 @@ def _body(content: _Text) -> SourceText:
     return SourceText("description", "\n".join(f"<p>{it}</p>" for it in paragraphs), Format.HTML)
 
 
-def _product(listing: ShopList, post: _Post, product: _Product) -> Resource:
+def _product(listing: ShopList, post: _Post, product: _Product) -> Showing:
     # For an empty excerpt WordPress makes one up, which the product's page does not show.
     texts = [
         SourceText(field, text.rendered.strip() if text and text.raw else "", Format.HTML)
@@ -153,7 +158,7 @@ def _product(listing: ShopList, post: _Post, product: _Product) -> Resource:
     for each in product.attributes:
         values = map(html.unescape, each.options)
         texts += map(_escaped, option_texts(html.unescape(each.name), values))
-    return dataclasses.replace(
+    resource = dataclasses.replace(
         _post(listing, post, texts),
         vendor="".join(_names(product.brands[:1])),
         category="".join(_names(product.categories[:1])),
@@ -161,6 +166,8 @@ def _product(listing: ShopList, post: _Post, product: _Product) -> Resource:
         tags=_names(product.tags),
         picture=product.images[0].src if product.images else "",
     )
+    lists = [[escaped(html.unescape(it)) for it in each.options] for each in product.attributes]
+    return Showing(resource, lists)
 
 
 def _escaped(source: SourceText) -> SourceText:

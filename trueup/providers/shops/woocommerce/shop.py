@@ -8,7 +8,7 @@ from itertools import chain
 
 from sqlalchemy import TableClause, false, select
 
-from domain.catalog.resources import Kind, Origin, Resource, fingerprint
+from domain.catalog.resources import Kind, Origin, Resource, SourceText, fingerprint
 from domain.catalog.shops import MAIN
 from domain.errors import InputError, Refused
 from domain.settings import SweepSettings
@@ -24,11 +24,13 @@ from domain.shop.interface import (
 from trueup.providers.registry import Variables
 from trueup.providers.shops.sql.database import ShopDatabase
 from trueup.providers.shops.woocommerce.dictionary import BlockIndex, Dictionary
-from trueup.providers.shops.woocommerce.rest import Rest
+from trueup.providers.shops.woocommerce.rest import Rest, Showing
 from trueup.providers.shops.woocommerce.site import LISTINGS, POST_TYPES, VARIABLE, Site, id_of
 from trueup.providers.shops.woocommerce.site_strings import SiteStrings
 from trueup.providers.shops.woocommerce.tables import SiteTables
-from trueup.providers.shops.woocommerce.variants import FieldVariants, markup_of, variants_in
+from trueup.providers.shops.woocommerce.variants import Variant, markup_of, variants_of
+
+FieldVariants = dict[tuple[str, SourceText], list[Variant]]  # by a resource's key and a field
 
 
 class WooCommerce(SharesStrings):
@@ -83,7 +85,7 @@ class WooCommerce(SharesStrings):
 
     def read(self, kind: Kind, keys: Sequence[str], languages: Sequence[str]) -> list[Resource]:
         found, held = self._sources(kind, keys), defaultdict(list)
-        variants, lagging = variants_in(found), []
+        variants, lagging = _variants(found), []
         with self._opened() as tables:
             for language, dictionary in self._dictionaries(tables, languages, variants).items():
                 for (key, source), its in variants.items():
@@ -94,12 +96,12 @@ class WooCommerce(SharesStrings):
                     if shown and not shown.by_machine and dictionary.lags(its):
                         lagging.append(Write(kind, key, language, source, shown.text, shown.text))
         self.lagging = lagging
-        return [replace(each, translations=tuple(held[each.key])) for each in found]
+        return [replace(each, translations=tuple(held[each.key])) for each, _ in found]
 
     def write(self, writes: Sequence[Write]) -> list[Written]:
         found = self._sources(writes[0].kind, list({write.key for write in writes}))
-        current = {(each.key, text) for each in found for text in each.texts}
-        variants, languages = variants_in(found), {write.language for write in writes}
+        current = {(each.key, text) for each, _ in found for text in each.texts}
+        variants, languages = _variants(found), {write.language for write in writes}
         with self._opened() as tables:
             dictionaries = self._dictionaries(tables, languages, variants)
             written = [
@@ -131,13 +133,13 @@ class WooCommerce(SharesStrings):
             return [str(error)]
         return []
 
-    def _sources(self, kind: Kind, keys: Sequence[str]) -> list[Resource]:
-        found: list[Resource] = []
+    def _sources(self, kind: Kind, keys: Sequence[str]) -> list[Showing]:
+        found: list[Showing] = []
         for listing, its in self.by_list(kind, keys).items():
             ids = list(map(id_of, its))
             if kind is Kind.SHOP:
                 with self._opened() as tables:
-                    return list(self._strings.read(tables, listing, ids))
+                    return list(map(Showing, self._strings.read(tables, listing, ids)))
             for start in range(0, len(ids), self.batch):
                 found += self._rest.resources(listing, ids[start : start + self.batch])
         return found
@@ -155,6 +157,15 @@ class WooCommerce(SharesStrings):
         with self._database.transaction() as connection:
             self._site = self._site or Site.find(connection, self._variables)
             yield SiteTables(connection, self._site)
+
+
+def _variants(found: Sequence[Showing]) -> FieldVariants:
+    return {
+        (resource.key, source): variants_of(resource.kind, source, lists)
+        for resource, lists in found
+        for source in resource.texts
+        if source.text.strip()
+    }
 
 
 def _write(write: Write, variants: FieldVariants, dictionary: Dictionary) -> Written:

@@ -13,7 +13,6 @@ from sqlalchemy import Select, func, or_, select
 
 from domain.catalog.resources import Resource
 from domain.shop.interface import EVERY_FIELD, ShopList
-from trueup.providers.files.language import lead
 from trueup.providers.shops.woocommerce.rest import source_text
 from trueup.providers.shops.woocommerce.site import Site
 from trueup.providers.shops.woocommerce.strings import bare_words, words
@@ -104,5 +103,8 @@ def is_prose(text: str, site: Site) -> bool:
     real = " ".join(word for word in text.split() if not _NOT_A_WORD.search(word))
     if _CODE.search(text) or not re.search(r"[^\W\d_]{2}", real):
         return False
-    own, *others = (each.split("_")[0] for each in (site.default_locale, *site.locales))
-    return all(lead(real, other, own) <= _MARGIN for other in others)
+    import py3langid  # only now, since it is slow to load
+
+    scores = dict(py3langid.rank(real))
+    own, *others = (scores.get(each.split("_")[0]) for each in (site.default_locale, *site.locales))
+    return own is None or all(other is None or other - own <= _MARGIN for other in others)

@@ -7,10 +7,9 @@ slash in the breadcrumb. A variant takes its translation from the name's, at no 
 import html
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import groupby
 from typing import NamedTuple
 
-from domain.catalog.resources import Kind, Resource, SourceText
+from domain.catalog.resources import Kind, SourceText
 from trueup.providers.files.products import OPTION, OPTION_CONTEXT
 from trueup.providers.shops.woocommerce import strings
 
@@ -46,20 +45,9 @@ def markup_of(source: SourceText) -> str:
     return source.reference or source.text
 
 
-FieldVariants = dict[tuple[str, SourceText], list[Variant]]  # by a resource's key and a field
-
-
-def variants_in(found: Iterable[Resource]) -> FieldVariants:
-    return {
-        (resource.key, source): _variants_of(resource, source)
-        for resource in found
-        for source in resource.texts
-        if source.text.strip()
-    }
-
-
-def _variants_of(resource: Resource, source: SourceText) -> list[Variant]:
-    if resource.kind is Kind.SHOP or source.field == "description":
+def variants_of(kind: Kind, source: SourceText, lists: Iterable[Sequence[str]]) -> list[Variant]:
+    """`lists` are the values of each of a product's attributes, which its page joins."""
+    if kind is Kind.SHOP or source.field == "description":
         return []
     markup = markup_of(source)
     # A block has no variants, since TranslatePress recognises it by its decoded words.
@@ -73,9 +61,7 @@ def _variants_of(resource: Resource, source: SourceText) -> list[Variant]:
         found.append(Variant(BREADCRUMB + markup, names, before=BREADCRUMB))
     elif source.context == OPTION_CONTEXT and names:
         found += (Variant(f"{form}:", names, after=":") for form in _spellings(markup))
-    elif source.field.startswith(OPTION):  # the page joins an attribute's values
-        attributes = groupby(resource.texts, lambda text: text.context)
-        lists = (list(map(markup_of, values)) for context, values in attributes if context)
+    elif source.field.startswith(OPTION):
         found += (Variant(", ".join(its), its) for its in lists if markup in its and len(its) > 1)
     return found
 
