@@ -15,7 +15,7 @@ test: .venv/requirements-dev.txt
 
 # More processes than cores, since many tests wait for a server.
 pytest: .venv/requirements-dev.txt
-	$(BIN)/pytest --numprocesses 3 --dist worksteal
+	$(BIN)/pytest --numprocesses 4 --dist worksteal
 
 quick: .venv/requirements-dev.txt
 	QUICK=1 $(BIN)/pytest --numprocesses 2 --dist worksteal -m "not slow" -r fE

@@ -4,7 +4,7 @@ import subprocess
 import sys
 import time
 
-from benchmarks.catalog import ROOT, write_csv
+from benchmarks.catalog import LANGUAGES, ROOT, write_csv
 from benchmarks.measure import production, verdict
 from tests.servers import eventually
 from tests.simulated.deepl import MOST_TEXTS
@@ -19,10 +19,10 @@ PATIENCE_SECONDS = 120
 
 
 class Run:
-    def __init__(self, install, products, workers=1, threads=8, **values):
+    def __init__(self, install, products, workers=1, threads=8, languages="de", **values):
         self.install, self.database = install, Database(install.environment.database_url)
         self._set(daily_characters=10**9, sweep_enabled=False, **values)
-        install.run("settings", "languages=de")
+        install.run("settings", f"languages={languages}")
         install.run("import", write_csv(install.folder / "catalog.csv", products))
         self.workers = [install.start_worker(threads) for _ in range(workers)]
         eventually(lambda: self._read(heartbeats.alive) == workers)
@@ -74,6 +74,16 @@ def under_a_rate_limit():
     verdict(f"{rates}: {ours / plain:.1f}x", "5x", ours >= 5 * plain)
 
 
+def in_three_languages():
+    """Each product takes three slots, so the calls shrink if slots are filled one by one."""
+    with production() as (install, deepl):
+        deepl.latency = 0.5
+        seconds = Run(install, 1_000, languages=",".join(LANGUAGES)).seconds_to_drain()
+        calls, texts = len(deepl.requests), len(deepl.texts)
+    full = f"{calls} calls, {texts / calls / MOST_TEXTS:.0%} full"
+    print(f"1,000 products in three languages at 0.5 s a call: {seconds:.0f} s, {full}")
+
+
 def in_numbers():
     seconds = {}
     for workers in (1, 4):
@@ -110,6 +120,7 @@ def after_a_kill():
 
 def main():
     under_a_rate_limit()
+    in_three_languages()
     in_numbers()
     after_a_kill()
 
