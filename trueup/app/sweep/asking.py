@@ -22,15 +22,17 @@ class Asking:
     _answers: dict[Segment, str | None] = field(default_factory=dict)
     _doubted: set[str] = field(default_factory=set)  # texts that were asked for again
     _called: bool = False
+    _overlaps: bool = False  # another job has claimed some of the last call's segments
 
     def ask(self, segments: Sequence[Segment]) -> Answers:
         while (segments := self._recall(segments)) and not self.interrupted:
+            free = self.calls.unclaimed(segments) if self._overlaps else segments
             self._called = False
             try:
-                self._ask_engine(segments)
+                self._ask_engine(free or segments)  # which also sees if the jobs are still wanted
             except Interrupted as interruption:
                 self.interrupted = interruption
-            if not (self._called or self.interrupted):  # another job is paying for what is left
+            if not (free or self._called or self.interrupted):  # others are paying for the rest
                 self.calls.wait_for_answer(segments[-1])
         return self._answers
 
@@ -57,11 +59,15 @@ class Asking:
                 if len(unproven) > 1 or not refusal:
                     self.errors |= unproven
                     unproven = {}
+            if self._overlaps and not unproven:
+                return  # the other calls would be short too, so they are filled afresh
         self.errors |= unproven
 
     def _call(self, segments: Sequence[Segment]) -> Refused | None:
         """Make one call and take its answers. Return a refusal, so that the call is halved."""
-        if not (sending := self.calls.reserve(segments)):
+        sending = self.calls.reserve(segments)
+        self._overlaps = len(sending) < len(segments)
+        if not sending:
             return None
         self._called = True
         try:

@@ -119,6 +119,10 @@ class Calls:
                 raise TextsMayBeTheCause(error) from None
             return {}
 
+    def unclaimed(self, segments: Sequence[Segment]) -> list[Segment]:
+        with self.services.database.read() as connection:
+            return self.memory.unclaimed(connection, segments, self.services.now())
+
     def wait_for_answer(self, claimed: Segment) -> None:
         """Wait a while for the job that has claimed this segment. It takes no lock."""
         for _ in range(LOOKS):

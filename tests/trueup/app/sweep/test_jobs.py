@@ -376,6 +376,30 @@ def test_a_correction_that_the_shop_has_not_had_yet_survives_reading_the_shop(ge
     assert (german.entry("a").state, german.entry("a").translation) == ("fresh", "Wollmütze")
 
 
+def test_calls_are_filled_afresh_when_another_job_has_claimed_some_of_their_texts(german):
+    def text(number):
+        return f"The wool is of grade {number + 100}."
+
+    description = "".join(f"<p>{text(number)}</p>" for number in range(149))
+    german.store(product("a", description=description), product("b"))
+    german.tick()
+    ((ours, other),) = german.due_messages()
+    theirs = {Segment(text(number)): f"DE: {text(number)}" for number in range(0, 149, 2)}
+    memory = assignment(german.services, german.settings, "de").memory
+    with german.write() as connection:
+        claims.claim(connection, jobs_table, [other], "other", german.clock())
+        memory.claim(connection, theirs, "other")
+
+    def they_are_answered(_duration):
+        with german.write() as connection:
+            memory.remember(connection, theirs)
+
+    german.services.sleep = they_are_answered
+    translation_jobs.work(german.services, [ours])
+    assert [len(request["text"]) for request in german.deepl.requests] == [25, 50]
+    assert german.entry("a", field="description").state == "fresh"
+
+
 def test_a_segment_claimed_by_a_killed_process_is_free_once_its_lease_ends(german):
     german.store(product("a", "Wool hat"), product("b", "Wool hat"))
     german.tick()
