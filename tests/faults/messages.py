@@ -62,7 +62,8 @@ class Messages:
     def _is_told_or_gone(self, entry):
         with self.shop.database.read() as connection:
             [latest] = [it for it in notifications.latest(connection) if it.cause == entry.cause]
-        if latest.announced and latest.told_at >= latest.since:
+        # Times that a wrong clock set are both put back to one moment, which no message names.
+        if latest.announced and latest.told_at > latest.since:
             self.lasted.add((f"{latest.since:%Y-%m-%d %H:%M}", latest.code))
         if latest.announced:
             return True
