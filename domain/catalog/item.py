@@ -22,7 +22,7 @@ SUMMARY_CHARACTERS = 120
 SHORT_TITLE_WORDS = 2
 TITLE_CONTEXT = "a product in the category "
 
-FieldFilter = Callable[[Kind, str, str], bool]  # takes a resource's kind and key, and a field
+FieldFilter = Callable[[Kind, str], Collection[str]]  # names a resource's wanted fields
 
 
 @dataclass(slots=True)
@@ -69,12 +69,10 @@ class Item:
 
     def narrowed(self, wanted: FieldFilter | None) -> Self:
         """Return a view, never to be saved, whose `fields` are only the wanted ones."""
-        if wanted is None:
+        if not (others := wanted and self.fingerprints.keys() - wanted(self.kind, self.key)):
             return self
-        names = [name for name in self.fingerprints if wanted(self.kind, self.key, name)]
-        if len(names) == len(self.fingerprints):
-            return self
-        return replace(self, fingerprints={name: self.fingerprints[name] for name in names})
+        kept = {name: it for name, it in self.fingerprints.items() if name not in others}
+        return replace(self, fingerprints=kept)
 
     def due(self, language: str) -> list[str]:
         """Name the fields that an engine has work to do on."""

@@ -21,19 +21,17 @@ class Asking:
     remembered_characters: int = 0
     _answers: dict[Segment, str | None] = field(default_factory=dict)
     _doubted: set[str] = field(default_factory=set)  # texts that were asked for again
-    _called: bool = False
     _overlaps: bool = False  # another job has claimed some of the last call's segments
 
     def ask(self, segments: Sequence[Segment]) -> Answers:
         while (segments := self._recall(segments)) and not self.interrupted:
-            free = self.calls.unclaimed(segments) if self._overlaps else segments
-            self._called = False
             try:
-                self._ask_engine(free or segments)  # which also sees if the jobs are still wanted
+                if free := self.calls.unclaimed(segments) if self._overlaps else segments:
+                    self._ask_engine(free)
+                else:  # other jobs are paying for all that is left
+                    self.calls.wait_for_answer(segments[-1])
             except Interrupted as interruption:
                 self.interrupted = interruption
-            if not (free or self._called or self.interrupted):  # others are paying for the rest
-                self.calls.wait_for_answer(segments[-1])
         return self._answers
 
     def _recall(self, segments: Sequence[Segment]) -> list[Segment]:
@@ -69,7 +67,6 @@ class Asking:
         self._overlaps = len(sending) < len(segments)
         if not sending:
             return None
-        self._called = True
         try:
             answers = self.calls.send(sending)
         except TextsMayBeTheCause as failure:

@@ -36,7 +36,7 @@ log = structlog.get_logger()
 SHORT_COOLDOWN = timedelta(seconds=2)
 MOST_SLEEPS = 50
 LOOK_AGAIN = timedelta(milliseconds=50)  # for an answer that another job is paying for
-LOOKS = 20  # between two tries to reserve it, which also see whether the jobs are still wanted
+LOOKS = 20  # between two checks that the waiting jobs are still wanted
 
 
 class Interrupted(Exception):
@@ -126,10 +126,12 @@ class Calls:
     def wait_for_answer(self, claimed: Segment) -> None:
         """Wait a while for the job that has claimed this segment. It takes no lock."""
         for _ in range(LOOKS):
-            self._sleep(LOOK_AGAIN)
             with self.services.database.read() as connection:
                 if not self.memory.is_claimed(connection, claimed, self.services.now()):
                     return
+            self._sleep(LOOK_AGAIN)
+        with self.services.database.read() as connection:
+            self._settings_to_go_on(connection, self.services.now())
 
     def note_answered(self, connection: Connection, answers: Answers) -> None:
         name, sent = self.engine.name, characters(list(answers))

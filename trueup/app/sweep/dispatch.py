@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from trueup.app.messages import ActorName
 from trueup.app.services import Services
-from trueup.ledger import claims
 from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Topic
+from trueup.ledger.translation import jobs
 from trueup.ledger.translation.jobs import Job
-from trueup.ledger.translation.tables import jobs
 
 JOBS_PER_MESSAGE = 50
 
@@ -33,10 +32,14 @@ def send(services: Services, due: Iterable[Job]) -> None:
 
 
 def send_due(services: Services) -> None:
-    """Send each job whose wait is over, or whose message or worker was lost."""
+    send(services, take_due(services))
+
+
+def take_due(services: Services, among: set[int] | None = None) -> list[Job]:
+    """Take each job whose wait is over, or whose message or worker was lost."""
     with services.database.read() as connection:
-        if not claims.any_due(connection, jobs, services.now()):
-            return
+        due = jobs.due(connection, services.now())
+    if not (due := due if among is None else due & among):
+        return []
     with services.database.write(Topic.TRANSLATION) as connection:
-        due = claims.take_due(connection, jobs, services.now())
-    send(services, due)
+        return jobs.take_due(connection, due, services.now())

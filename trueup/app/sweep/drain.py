@@ -22,11 +22,10 @@ from trueup.app.services import Services
 from trueup.app.sweep import dispatch, recheck, tick
 from trueup.app.sweep import jobs as translation_jobs
 from trueup.app.sweep.engine import require
-from trueup.ledger import claims, cooldowns, heartbeats
+from trueup.ledger import cooldowns, heartbeats
 from trueup.ledger.chunks import chunks
 from trueup.ledger.database import Topic
 from trueup.ledger.translation import backlog, items, jobs, sweep_record, tracking
-from trueup.ledger.translation.tables import jobs as jobs_table
 
 THREADS = 8
 ROUNDS = 3
@@ -53,7 +52,7 @@ class Drain:
         self._services, self._settings, self._ids = services, settings, dict.fromkeys(ids)
         self._wanted = wanted
         self._pool = ThreadPoolExecutor(THREADS)
-        self._running: set[Future[None]] = set()
+        self._running: dict[Future[None], list[int]] = {}  # the jobs of each
         self._left_out: dict[str, str] = {}  # why, by language
         self._resolved = require(services, settings)
         self._try_afresh()
@@ -146,14 +145,14 @@ class Drain:
         while True:
             with self._services.database.read() as connection:
                 now, unfinished = self._services.now(), jobs.unfinished(connection)
-                overdue = jobs.due(connection, now)
                 rests = cooldowns.latest_of_all(connection)
             cooldown = self._cooldown(rests, now)
             ours = self._ours(unfinished)
             progress(max(self._jobs - self._unadmitted - len(ours), 0), self._jobs)
             if cooldown and (ours or self._waiting) and _lasts_too_long(cooldown):
                 return Outcome(Reason.COOLING_DOWN, cooldown.detail)
-            due = self._take_due([job.id for job in ours if job.id in overdue])
+            idle = ours.difference(*self._running.values())
+            due = dispatch.take_due(self._services, idle) if idle else []
             if self._waiting and not cooldown and self._has_room(len(unfinished)):
                 outcome, admitted = self._admit()
                 if outcome.reason not in (Reason.OK, Reason.CEILING_REACHED, Reason.COOLING_DOWN):
@@ -167,8 +166,8 @@ class Drain:
                 return self._admit()[0]  # jobs that met a gate on their way went back unfinished
             for ids in dispatch.messages(due):
                 work = self._pool.submit(translation_jobs.work, self._services, ids, self._wanted)
-                self._running.add(work)
-            if not due:
+                self._running[work] = ids
+            if not (due and self._waiting and self._has_room(len(unfinished) + len(due))):
                 self._wait()
 
     def _cooldown(self, rests: Mapping[str, Cooldown], now: datetime) -> Cooldown | None:
@@ -210,21 +209,13 @@ class Drain:
             self._waiting.popleft()
         return outcome, admitted
 
-    def _take_due(self, due: Sequence[int]) -> list[jobs.Job]:
-        if not due:
-            return []
-        now = self._services.now()
-        with self._services.database.write(Topic.TRANSLATION) as connection:
-            return claims.take_due(connection, jobs_table, now, jobs_table.c.id.in_(due))
-
     def _wait(self) -> None:
         with self._services.database.turn.given_up():
             if not self._running:
                 self._services.sleep(LOOK_EVERY)
-            done, self._running = wait(
-                self._running, LOOK_WHILE_WORKING.total_seconds(), FIRST_COMPLETED
-            )
+            done, _ = wait(self._running, LOOK_WHILE_WORKING.total_seconds(), FIRST_COMPLETED)
         for future in done:
+            del self._running[future]
             future.result()
 
     def _cancel_unclaimed(self, *, ours: bool) -> None:
@@ -239,12 +230,12 @@ class Drain:
                     for job in jobs.unfinished(connection)
                     if job.id in overdue or (ours and not job.token)
                 ]
-                own = set(self._ours(idle))
-                jobs.cancel(connection, [job for job in idle if (job in own) == ours])
+                own = self._ours(idle)
+                jobs.cancel(connection, [job for job in idle if (job.id in own) == ours])
 
-    def _ours(self, among: Sequence[jobs.Job]) -> list[jobs.Job]:
-        languages = self._settings.targets
-        return [job for job in among if job.resource_id in self._ids and job.language in languages]
+    def _ours(self, among: Sequence[jobs.Job]) -> set[int]:
+        ids, languages = self._ids, self._settings.targets
+        return {job.id for job in among if job.resource_id in ids and job.language in languages}
 
 
 def _lasts_too_long(cooldown: Cooldown) -> bool:

@@ -10,7 +10,6 @@ import structlog
 from sqlalchemy import Connection
 from sqlalchemy.exc import SQLAlchemyError
 
-from domain.backoff import MAX_ATTEMPTS
 from domain.catalog.item import FieldFilter, Item
 from domain.errors import InputError, ProviderError, Refused
 from domain.field.machine import Answered
@@ -23,7 +22,7 @@ from trueup.app.sweep.calls import Calls, Interrupted
 from trueup.app.sweep.engine import assignment
 from trueup.app.sweep.judging import Judging
 from trueup.app.sweep.tick import read_settings
-from trueup.ledger import claims, counters
+from trueup.ledger import counters
 from trueup.ledger.database import Topic
 from trueup.ledger.translation import items, jobs, sweep_record
 from trueup.ledger.translation.editing import editing
@@ -51,7 +50,9 @@ class Work:
 def work(services: Services, job_ids: Sequence[int], wanted: FieldFilter | None = None) -> None:
     lease, started = Lease(services, Topic.TRANSLATION, jobs_table, job_ids), monotonic()
     with lease.renewing(), services.database.turn.taken():
-        if not (claimed := _claim(lease)):
+        with services.database.write(Topic.TRANSLATION) as connection:
+            claimed = jobs.claim(connection, job_ids, lease.token, services.now())
+        if not claimed:
             return
         try:
             done = _translate(lease, claimed, wanted)
@@ -65,16 +66,6 @@ def work(services: Services, job_ids: Sequence[int], wanted: FieldFilter | None 
             counters.observe(
                 connection, "translation_job_seconds", monotonic() - started, len(claimed)
             )
-
-
-def _claim(lease: Lease) -> list[Job]:
-    with lease.services.database.write(Topic.TRANSLATION) as connection:
-        now = lease.services.now()
-        claimed = claims.claim(connection, jobs_table, lease.ids, lease.token, now)
-        for job in claimed:
-            if job.attempts > MAX_ATTEMPTS:
-                jobs.fail(connection, job, "its worker stopped before it finished", now)
-    return [job for job in claimed if job.attempts <= MAX_ATTEMPTS]
 
 
 def _translate(lease: Lease, claimed: Sequence[Job], wanted: FieldFilter | None) -> Work:

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
-from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, exists, func, select, true
+from msgspec import Struct, convert
+from sqlalchemy import Connection, bindparam, exists, func, select, true
 
 from domain.backoff import MAX_ATTEMPTS
 from domain.sweep.tick import ITEM_BACKOFF, JOB_RETRY, Candidate, JobOutcome
@@ -14,18 +14,20 @@ from trueup.ledger.translation import status
 from trueup.ledger.translation.tables import LONGEST_SNOOZE, failures, jobs
 from trueup.ledger.upsert import upsert
 
-Job = Row[Any]
 ERROR_CHARACTERS = 500
 
-# A job's times matter only to queries, and are slow to read.
-_JOB: Sequence[Any] = (
-    jobs.c.id,
-    jobs.c.resource_id,
-    jobs.c.language,
-    jobs.c.attempts,
-    jobs.c.token,
-)
-_UNFINISHED = select(*_JOB)
+
+class Job(Struct, frozen=True, order=True, gc=False):
+    """Its times matter only to queries, and are slow to read."""
+
+    id: int
+    resource_id: int
+    language: str
+    attempts: int
+    token: str | None
+
+
+_UNFINISHED = select(*jobs.c[Job.__struct_fields__])
 _COUNT = select(func.count()).select_from(jobs)
 _HELD = among(jobs.c.id, "ids"), jobs.c.token == bindparam("token")
 _ANY_WANTED = select(exists().where(*_HELD, ~jobs.c.stopped))
@@ -39,7 +41,7 @@ def in_flight(connection: Connection) -> int:
 
 
 def unfinished(connection: Connection) -> Sequence[Job]:
-    return connection.execute(_UNFINISHED).all()
+    return [Job(*row) for row in connection.execute(_UNFINISHED).all()]
 
 
 def failed(connection: Connection) -> set[tuple[int, str]]:
@@ -71,7 +73,21 @@ def enqueue(
         for language in candidate.languages
     ]
     upsert(connection, jobs, rows)
-    return connection.execute(_NEWEST, {"rows": len(rows)}).all()[::-1] if rows else []
+    made = connection.execute(_NEWEST, {"rows": len(rows)}).all() if rows else []
+    return [Job(*row) for row in reversed(made)]
+
+
+def claim(connection: Connection, ids: Collection[int], token: str, now: datetime) -> list[Job]:
+    """Take those that are free. One that has outlasted too many workers fails instead."""
+    claimed = _as_jobs(claims.claim(connection, jobs, ids, token, now))
+    for job in claimed:
+        if job.attempts > MAX_ATTEMPTS:
+            fail(connection, job, "its worker stopped before it finished", now)
+    return [job for job in claimed if job.attempts <= MAX_ATTEMPTS]
+
+
+def take_due(connection: Connection, ids: Collection[int], now: datetime) -> list[Job]:
+    return _as_jobs(claims.take_due(connection, jobs, now, jobs.c.id.in_(ids)))
 
 
 def finish(connection: Connection, done: Sequence[Job]) -> None:
@@ -117,7 +133,7 @@ def retry(connection: Connection, job: Job, error: str, now: datetime) -> None:
         fail(connection, job, error, now)
         return
     until = now + JOB_RETRY.after(job.attempts)
-    claims.release(connection, jobs, [job.id], job.token, until, failed=True)
+    claims.release(connection, jobs, [job.id], job.token or "", until, failed=True)
     counters.add(connection, "translation_jobs", outcome=JobOutcome.RETRIED)
 
 
@@ -142,6 +158,10 @@ def forgive(
         theirs = failures.delete().where(failures.c.resource_id.in_(chunk), in_languages)
         if connection.execute(theirs).rowcount:
             status.note_failures(connection, chunk)
+
+
+def _as_jobs(rows: Sequence[object]) -> list[Job]:
+    return convert(rows, list[Job], from_attributes=True)
 
 
 def _end(connection: Connection, ended: Sequence[Job], outcome: JobOutcome) -> None:

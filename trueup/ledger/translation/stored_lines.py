@@ -1,6 +1,7 @@
 """Reads fields' sentences as they are stored, so that no field is cut or worked out again."""
 
 from collections.abc import Collection
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -41,10 +42,8 @@ def of(
 ) -> dict[tuple[int, str, str], StoredLines]:
     """Return the lines by resource, language and field. Give it one chunk at a time."""
     rows: Any = connection.execute(_STORED, {"ids": ids, "languages": languages}).all()
-    return {
-        (id_, language, name): StoredLines(_LINES.decode(lines), context, engine, is_fresh)
-        for id_, language, name, lines, context, engine, is_fresh in rows
-    }
+    read = cache(lambda lines, *facts: StoredLines(_LINES.decode(lines), *facts))  # options repeat
+    return {row[:3]: read(*row[3:]) for row in rows}
 
 
 def sources(connection: Connection, keys: Collection[int]) -> dict[int, str]:

@@ -69,7 +69,7 @@ class CatalogFile:
             hash((it.kind, it.key)): tuple(intern(text.field) for text in it.texts)
             for it in self.resources
         }
-        return lambda kind, key, name: name in fields.get(hash((kind, key)), ())
+        return lambda kind, key: fields.get(hash((kind, key)), ())
 
 
 @dataclass(frozen=True, slots=True)
