@@ -49,6 +49,7 @@ class Topic(StrEnum):
 
     TRANSLATION = "translation"
     SCHEDULE = "schedule"  # when the next tick is due. Others move it too, so compare and set
+    CALLS = "calls"  # to an engine: the memory, the budget and the engine's cooldown
     SPEND = "spend"
     SERVICE = "service"
 
@@ -120,6 +121,12 @@ class Database:
         for name in vars(self).keys() & {"_writer", "_watcher"}:
             vars(self).pop(name).close()
         self.engine.dispose()
+
+
+def lock_calls_too(connection: Connection) -> None:
+    """Take that lock within a write about translation. Never the reverse, which could deadlock."""
+    if connection.dialect.name == "postgresql":
+        connection.exec_driver_sql(f"SELECT FROM locks WHERE topic = '{Topic.CALLS}' FOR UPDATE")
 
 
 def _parsed(url: str) -> URL:

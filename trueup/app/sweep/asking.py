@@ -105,7 +105,7 @@ class Asking:
         """Count the call, remember the good answers, and give up the claim on the others."""
         memory = self.calls.memory
         first_tries = {replace(each, alone=False): good[each] for each in good if each.alone}
-        with self.calls.services.database.write(Topic.TRANSLATION) as connection:
+        with self.calls.services.database.write(Topic.CALLS) as connection:
             memory.remember(connection, good | first_tries)
             memory.release(connection, answers.keys() - good.keys(), self.calls.token)
             self.calls.note_answered(connection, answers)

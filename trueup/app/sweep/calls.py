@@ -26,7 +26,7 @@ from trueup.app.leases import Lease
 from trueup.app.services import Services
 from trueup.ledger import cooldowns, counters
 from trueup.ledger import settings as settings_table
-from trueup.ledger.database import Topic
+from trueup.ledger.database import Topic, lock_calls_too
 from trueup.ledger.translation import budget, jobs, sweep_record
 from trueup.ledger.translation.memory import Memory
 
@@ -74,7 +74,7 @@ class Calls:
         They are counted against the budget, and claimed so that nobody else pays for them too.
         """
         while True:
-            with self.services.database.write(Topic.TRANSLATION) as connection:
+            with self.services.database.write(Topic.CALLS) as connection:
                 now = self._reserved_at = self.services.now()
                 settings = self._settings_to_go_on(connection, now)
                 cooldown = self._cooldown(connection, now, probing=probing)
@@ -154,7 +154,7 @@ class Calls:
             self._probe_failed(failure.error)
         if not answers:
             raise Interrupted(self.services.now())
-        with self.services.database.write(Topic.TRANSLATION) as connection:
+        with self.services.database.write(Topic.CALLS) as connection:
             self.note_answered(connection, answers)
         if fault := self._fault_in(answers):
             self._pause_language(f"{self.memory.model} {fault}")
@@ -201,6 +201,7 @@ class Calls:
     def _resume(self, pause: Cooldown) -> None:
         self.probe()
         with self.services.database.write(Topic.TRANSLATION) as connection:
+            lock_calls_too(connection)
             cooldowns.end(connection, pause.provider)
             if pause.provider != self.engine.name:
                 sweep_record.set_recheck(connection, self.memory.target.language, wanted=True)
@@ -208,7 +209,7 @@ class Calls:
     def _pause_language(self, why: str) -> NoReturn:
         language = self.memory.target.language
         log.warning("engine.paused", language=language, error=why)
-        with self.services.database.write(Topic.TRANSLATION) as connection:
+        with self.services.database.write(Topic.CALLS) as connection:
             provider, now = self._paused_as, self.services.now()
             cooldowns.extend(connection, provider, ProbeFailed(why), PROBE_AGAIN, now)
         raise Interrupted
@@ -218,7 +219,7 @@ class Calls:
             self._pause_language(str(error))
         # While failed calls may be billed, only probes are sent.
         error = ProbeFailed(str(error)) if error.maybe_billed else error
-        with self.services.database.write(Topic.TRANSLATION) as connection:
+        with self.services.database.write(Topic.CALLS) as connection:
             name, now = self.engine.name, self.services.now()
             cooldown = cooldowns.extend(connection, name, error, ENGINE_COOLDOWN, now)
         raise Interrupted(cooldown.until)
@@ -228,7 +229,7 @@ class Calls:
         engine = self.engine
         result = "refused" if isinstance(error, Refused) else Cause.of(error)
         log.info("engine.call_failed", engine=engine.name, result=result, error=str(error))
-        with self.services.database.write(Topic.TRANSLATION) as connection:
+        with self.services.database.write(Topic.CALLS) as connection:
             now, before = self.services.now(), cooldowns.latest(connection, engine.name)
             self.memory.release(connection, sent, self.token)
             counters.add(connection, "provider_calls", provider=engine.name, result=result)

@@ -13,6 +13,7 @@ from domain.catalog.item import TITLE_CONTEXT
 from domain.sweep.engine import Segment, Target
 from trueup.ledger import claims
 from trueup.ledger.chunks import among, chunks
+from trueup.ledger.database import lock_calls_too
 from trueup.ledger.translation.tables import EARLIER_ANSWER, jobs, memory
 from trueup.ledger.upsert import upsert
 
@@ -90,6 +91,7 @@ class Memory:
         upsert(connection, memory, rows)
 
     def forget(self, connection: Connection, segments: Iterable[Segment]) -> None:
+        lock_calls_too(connection)
         own = self._keys(segments)
         titles = self._earlier_titles(connection, own.values())
         for keys in chunks([*own, *(self._key(replace(each, context="")) for each in titles)]):

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 
@@ -8,6 +9,7 @@ from domain.field.approving import Approval
 from domain.glossary.terms import Term
 from domain.sweep.engine import Segment
 from tests.corrected_shop import approve
+from tests.servers import eventually
 from tests.sweep_world import product
 from trueup.app.progress import unwatched
 from trueup.app.review import selection
@@ -397,6 +399,21 @@ def test_calls_are_filled_afresh_when_another_job_has_claimed_some_of_their_text
     german.services.sleep = they_are_answered
     translation_jobs.work(german.services, [ours])
     assert [len(request["text"]) for request in german.deepl.requests] == [25, 50]
+    assert german.entry("a", field="description").state == "fresh"
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_calls_go_on_while_another_process_stores_text(german):
+    description = "".join(f"<p>The wool is of grade {number}.</p>" for number in range(100, 160))
+    german.store(product("a", description=description))
+    german.tick()
+    (ids,) = german.due_messages()
+    with ThreadPoolExecutor(1) as worker, ExitStack() as storing:
+        during_the_first_call(german, lambda: storing.enter_context(german.write()))
+        working = worker.submit(translation_jobs.work, german.services, ids)
+        eventually(lambda: len(german.deepl.requests) == 2)
+        storing.close()  # which fails if the calls had to wait until the server cut it off
+        working.result()
     assert german.entry("a", field="description").state == "fresh"
 
 
