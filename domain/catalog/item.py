@@ -13,11 +13,9 @@ from domain.catalog.shops import bare, in_shop, shop_of
 from domain.catalog.skipping import is_skipped
 from domain.field.states import UNTRANSLATED, Entry, Translation
 from domain.text.documents import document
-from domain.text.passages import UNPRINTABLE
 
 TITLE_CHARACTERS = 300  # enough to list and search by
 CATEGORY_CHARACTERS = 100
-SUMMARY_CHARACTERS = 120
 # A title this short, such as "Tank", means different things in different categories.
 SHORT_TITLE_WORDS = 2
 TITLE_CONTEXT = "a product in the category "
@@ -148,6 +146,4 @@ def _title(kind: Kind, texts: Collection[SourceText], key: str) -> str:
 
 
 def _start(source: SourceText) -> str:
-    passages = document(source.text, source.format).passages[:1]
-    start = "".join(passage.text[: 4 * SUMMARY_CHARACTERS] for passage in passages)
-    return " ".join(UNPRINTABLE.sub(" ", start).split())[:SUMMARY_CHARACTERS]
+    return document(source.text, source.format).opening

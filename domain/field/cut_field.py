@@ -60,6 +60,7 @@ def _with_terms_shown(parsed: Document, asked: Sentence) -> tuple[Sentence, tupl
 
 @lru_cache(256)
 def _glossary_digest(language: str, kept: tuple[str, ...], translated: Pairs) -> int:
+    """Lines store it. Any change of this spelling would have all their text redone."""
     return crc32(repr((language, list(kept), translated)).encode()) or 1
 
 

@@ -25,7 +25,8 @@ class Translator:
     def wanted(self, fields: Fields, due: Sequence[Due]) -> list[ToRender]:
         """Describe these fields, with the sentences that only an engine can give them."""
         language, found = self.target.language, []
-        about = {id_: item.about for id_, item in {id(item): item for item, _ in due}.items()}
+        distinct = {id(item): item for item, _ in due}
+        about = {id_: item.about for id_, item in distinct.items()}
         alike: dict[CutField | None, ToRender] = {}  # option values mostly repeat
         for item, name in due:
             field = fields.get(item, language, name)

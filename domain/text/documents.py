@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -26,6 +26,8 @@ from domain.text.segments import Parts, Sentence, TermAt, cut, normalize_spaces,
 from domain.text.shortcodes import shortcode_labels
 from domain.text.splicing import splice
 from domain.text.typed_text import as_typed
+
+OPENING_CHARACTERS = 120
 
 _JSON = re.compile(
     r'\ufeff?\s*+(?:\[\s*+)?\{\s*+"[^"]*+"\s*+:|\s*+\[\s*+"[^"]*+"(?:\s*+,\s*+"[^"]*+")*+\s*+\]\s*+\Z'
@@ -89,6 +91,12 @@ class Document:
         for passage in self.passages:
             passage.masked = mask(passage.text)
         self._directions = parsed.directions
+
+    @cached_property
+    def opening(self) -> str:
+        """Return its first words, on one line."""
+        start = "".join(passage.text[: 4 * OPENING_CHARACTERS] for passage in self.passages[:1])
+        return " ".join(UNPRINTABLE.sub(" ", start).split())[:OPENING_CHARACTERS]
 
     def sentences(self, terms: Terms = ()) -> list[Sentence]:
         last = self._last_cut

@@ -134,7 +134,8 @@ def save(
     changed = {place: by_id[place[0]].translations[place[1:]] for place in fields.originals}
     if changed:
         # Equal option values share their translation, so it is encoded once.
-        values = {id_: _values(new) for id_, new in {id(it): it for it in changed.values()}.items()}
+        distinct = {id(new): new for new in changed.values()}
+        values = {id_: _values(new) for id_, new in distinct.items()}
         rows = [place + values[id(new)] for place, new in changed.items()]
         upsert_rows(connection, translations, ("resource_id", "language", "field", *STORED), rows)
         sentence_index.add(connection, fields.items, fields.glossaries)

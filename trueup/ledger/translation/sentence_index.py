@@ -40,16 +40,10 @@ def add(connection: Connection, items: Sequence[Item], glossaries: Mapping[str, 
         lines = (line for each in item.translations.values() for line in each.lines if line.was)
         fields = {spot.key: 0 for line in lines for spot in line.was} | Counter(holding)
         held += zip(repeat(item.id), fields, fields.values())
-    rows = [
-        (
-            id_,
-            reach[id_],
-            unit.spot.context,
-            unit.text,
-            unit.spot.key if unit.spot.context else None,
-        )
-        for id_, unit in found.items()
-    ]
+    rows = []
+    for id_, unit in found.items():
+        key, _, context = unit.spot
+        rows.append((id_, reach[id_], context, unit.text, key if context else None))
     upsert_rows(connection, sentences, ("id", "reach", "context", "text", "key"), rows, add=True)
     upsert_rows(connection, sentence_uses, ("resource_id", "sentence_id", "fields"), held)
 
