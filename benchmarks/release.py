@@ -7,15 +7,20 @@ The release is installed from this repository's history. The simulator's own tim
 
 import subprocess
 import sys
+from contextlib import ExitStack
 
 from benchmarks.catalog import LANGUAGES, ROOT, write_csv
 from benchmarks.ledger import KEPT
 from benchmarks.measure import cost, scratch_install, verdict
+from benchmarks.sql_shop import fill
 from tests.install import PROGRAMS
+from tests.servers import PostgresServer
+from tests.shop_world import SqlOwner
 from tests.simulated.deepl import SimulatedDeepL
 
 RELEASE = "ab06b1b"
-SPEED_UPS = {"translate": 2, "translate again": 2, "XLIFF out": 4, "TMX out": 4, "TMX back": 4}
+SPEED_UPS = {"translate": 2, "translate again": 2, "a SQL shop's first read": 3}
+SPEED_UPS |= dict.fromkeys(("XLIFF out", "TMX out", "TMX back"), 4)
 NEW_VENDORS = ["H&M", *(f"Atelier {number}" for number in range(60))]
 
 
@@ -54,8 +59,23 @@ def costs(programs, products):
         return {name: cost(install, *arguments) for name, arguments in commands.items()}
 
 
+def first_read(programs, products):
+    """Of a PostgreSQL shop that has its own translations. With no worker, one tick reads it all."""
+    with SimulatedDeepL() as deepl, scratch_install() as install, ExitStack() as stack:
+        stack.callback((postgres := PostgresServer()).remove)
+        owner = SqlOwner(postgres.new_database(), install.folder)
+        fill(owner, products)
+        install.programs = programs
+        install.variables |= deepl.variables | owner.variables
+        install.run("settings", "languages=de")
+        used = cost(install, "sweep")
+        assert f"Wrote {2 * products:,} rows" in install.run("export", "read.jsonl").stdout
+    return {"a SQL shop's first read": used}
+
+
 def main(products=19_940):
-    old, new = (costs(programs, products) for programs in (released_programs(), PROGRAMS))
+    versions = released_programs(), PROGRAMS
+    old, new = (costs(each, products) | first_read(each, products) for each in versions)
     for name in new:
         times = old[name].cpu_seconds / new[name].cpu_seconds
         text = f"{name}: {new[name]}; 0.2.0 {old[name]}; {times:.1f}x"
