@@ -16,7 +16,7 @@ from domain.settings import SweepSettings
 from domain.sweep.tick import Candidate, Outcome
 from trueup.app import marking
 from trueup.app.services import Services
-from trueup.app.sweep import dispatch, tick
+from trueup.app.sweep import tick
 from trueup.app.sweep.engine import require
 from trueup.app.sweep.estimate import DryRun, Estimate, estimate
 from trueup.ledger import settings as settings_table
@@ -82,11 +82,7 @@ def translate_now(services: Services, settings: SweepSettings, ids: Sequence[int
     with services.database.write(Topic.TRANSLATION) as connection:
         jobs.forgive(connection, ids, settings.targets)
         chosen = _due(connection, ids, settings)
-    outcome, enqueued = tick.admit(
-        services, settings, chosen, sending=services.messages.reach_workers
-    )
-    dispatch.send(services, enqueued)
-    return outcome
+    return tick.start_jobs(services, settings, chosen)
 
 
 def translate_again(services: Services, settings: SweepSettings, ids: Sequence[int]) -> Outcome:

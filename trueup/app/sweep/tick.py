@@ -57,12 +57,26 @@ def tick(services: Services, *, automatic: bool, shop: str | None = None) -> Out
     watch.before_tick(services, settings.of(shop) if shop else settings, automatic=automatic)
     if services.watching:  # a command, which has no watchdog to do this
         recheck.watch(services)
-    outcome, enqueued = admit(
-        services, settings, automatic=automatic, sending=services.messages.reach_workers, shop=shop
+    outcome = start_jobs(services, settings, automatic=automatic, shop=shop)
+    if not automatic and marking.settle(services) and not outcome.enqueued:
+        return start_jobs(services, settings, shop=shop)  # there is a backlog only now
+    return outcome
+
+
+def start_jobs(
+    services: Services,
+    settings: SweepSettings,
+    chosen: Sequence[Candidate] | None = None,
+    *,
+    automatic: bool = False,
+    shop: str | None = None,
+) -> Outcome:
+    """Admit jobs, and send them to the workers."""
+    sending = services.messages.reach_workers
+    outcome, made = admit(
+        services, settings, chosen, automatic=automatic, sending=sending, shop=shop
     )
-    dispatch.send(services, enqueued)
-    if not automatic and marking.settle(services) and not enqueued:  # there is a backlog only now
-        return tick(services, automatic=False, shop=shop)
+    dispatch.send(services, made)
     return outcome
 
 
