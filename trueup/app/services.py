@@ -9,6 +9,7 @@ from typing import Any
 
 from sqlalchemy import inspect
 
+from domain.catalog.resources import fingerprint
 from domain.catalog.shops import MAIN
 from domain.clock import Uptime
 from domain.errors import InputError
@@ -20,6 +21,7 @@ from trueup.app.messages import Messages
 from trueup.app.progress import Progress, unwatched
 from trueup.config import Environment
 from trueup.ledger.database import Database
+from trueup.ledger.translation import sweep_record
 from trueup.providers import ads, shops
 from trueup.providers.engines import ENGINES, JUDGE_MODEL, engine_from
 from trueup.providers.registry import Provider
@@ -85,6 +87,12 @@ class Services:
         if "database" in vars(self):
             self.database.close()
 
+    def installation(self) -> str:
+        """Return a name that its workers share, and that a copy at another address does not."""
+        with self.database.read() as connection:
+            seed, address = sweep_record.read(connection).installation, connection.engine.url
+        return fingerprint(f"{seed} {address} {self.environment.trueup_public_url}")
+
     def _style(self, name: str, target: Target) -> str | None:
         with suppress(InputError):
             return self.engine.style(target) if self.engine.name == name else None
@@ -93,13 +101,13 @@ class Services:
     @cached_property
     def engine(self) -> Engine:
         """Raises InputError when the environment names none that can be used."""
-        return engine_from(self.environment)
+        return engine_from(self.environment, "", self.installation)
 
     def engine_named(self, name: str | None) -> Engine:
         if name in (None, self.environment.trueup_engine.lower()):
             return self.engine
         if name not in self._other_engines:
-            self._other_engines[name] = engine_from(self.environment, name or "")
+            self._other_engines[name] = engine_from(self.environment, name or "", self.installation)
         return self._other_engines[name]
 
     @cached_property

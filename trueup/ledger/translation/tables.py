@@ -58,6 +58,7 @@ sweep = Table(
     Column("recheck", JSON, nullable=False, server_default="[]"),
     Column("inherit", JSON, nullable=False, server_default="{}"),  # language -> its parent
     Column("unjudged", Boolean, nullable=False, server_default="0"),  # text that no judge has read
+    Column("installation", Text),  # random
 )
 
 resources = Table(

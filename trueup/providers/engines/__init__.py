@@ -1,5 +1,7 @@
 """The translation engines. To add one, write an `Engine` and declare it in `ENGINES`."""
 
+from collections.abc import Callable
+
 from domain.errors import InputError
 from domain.sweep.engine import Engine
 from trueup.config import Environment
@@ -27,7 +29,9 @@ JUDGE_MODEL: Provider[Engine] = Provider(
 )
 
 
-def engine_from(environment: Environment, name: str = "") -> Engine:
+def engine_from(
+    environment: Environment, name: str = "", installation: Callable[[], str] = str
+) -> Engine:
     """That engine, or TRUEUP_ENGINE's. No network; an InputError says what to mend."""
     usual = environment.trueup_engine.lower()
     name = name or usual
@@ -36,4 +40,4 @@ def engine_from(environment: Environment, name: str = "") -> Engine:
         raise InputError("TRUEUP_ENGINE names no engine: set it to local, deepl or openai")
     if name not in (usual, "openai" if usual == "deepl" else usual):  # the model is another's
         environment = Environment(**environment.variables | {"TRUEUP_MODEL": ""})
-    return ENGINES[name].connect(environment)
+    return ENGINES[name].connect(environment, *[installation] * (name == "deepl"))

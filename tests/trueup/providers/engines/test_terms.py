@@ -1,15 +1,24 @@
 """The glossary and a text's context, from a catalog to each engine's requests."""
 
 import json
+import shutil
+from contextlib import closing
 from dataclasses import replace
+from itertools import count
 
 import pytest
 
 from domain.catalog.item import TITLE_CONTEXT
 from domain.errors import Unreachable
 from domain.sweep.engine import Segment, Target
+from tests.databases import sqlite_ledger
 from tests.simulated.deepl import SimulatedDeepL
 from tests.simulated.openai import SimulatedOpenAI
+from tests.sweep_world import World, product
+from trueup.app import glossary
+from trueup.app.services import Services
+from trueup.config import Environment
+from trueup.ledger.database import Database
 from trueup.providers.engines import engine_from
 
 BEANIE = (("beanie", "Mütze"),)
@@ -126,3 +135,68 @@ def test_a_passing_failure_of_the_glossary_costs_nothing_and_loses_no_inflection
         engine.translate(WARM, GERMAN)
     engine.translate(WARM, GERMAN)
     assert deepl.texts == [WARM[0].text]
+
+
+def installation(url, clock, deepl, word):
+    """Return a function that has it translate one more sentence, and gives the term's word."""
+    world, numbers = World(Database(url), clock, deepl), count()
+    glossary.save(world.services, [glossary.typed_term("beanie", "de", word)], [])
+
+    def translate_another():
+        key = f"{word}{next(numbers)}"
+        world.store(product(key, f"Two beanies of {key}"))
+        world.sweep()
+        return world.entry(key).translation.split()[2]
+
+    return translate_another
+
+
+@pytest.fixture
+def ledgers(tmp_path):
+    """Two copies of one database, as when staging is restored from production's backup."""
+    for name in "ab":
+        (tmp_path / name).mkdir()
+    return [sqlite_ledger(tmp_path / name) for name in "ab"]
+
+
+@pytest.mark.parametrize("room", [1000, 1])
+def test_installations_that_share_an_account_keep_their_own_terms(ledgers, clock, deepl, room):
+    deepl.most_glossaries = room
+    production = installation(ledgers[0], clock, deepl, "Mütze")
+    staging = installation(ledgers[1], clock, deepl, "Haube")
+    assert [production(), staging(), production(), staging()] == ["Mützen", "Hauben"] * 2
+    assert all("glossary_id" in each for each in deepl.requests if each["target_lang"] == "DE")
+    assert len(deepl.glossaries) == min(room, 2)
+
+
+def test_the_workers_of_one_installation_share_a_glossary(ledgers, clock, deepl):
+    for word in ("Mütze", "Haube"):
+        installation(ledgers[0], clock, deepl, word)()
+    assert len(deepl.glossaries) == 1
+
+
+def test_installations_whose_databases_have_one_address_are_told_apart(tmp_path):
+    def name(**variables):
+        services = Services(Environment(TRUEUP_HOME=str(tmp_path / "home"), **variables))
+        with closing(services):
+            return services.installation()
+
+    first, copy = name(), name(TRUEUP_PUBLIC_URL="https://staging.example")
+    shutil.rmtree(tmp_path / "home")
+    assert len({first, copy, name()}) == 3
+
+
+@pytest.mark.parametrize(("name", "stays"), [("trueup", False), ("trueup by hand", True)])
+def test_a_full_account_gives_up_only_a_glossary_that_trueup_made(
+    ledgers, clock, deepl, name, stays
+):
+    deepl.most_glossaries, deepl.glossaries["0000"] = 1, {"name": name, "pairs": {}}
+    installation(ledgers[0], clock, deepl, "Mütze")()
+    assert ("0000" in deepl.glossaries, len(deepl.glossaries)) == (stays, 1)
+
+
+def test_a_full_account_does_not_lose_one_variants_glossary_to_the_other(deepl):
+    deepl.most_glossaries, engine = 1, engine_from(deepl.environment)
+    for code in ("pt-BR", "pt-PT"):
+        engine.translate(WARM, Target("en", code, has_sibling=True, terms=BEANIE))
+    assert deepl.uploads == 1

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 
 import msgspec
@@ -45,10 +45,10 @@ class DeepLEngine(Engine):
     drafts = False
     keeps_tags = True
 
-    def __init__(self, variables: Variables) -> None:
+    def __init__(self, variables: Variables, installation: Callable[[], str]) -> None:
         key, url = variables["DEEPL_AUTH_KEY"], variables["DEEPL_SERVER_URL"]
         self._client = DeepLClient(Account("DeepL", "DEEPL_AUTH_KEY", "DEEPL_SERVER_URL", key, url))
-        self._glossary = RemoteGlossary(self._client)
+        self._glossary = RemoteGlossary(self._client, installation)
         self._needs_root = False
 
     def check(self) -> str:

@@ -1,6 +1,9 @@
 """Keeps the shop's terms in a glossary at DeepL, which then inflects them."""
 
+import re
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
 from threading import Lock
 from typing import NamedTuple
@@ -9,14 +12,14 @@ from urllib.parse import quote
 import msgspec
 import structlog
 
-from domain.errors import NeedsPerson, Refused, Unavailable, Unreachable
+from domain.errors import NeedsPerson, QuotaSpent, Refused, Unavailable, Unreachable
 from domain.sweep.engine import Pairs, Target
 from trueup.providers.engines.deepl.client import DeepLClient
 from trueup.providers.engines.deepl.languages import source_code
 
 log = structlog.get_logger()
 
-NAME = "trueup"
+MADE_BY_TRUEUP = re.compile(r"trueup( [0-9a-f]{24})?( [a-z]{2,3}-[\w-]+)?")
 LONGEST_TERM = 1024  # bytes
 TRUSTED_FOR = timedelta(minutes=15)  # then the terms are sent again, or a refusal is tested again
 
@@ -38,10 +41,10 @@ class _Upload(NamedTuple):
 
 
 class RemoteGlossary:
-    """One glossary holds a dictionary for each pair, because an account may have only a few."""
+    """An installation keeps all its pairs in one, because an account may have only a few."""
 
-    def __init__(self, client: DeepLClient) -> None:
-        self._client = client
+    def __init__(self, client: DeepLClient, installation: Callable[[], str]) -> None:
+        self._client, self._installation = client, installation
         self._uploads: dict[Target, _Upload] = {}
         self._lock = Lock()
 
@@ -77,28 +80,36 @@ class RemoteGlossary:
             raise Unreachable(str(error)) from None
 
     def _upload(self, target: Target) -> str:
+        ours = f"trueup {self._installation()}".strip()
         # DeepL has one dictionary for all variants of a language, so a second needs a glossary.
         apart = target.has_sibling and "-" in target.language
-        name = f"{NAME} {target.language}" if apart else NAME
+        name = f"{ours} {target.language}" if apart else ours
         dictionary = {
             "source_lang": source_code(target.source).lower(),
             "target_lang": source_code(target.language).lower(),
             "entries": _tsv(target.terms),
             "entries_format": "tsv",
         }
-        if (oldest := self._oldest(name)) is None:
-            body = {"name": name, "dictionaries": [dictionary]}
-            made = self._client.call("POST", self._url(), _Glossary, json=body).glossary_id
-            if (oldest := self._oldest(name) or made) == made:
+        if (oldest := self._oldest(name.__eq__)) is None:
+            made = self._create({"name": name, "dictionaries": [dictionary]}, ours)
+            if (oldest := self._oldest(name.__eq__) or made) == made:
                 return made
             self._client.send("DELETE", self._url(made))  # another worker made one first
         self._client.call("PUT", self._url(oldest, "dictionaries"), object, json=dictionary)
         return oldest
 
-    def _oldest(self, name: str) -> str | None:
+    def _create(self, body: object, ours: str) -> str:
+        """A full account gives up another installation's, which makes it again if still in use."""
+        with suppress(QuotaSpent):
+            return self._client.call("POST", self._url(), _Glossary, json=body).glossary_id
+        if other := self._oldest(lambda it: MADE_BY_TRUEUP.fullmatch(it) and ours not in it):
+            self._client.send("DELETE", self._url(other))
+        return self._client.call("POST", self._url(), _Glossary, json=body).glossary_id
+
+    def _oldest(self, fits: Callable[[str], object]) -> str | None:
         listed = self._client.call("GET", self._url(), _Glossaries).glossaries
-        ours = [(each.creation_time, each.glossary_id) for each in listed if each.name == name]
-        return min(ours)[1] if ours else None
+        found = [(each.creation_time, each.glossary_id) for each in listed if fits(each.name)]
+        return min(found)[1] if found else None
 
     def _url(self, *parts: str) -> str:
         return self._client.url("/".join(["v3/glossaries", *(quote(p, safe="") for p in parts)]))
