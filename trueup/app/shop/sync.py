@@ -123,9 +123,9 @@ class Sync:
                     tracking.track_settings(connection, every, self.services.now())
         self.progress.checked_at = self.services.now()
 
-    def refresh(self, kind: Kind, keys: Sequence[str]) -> Sequence[Resource]:
+    def refresh(self, kind: Kind, keys: Sequence[str], *also_in: str) -> Sequence[Resource]:
         """Read these from the shop, outside the ledger's lock, and store what has changed."""
-        origin, languages = self.shop.origin, self.settings.targets
+        origin, languages = self.shop.origin, (*dict.fromkeys((*self.settings.targets, *also_in)),)
         found = self.shop.read(kind, keys, languages)
         for each in found:
             _refuse_outsize(each)

@@ -80,7 +80,12 @@ class Withdrawal:
 
     def _remove(self, sync: Sync, batch: Sequence[Named]) -> Refused | None:
         kept, ids = self.kept, {each.key: each.id for each in batch}
+        with self.services.database.read() as connection:
+            sent = writes.unconfirmed_of(connection, ids.values())
         try:
+            # Learn how an earlier write ended, since ours takes the place of its note.
+            if unsure := [each.key for each in batch if each.id in sent]:
+                sync.refresh(Kind(batch[0].kind), unsure, *self.languages)
             removals = self._removals(batch)
             by_id = {ids[key]: list(its) for key, its in groupby(removals, lambda it: it.key)}
             with sync.writing() as connection:

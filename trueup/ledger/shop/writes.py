@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 
-from sqlalchemy import Connection, exists, literal_column, select
+from sqlalchemy import Connection, exists, literal_column, or_, select
 
 from domain.catalog.item import Item
 from domain.catalog.resources import Kind
@@ -61,12 +61,14 @@ def waiting(
 def with_our_text(
     connection: Connection, shop: Shop, languages: Collection[str]
 ) -> Sequence[Named]:
-    """List the resources that the shop holds text of in these languages, beside its own."""
-    its = translations.c
+    """List the resources that the shop holds or may hold our text of, in these languages."""
+    its, notes = translations.c, shop_resources.c
     live = select(its.resource_id).where(
         its.language.in_(languages), its.published.is_not(None), its.whole.is_(None)
     )
-    named = NAMED.where(is_of(shop), resources.c.id.in_(live))
+    is_sent = or_(*(notes.unconfirmed[code].as_string().is_not(None) for code in languages))
+    ids = live.union_all(select(notes.resource_id).where(is_sent))
+    named = NAMED.where(is_of(shop), resources.c.id.in_(ids))
     return connection.execute(named.order_by(resources.c.id)).all()
 
 

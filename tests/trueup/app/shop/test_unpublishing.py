@@ -110,3 +110,40 @@ def test_the_source_that_an_interrupted_run_left_is_not_taken_for_a_persons_edit
     world.set(publish=True)
     world.settle()
     assert (owner.shown(1), world.title(1).state) == ("DE: Wool coat", "fresh")
+
+
+def write_unconfirmed(world, monkeypatch):
+    """The shop takes the new text, and the worker dies before it can note that."""
+    world.watch()
+    world.sweep()
+    with monkeypatch.context() as patched:
+        patched.setattr(writes, "finish", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            world.watch()
+
+
+def test_an_unconfirmed_write_in_another_language_stays_ours(world, owner, monkeypatch):
+    world.settle()
+    owner.rename(1, "Wool cape")
+    write_unconfirmed(world, monkeypatch)
+    assert owner.shown(1, "fr") == "FR: Wool cape"
+    owner.translate(1, "de", "DE: Wool coat")  # this half of the write failed
+    world.edit(owner.key(1), "fr", "Cape en laine", seen="Wool cape")
+    unpublish(world)
+    world.settle()
+    assert (world.title(1, "fr").state, owner.shown(1, "fr")) == ("fresh", "Cape en laine")
+
+
+@pytest.mark.parametrize("languages", [["de", "fr"], ["fr"]])
+@pytest.mark.parametrize("is_first", [True, False])
+def test_the_text_of_an_unconfirmed_write_is_removed(
+    world, owner, monkeypatch, is_first, languages
+):
+    if not is_first:
+        world.settle()
+        owner.rename(1, "Wool cape")
+    write_unconfirmed(world, monkeypatch)
+    assert owner.shown(1).startswith("DE: Wool")
+    world.set(languages=languages)
+    done = unpublish(world)
+    assert (done.removed, done.kept, owner.shown(1)) == (4, 0, None)
