@@ -108,6 +108,7 @@ def retranslate() -> str | Response:
         fields = work.start(context.new_change(Via.RETRANSLATE, str(work.selection)))
         what = "the machine’s text" if still_marking() else count(fields, "field")
         said = f"The sweep will redo {what}. You can undo that under Changes."
+        said = said if fields or still_marking() else "There is no machine text left to redo."
         return go_to(url_for(".show", language=language), Notice(said))
     found = work.cost(quick=True)
     return render_template("retranslate.html", found=found, language=language, compared=compared)

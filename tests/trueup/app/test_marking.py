@@ -169,6 +169,7 @@ def test_the_page_starts_a_retranslation_at_once_and_it_is_one_change(large):
         assert ("not known yet" in selected, "done in German" in selected) == (True, False)
         assert (counts(large), needs_attention(large)) == ({"stale": 2 * PRODUCTS}, True)
         assert large.entry("p11").state == "fresh"
+        assert len(changes.latest(large.services, "de", 0, None)) == 1  # so it can be stopped
     eventually(lambda: not marking.owed(large.services))
     (change,) = changes.latest(large.services, "de", 0, None)
     assert (change.sentences, large.entry("p11").state) == (2 * PRODUCTS, "stale")

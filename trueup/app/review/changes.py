@@ -9,8 +9,9 @@ from domain.review.rows import Row
 from trueup.app import marking
 from trueup.app.services import Services
 from trueup.ledger.database import Topic
-from trueup.ledger.translation import catalog, items, sweep_record, wordings
+from trueup.ledger.translation import catalog, items, sweep_record, tables, wordings
 from trueup.ledger.translation.editing import owe
+from trueup.ledger.translation.marking import retranslations
 from trueup.ledger.translation.tasks import Reworded
 
 
@@ -23,7 +24,10 @@ class ChangeShown:
 
 def latest(services: Services, language: str | None, skip: int, most: int | None) -> list[Change]:
     with services.database.read() as connection:
+        under_way = retranslations(connection)
         only = [wordings.in_language(language)] if language else []
+        # A retranslation is recorded before it knows whether it will find anything.
+        only.append((tables.changes.c.sentences > 0) | tables.changes.c.id.in_(under_way))
         return wordings.latest_changes(connection, *only, skip=skip, most=most)
 
 

@@ -15,7 +15,7 @@ from sqlalchemy import Connection, select
 
 from trueup.ledger.translation import browsing, editing
 from trueup.ledger.translation.tables import markings
-from trueup.ledger.translation.tasks import AnyTask, Window
+from trueup.ledger.translation.tasks import AnyTask, Retranslating, Window
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,12 @@ def found_by(connection: Connection, task: AnyTask) -> Iterator[int]:
         last = browsing.id_after(connection, after, task.window) or end
         yield from task.find(connection, Window(after, last))
         after = last
+
+
+def retranslations(connection: Connection) -> list[int]:
+    """List the changes that are still gaining fields."""
+    tasks = connection.scalars(select(markings.c.task).filter_by(kind=Retranslating.__name__))
+    return [msgspec.json.decode(each, type=Retranslating).change for each in tasks]
 
 
 def take(connection: Connection, step: Step, now: datetime) -> None:

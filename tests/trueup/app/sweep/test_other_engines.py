@@ -9,6 +9,7 @@ from tests.corrected_shop import Shop
 from tests.simulated.openai import SimulatedOpenAI
 from tests.sweep_world import beat, product
 from trueup.app.progress import unwatched
+from trueup.app.review import changes
 from trueup.app.status import status
 from trueup.app.sweep.drain import Drain
 from trueup.app.sweep.estimate import estimate
@@ -157,3 +158,11 @@ def test_a_sample_that_fails_is_refunded_and_rests_the_engine(shop):
     with shop.database.read() as connection:
         assert budget.used(connection, shop.clock()) == shop.deepl.characters
         assert cooldowns.active(connection, "openai", shop.clock())
+
+
+def test_a_retranslation_that_finds_nothing_to_redo_is_no_change(shop):
+    shop.put("a")
+    page = create_app(shop.services, "127.0.0.1").test_client()
+    said = [page.post("/retranslate?language=de", follow_redirects=True).text for _ in range(2)]
+    assert [it.sentences for it in changes.latest(shop.services, None, 0, None)] == [2]
+    assert ["You can undo" in text for text in said] == [True, False]
