@@ -112,6 +112,12 @@ class Wording(Struct, frozen=True, kw_only=True, gc=False):
         return By.APPROVED if self.said is Said.APPROVED and self.key else By.ONLY_HERE
 
     @property
+    def is_listed(self) -> bool:
+        """Not if it only follows from another, as the sentences that a shop's text offers do."""
+        is_offer = self.said is Said.FOUND and self.everywhere and self.place
+        return not (is_offer or self.said is Said.KEPT)
+
+    @property
     def passes_down(self) -> bool:
         """Whether a region inherits it: not if it only concerns this language's place in a shop."""
         is_shops_own = self.said is Said.FOUND and not self.everywhere

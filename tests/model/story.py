@@ -307,6 +307,23 @@ class Story:
             self.doubted.add(text)
             self.follow(number)
 
+    def import_a_shops_text(self):
+        """A catalog's column replaces a title, in a change whose undoing brings that back."""
+        services, path = self.world.services, self.world.home / "catalog.csv"
+        key, theirs = f"file-{next(self.words)}", "Eine Bank von Hand"
+        for text in ("", theirs):
+            path.write_text(f"id,title,title_de\n{key},Garden bench,{text}\n")
+            change = import_file(services, read_file(services, path)).change
+            if not text:
+                self.world.sweep()
+                before = self.world.entry(key)
+        must(self.world.entry(key).translation == theirs, KEPT, self.world.entry(key))
+        must(bool(change) == bool(before.translation), ONE_WAY, "a catalog", before)
+        if change:
+            self.changes += [change, changes.undo(services, change).id]
+            self.model.undone.update(self.changes[-2:])
+            must(self.world.entry(key) == before, ONE_WAY, before, self.world.entry(key))
+
     def settle_a_sentence(self):
         number, at, source = self.pick()
         row, everywhere = self.rows(number)[at], self.random.random() < 0.5
@@ -543,5 +560,6 @@ ACTIONS = [
     *(Story.import_an_old_file, Story.edit_in_the_shop, Story.settle_a_sentence, Story.approve),
     *(Story.change_glossary, Story.change_settings, Story.translate, Story.translate),
     *(Story.translate_again, Story.retranslate, Story.settle, Story.settle, Story.read_everything),
+    Story.import_a_shops_text,
 ]
 REGIONAL = [Story.change_inheritance, Story.correct_in_the_region, Story.correct_in_the_region]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from domain.errors import InputError
-from domain.field.wordings import Change, Said, Via, Wording
+from domain.field.wordings import Change, Via, Wording
 from domain.people.users import User
 from domain.review.rows import Row
 from trueup.app import marking
@@ -62,7 +62,7 @@ def of_row(services: Services, language: str, row: Row) -> list[ChangeShown]:
             each
             for each in reversed(field.wordings.rows)
             if each.fingerprint or (each.key in keys and each.context in (None, row.context))
-            if each.change and each.said is not Said.KEPT
+            if each.change and each.is_listed
         ]
         changes = wordings.changes_among(connection, {each.change or 0 for each in said})
     return _shown(services, [(changes[each.change or 0], [each]) for each in said])

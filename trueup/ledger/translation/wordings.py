@@ -28,7 +28,7 @@ _SHARED = _ALL.where(_IN_LANGUAGE, among(c.key, "values"), c.everywhere)
 _MADE_IN = _ALL.where(_IN_LANGUAGE, among(c.resource_key, "values"))
 _COUNTS = changes.c.undone_by.is_(None)
 _BY_PEOPLE = (c.everywhere == True, c.said != Said.FOUND, _COUNTS, c.shop == "")  # noqa: E712
-_LISTED = c.said != Said.KEPT
+_IS_OFFER = (c.said == Said.FOUND) & c.everywhere & c.field.is_not(None)
 _RECENT = (
     select(c.source, c.text, c.replaced)
     .outerjoin_from(wordings, changes)
@@ -80,12 +80,15 @@ class StoredWordings:
 def add(
     connection: Connection, said: Sequence[Wording], change: Change | None, now: datetime
 ) -> None:
-    """Store wordings as part of a change. What a shop merely has is part of none."""
+    """Store wordings as part of a change. What a shop has is part of one if it replaces text."""
+    found = (it for it in said if it.said is Said.FOUND and not it.everywhere)
+    replaced = {(it.language, it.place) for it in found if it.replaced}
 
-    def is_part(wording: Wording) -> bool:
-        return change is not None and (wording.said is not Said.FOUND or change.via is not Via.SHOP)
+    def is_part(it: Wording) -> bool:
+        is_news = it.said is not Said.FOUND or (it.language, it.place) in replaced
+        return change is not None and (is_news or change.via is not Via.SHOP)
 
-    listed = [each for each in said if is_part(each) and each.said is not Said.KEPT]
+    listed = [each for each in said if is_part(each) and each.is_listed]
     if change and listed:
         languages = {*filter(None, change.language.split(",")), *(it.language for it in listed)}
         change.language = ",".join(sorted(languages))
@@ -136,9 +139,9 @@ def in_language(language: str) -> ColumnElement[bool]:
 def of_change(
     connection: Connection, id_: int, language: str | None, skip: int, most: int
 ) -> list[Wording]:
-    found = _ALL.where(c.change == id_, _LISTED).order_by(c.id).offset(skip).limit(most)
+    found = _ALL.where(c.change == id_, c.said != Said.KEPT, ~_IS_OFFER)
     found = found.where(c.language + "" == language) if language else found  # by the other index
-    return list(map(_wording, connection.execute(found)))
+    return list(map(_wording, connection.execute(found.order_by(c.id).offset(skip).limit(most))))
 
 
 def shared(connection: Connection, language: str) -> Iterator[Wording]:
