@@ -76,7 +76,6 @@ def day(named: str) -> str:
         "spend_day.html",
         period,
         day=period.days[0],
-        detail=overview.day_detail(services(), on),
         ended=on < overview.setup(services()).clock.today,
         fetching=overview.fetching(services()),
     )

@@ -12,6 +12,7 @@ from domain.spend.days import Day, DayState, merged
 from domain.spend.networks import SpendSetup
 from domain.spend.periods import is_month
 from domain.spend.rates import Conversion
+from domain.spend.statement import Statement
 from domain.spend.totals import PartTotal, Restatement, rounded
 from domain.spend.values import DAY, ReportState, Span, SpendReport, label
 from trueup.app.services import Services
@@ -32,6 +33,8 @@ class Period:
     changes: list[Restatement]  # the latest, newest first
     closed_months: list[str]  # a sentence for each
     closing: closing.Closing | None  # None unless the period is one month
+    totals: list[PartTotal]  # these two only for a single day
+    reports: list[SpendReport]  # newest first
 
 
 def setup(services: Services) -> SpendSetup:
@@ -39,11 +42,9 @@ def setup(services: Services) -> SpendSetup:
         return statements.setup(connection, services)
 
 
-def parts(services: Services, span: Span, currency: str) -> list[records.Record]:
+def parts(connection: Connection, statement: Statement) -> list[records.Record]:
     """Return each part of each day. One that is lacking has a row with no figure."""
-    with services.database.snapshot() as connection:
-        statement = statements.read(connection, services, span, currency)
-        stored = totals.by_part(connection, span)
+    stored = totals.by_part(connection, statement.span)
     states = {(name, day.day): day.state for name, its in statement.days.items() for day in its}
     found = {(it.day, it.part): vars(_in_currency(it, statement.conversion)) for it in stored}
     for day, part in statement.unfetched:
@@ -53,7 +54,7 @@ def parts(services: Services, span: Span, currency: str) -> list[records.Record]
             "network": part.network,
             "profile_id": part.account_id,
             "ad_product": part.name,
-            "currency": currency or account.currency,
+            "currency": statement.conversion.currency or account.currency,
             "simulated": account.simulated,
         }
         found.setdefault((day.day, part), empty)
@@ -63,10 +64,9 @@ def parts(services: Services, span: Span, currency: str) -> list[records.Record]
     ]
 
 
-def notes(services: Services, answer: statements.Answer, *, of_parts: bool) -> list[str]:
-    with services.database.read() as connection:
-        said = answer.statement.notes + records.closed_months(connection, answer.statement)
-        parts = _about_parts(connection, answer.statement.span) if of_parts else []
+def notes(connection: Connection, answer: statements.Answer, *, of_parts: bool) -> list[str]:
+    said = answer.statement.notes + records.closed_months(connection, answer.statement)
+    parts = _about_parts(connection, answer.statement.span) if of_parts else []
     return said + answer.notes + parts
 
 
@@ -76,9 +76,8 @@ def changes(services: Services, first: date | None, last: date | None) -> list[R
 
 
 def period(services: Services, question: statements.Question) -> Period:
-    answer = statements.answer(services, question, keep=True)
-    statement, span = answer.statement, question.span
-    with services.database.snapshot() as connection:
+    with statements.answering(services, question, keep=True) as (connection, answer):
+        statement, span = answer.statement, question.span
         on_each_network = zip(*statement.days.values(), strict=True)
         return Period(
             answer,
@@ -87,13 +86,9 @@ def period(services: Services, question: statements.Question) -> Period:
             changes=totals.changes(connection, span, CHANGES_SHOWN)[::-1],
             closed_months=[] if is_month(span) else records.closed_months(connection, statement),
             closing=closing.of_month(connection, span) if is_month(span) else None,
+            totals=totals.by_part(connection, span) if len(span) == 1 else [],
+            reports=reports.for_day(connection, span.first)[::-1] if len(span) == 1 else [],
         )
-
-
-def day_detail(services: Services, day: date) -> tuple[list[PartTotal], list[SpendReport]]:
-    """Return the day's stored parts, and its reports with the newest first."""
-    with services.database.read() as connection:
-        return totals.by_part(connection, Span(day, day)), reports.for_day(connection, day)[::-1]
 
 
 def imported(services: Services) -> dict[AdAccount, date | None]:

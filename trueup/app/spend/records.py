@@ -169,11 +169,13 @@ def current(services: Services, question: statements.Question) -> Sheets:
     with services.database.snapshot() as connection:
         statement = statements.read(connection, services, question.span, question.currency)
         found = sheets(connection, statement)
-    for by in (each for each in Breakdown if each in found and question.compare):
-        answer = statements.answer(services, replace(question, by=by, search=""))
-        found[by] = of_totals(answer.statement, by, answer.rows)
-        if by is Breakdown.TOTAL:
-            found["notes"] += [{"note": note} for note in answer.notes]
+        for by in (each for each in Breakdown if each in found and question.compare):
+            asked = replace(question, by=by, search="")
+            sides = statements.read_sides(connection, services, asked)
+            answer = statements.answer_from(connection, asked, sides)
+            found[by] = of_totals(answer.statement, by, answer.rows)
+            if by is Breakdown.TOTAL:
+                found["notes"] += [{"note": note} for note in answer.notes]
     return found
 
 

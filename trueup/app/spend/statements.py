@@ -1,6 +1,7 @@
 """Reads a period's statement from the ledger: its spend, its caveats and its rates."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
@@ -73,18 +74,33 @@ class Answer:
 
 
 def answer(services: Services, question: Question, *, keep: bool = False) -> Answer:
-    """To `keep` the sums by campaign makes the next answer quick."""
-    by, count = question.by, 0
-    spans = [question.span, *([question.days_before] if question.compare else [])]
+    with answering(services, question, keep=keep) as (_, found):
+        return found
+
+
+@contextmanager
+def answering(
+    services: Services, question: Question, *, keep: bool = False
+) -> Iterator[tuple[Connection, Answer]]:
+    """Yield the answer in its snapshot. To `keep` the sums by campaign makes the next one quick."""
     with services.database.snapshot() as connection:
-        sides = [read(connection, services, span, question.currency) for span in spans]
-        if by.needs_campaigns and not keep:
-            sides = [with_campaigns(connection, each) for each in sides]
-    if by.needs_campaigns and keep:
-        for each in sides:
-            summarise(services, each.span, each.conversion)
-        with services.database.snapshot() as connection:
-            sides = [with_campaigns(connection, each) for each in sides]
+        sides = read_sides(connection, services, question)
+        kept = sides if keep and question.by.needs_campaigns else ()
+        if not sum(summarise(services, each.span, each.conversion) for each in kept):
+            yield connection, answer_from(connection, question, sides)
+            return
+    with answering(services, question) as found:  # only a new snapshot has the new sums
+        yield found
+
+
+def read_sides(connection: Connection, services: Services, question: Question) -> list[Statement]:
+    spans = [question.span, *([question.days_before] if question.compare else [])]
+    return [read(connection, services, span, question.currency) for span in spans]
+
+
+def answer_from(connection: Connection, question: Question, sides: list[Statement]) -> Answer:
+    by, count = question.by, 0
+    sides = [with_campaigns(connection, each) if by.needs_campaigns else each for each in sides]
     statement, earlier = sides[0], sides[1] if question.compare else None
     if by is Breakdown.CAMPAIGN:
         ranked = (statement.beside(earlier) if earlier else statement).ranked(question.search)

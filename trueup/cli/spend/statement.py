@@ -91,18 +91,19 @@ def show(
 
 def _show(asked: Question, into: str, form: Form, *, converted: bool, of_parts: bool) -> None:
     """Print the rows, `converted` or as billed. A table ends with the total in both ways."""
-    answer = statements.answer(services(), replace(asked, currency=into if converted else ""))
-    columns: Sequence[str]
-    if of_parts:
-        columns = PART_TABLE if form == "table" else PART_COLUMNS
-        found = overview.parts(services(), asked.span, answer.statement.conversion.currency)
-        found = [each for each in found if form != "json" or each["cost"] is not None]
-    else:
-        columns = records.columns(asked.by, compare=asked.compare)
-        found = records.of_totals(answer.statement, asked.by, answer.rows)
-    if into and not converted:
-        in_one = statements.answer(services(), Question(asked.span, currency=into)).statement
-        answer = replace(answer, statement=in_one)
+    asked = replace(asked, currency=into if converted else "")
+    with statements.answering(services(), asked) as (snapshot, answer):
+        if of_parts:
+            columns: Sequence[str] = PART_TABLE if form == "table" else PART_COLUMNS
+            found = overview.parts(snapshot, answer.statement)
+            found = [each for each in found if form != "json" or each["cost"] is not None]
+        else:
+            columns = records.columns(asked.by, compare=asked.compare)
+            found = records.of_totals(answer.statement, asked.by, answer.rows)
+        if into and not converted:
+            in_one = statements.read(snapshot, services(), asked.span, into)
+            answer = replace(answer, statement=in_one)
+        notes = overview.notes(snapshot, answer, of_parts=of_parts)
     if form != "table":
         _print(columns, found, form)
     elif found:
@@ -112,7 +113,7 @@ def _show(asked: Question, into: str, form: Form, *, converted: bool, of_parts: 
         print_table(_totals(answer.statement), "<<><")
     elif asked.search:
         print_lines(["No campaign matches."])
-    print_lines(overview.notes(services(), answer, of_parts=of_parts), err=form != "table")
+    print_lines(notes, err=form != "table")
 
 
 @click.command()

@@ -4,6 +4,8 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from io import BytesIO
+from itertools import count
+from unittest.mock import patch
 
 import pytest
 from python_calamine import CalamineWorkbook
@@ -37,6 +39,8 @@ from trueup.app.spend import (
 from trueup.app.spend.statements import Question
 from trueup.app.status import status
 from trueup.ledger.spend import totals
+from trueup.web import create_app
+from trueup.web import spend as spend_pages
 
 NOVEMBER, DECEMBER = typed_month("2026-11"), typed_month("2026-12")
 
@@ -59,6 +63,10 @@ def ask(world, span, by, currency="", **more):
     asked = Question(span, Breakdown(by), currency, **more)
     rates.prepare(world.services, asked.all_days, currency)
     return statements.answer(world.services, asked, keep=True)
+
+
+def parts(world, span):
+    return world.read(overview.parts, ask(world, span, "total").statement)
 
 
 def close(world, month, currency=None):
@@ -208,7 +216,7 @@ def test_each_stored_figure_keeps_its_own_currency(either_world):
     world.backfill(new.first, new.last)
     world.sql("DELETE FROM spend_summaries")
     assert [ask(world, old, by).rows for by in ("total", "campaign")] == before
-    assert {it["currency"] for it in overview.parts(world.services, old, "")} == {"USD", "CAD"}
+    assert {it["currency"] for it in parts(world, old)} == {"USD", "CAD"}
     assert set(world.statement(Span(old.first, new.last)).cost) == {"USD", "CAD", "JPY"}
     world.backfill(old.last, old.last)
     moved = {(it.currency, it.old == 0, it.new == 0) for it in world.read(totals.changes, old)}
@@ -234,7 +242,7 @@ def test_what_has_no_figure_has_a_row_that_says_so(world):
         [row] = (it for it in ask(world, span, by).rows if it.cost is None)
         assert not row.caveats.complete
         assert row.scope.span.first == ago(4) if by == "day" else row.scope.account_id == US.id
-    assert sum(it["cost"] is None for it in overview.parts(world.services, span, "")) == 9
+    assert sum(it["cost"] is None for it in parts(world, span)) == 9
     detail = "".join(records.table(world.services, Question(span), records.DETAIL))
     assert detail.count(",,,,,,,,,,False,has gaps") == 9
 
@@ -306,3 +314,36 @@ def test_a_group_that_could_mislead_is_refused(world, name, ids, words):
     accounts.refresh(world.services, "amazon_ads")
     with pytest.raises(InputError, match=words):
         groups.save(world.services, name, ids, [], "test")
+
+
+@pytest.fixture
+def busy(either_world, load, monkeypatch):
+    """A day's spend grows each time that a statement has been read."""
+    world, read, costs = either_world, statements.read, count(1)
+
+    def store():
+        load(world, f"2026-12-01,Pins,{next(costs)}")
+
+    def read_and_store(*given):
+        found = read(*given)
+        store()
+        return found
+
+    store()
+    monkeypatch.setattr(statements, "read", read_and_store)
+    return world
+
+
+def test_a_page_shows_one_moment_while_a_day_is_stored(busy):
+    page = create_app(busy.services, "127.0.0.1").test_client()
+    for address in ("/spend?month=2026-12&by=campaign", "/spend/day/2026-12-01"):
+        with patch.object(spend_pages, "render_template", return_value="") as render:
+            page.get(address)
+        shown = render.call_args.kwargs
+        rows = [*shown["answer"].rows, *shown["totals"]]
+        assert {it.cost for it in rows if it.cost} == {shown["statement"].cost["EUR"]}
+
+
+def test_a_workbook_with_a_comparison_shows_one_moment(busy):
+    sheets = records.current(busy.services, Question(DECEMBER, compare=True))
+    assert len({it["cost"] for by in ("total", "campaign") for it in sheets[by] if it["cost"]}) == 1
