@@ -174,3 +174,12 @@ def test_translating_again_at_a_closed_gate_says_why_and_no_more(site):
     assert "Nothing was started" in outcome
     assert "Raise daily_characters." in outcome
     assert "goes on after midnight UTC.</p>" in outcome
+
+
+def test_a_page_that_shows_a_cost_states_the_budget_once(site):
+    site.set(languages="de")
+    site.stock("a", "Wool coat")
+    site.translate()
+    site.set(formality="de:formal")
+    page = site.get("/retranslate?language=de")
+    assert ("Retries and checks" in page, page.lower().count("budget")) == (True, 1)

@@ -54,19 +54,13 @@ class Estimate:
             f", and about {self.judge_characters:,} to the judge" if self.judge_characters else ""
         )
         free = f" Another {self.remembered_characters:,} are already translated, and cost nothing."
-        return (
-            f"Translating {count(self.fields, 'field')} would send {cost}."
-            f"{free if self.remembered_characters else ''} {self.bound}"
-        )
-
-    @property
-    def bound(self) -> str:
-        """Say what can come on top of `characters`, and what the bill cannot pass."""
+        said = f"Translating {count(self.fields, 'field')} would send {cost}."
+        said += free if self.remembered_characters else ""
         if self.characters_left_today is None:
-            return "This engine is free."
+            return f"{said} This engine is free."
         return (
-            "Retries and checks of the engine can add to that. Today's budget has "
-            f"{count(self.characters_left_today or 0, 'character')} left."
+            f"{said} Retries and checks of the engine can add to that. Today's budget has "
+            f"{count(self.characters_left_today, 'character')} left."
         )
 
 

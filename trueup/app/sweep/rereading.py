@@ -13,8 +13,8 @@ from trueup.ledger.translation import editing, sweep_record
 from trueup.ledger.translation.tasks import Unjudged
 
 WHAT_HAPPENS = (
-    "The judge reads the fresh text that today's engine wrote, within the daily budget. Until its"
-    " turn a field counts as stale, and a live shop goes on showing it."
+    "The judge reads the fresh text that today's engine wrote. Until its turn a field counts as"
+    " stale, and a live shop goes on showing it."
 )
 
 
