@@ -10,7 +10,7 @@ from domain.catalog.item import Item
 from domain.catalog.resources import Resource
 from domain.catalog.shops import shop_of
 from domain.errors import InputError
-from domain.people.launch import EVERYTHING
+from domain.people.launch import EVERYTHING, CatalogSelection
 from domain.settings import SweepSettings
 from domain.shop.interface import Denied, Shop, ShopList
 from trueup.app.services import Services
@@ -21,10 +21,11 @@ from trueup.app.sweep.estimate import Estimate, as_if_stored, estimate
 from trueup.ledger.chunks import chunks
 from trueup.ledger.people import launches
 from trueup.ledger.translation import browsing, items, overview
-from trueup.ledger.translation.tables import STATUS_GROUP
+from trueup.ledger.translation.tables import STATUS_GROUP, resources
 from trueup.ledger.translation.tasks import Task
 
 QUICK_SAMPLE = 300  # jobs, which a page can count while someone waits
+THINNED_BY, FEWEST_THINNED = 11, 2_000  # a prime, so that no rhythm in a file keeps step with it
 
 
 @dataclass(frozen=True)
@@ -55,14 +56,21 @@ def of_backlog(services: Services, settings: SweepSettings, *, quick: bool) -> C
 def of_catalog(
     services: Services,
     settings: SweepSettings,
+    selection: CatalogSelection = EVERYTHING,
     *,
     afresh: bool = False,
     after: Sequence[Task] = (),
     quick: bool = True,
 ) -> Cost:
+    """A sample of a large catalog does not list all of it, which would take as long again."""
+    is_swept = STATUS_GROUP.in_(settings.status_groups)
     with services.database.read() as connection:
-        ids = launches.members(connection, EVERYTHING, STATUS_GROUP.in_(settings.status_groups))
-    return of_resources(services, settings, ids, quick=quick, afresh=afresh, after=after)
+        for step in (THINNED_BY, 1) if quick and not selection else (1,):
+            thinned = [resources.c.id % step == 0] * (step > 1)
+            ids = launches.ids(connection, selection, *thinned, is_swept)
+            if len(ids) >= FEWEST_THINNED:
+                break
+    return of_resources(services, settings, ids, quick=quick, afresh=afresh, after=after, step=step)
 
 
 def of_resources(
@@ -73,8 +81,9 @@ def of_resources(
     quick: bool,
     afresh: bool = False,
     after: Sequence[Task] = (),
+    step: int = 1,
 ) -> Cost:
-    """The settings need not be saved, nor the tasks done."""
+    """The settings need not be saved, nor the tasks done. Each id stands for `step` resources."""
 
     def under_settings(item: Item) -> Item:
         its = settings.of(shop_of(item.key))
@@ -87,7 +96,7 @@ def of_resources(
     with services.database.read() as connection:
         found = map(under_settings, items.stream(connection, sample, settings.targets))
         counted = estimate(services, settings, found, afresh=afresh, after=after)
-    return _extrapolated(counted, len(ids) / len(sample) if ids else 1)
+    return _extrapolated(counted, step * len(ids) / len(sample) if ids else 1)
 
 
 def of_shop(services: Services, settings: SweepSettings, *, quick: bool) -> Cost:

@@ -1,7 +1,7 @@
 """Has today's engine redo the machine's text: the cost, a sample, and then one change."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -61,24 +61,25 @@ class Retranslation:
     services: Services
     settings: SweepSettings
     selection: CatalogSelection
-    _ids: Sequence[int] = field(init=False)
 
     def __post_init__(self) -> None:
         self._assigned = require(self.services, self.settings).assigned
         self._task = _Trial({code: its.engine.drafts for code, its in self._assigned.items()})
+
+    def _ids(self) -> Sequence[int]:
         with self.services.database.read() as connection:
             is_swept = STATUS_GROUP.in_(self.settings.status_groups)
-            self._ids = launches.ids(connection, self.selection, is_swept)
+            return launches.ids(connection, self.selection, is_swept)
 
     def cost(self, *, quick: bool) -> cost.Cost:
         services, settings = self.services, self.settings
-        return cost.of_resources(services, settings, self._ids, quick=quick, after=[self._task])
+        return cost.of_catalog(services, settings, self.selection, quick=quick, after=[self._task])
 
     def sample(self, most: int) -> list[Comparison]:
         """Translate fields from all over the selection. Only the budget and the memory change."""
         self._refuse_if_stopped()
-        most = min(most, MOST_SAMPLED)
-        ids = self._ids[:: max(len(self._ids) // most, 1)]
+        most, ids = min(most, MOST_SAMPLED), self._ids()
+        ids = ids[:: max(len(ids) // most, 1)]
         with self.services.database.read() as connection:
             fields = items.fields_of(connection, items.load(connection, ids, self._assigned))
             self._task.mark(connection, fields)
@@ -97,6 +98,8 @@ class Retranslation:
 
         A command waits for them all, and a service goes on in the background.
         """
+        if not self._ids():
+            return 0
         services, groups = self.services, self.settings.status_groups
         change.language = ",".join(sorted(self._assigned))
         with services.database.write(Topic.TRANSLATION) as connection:

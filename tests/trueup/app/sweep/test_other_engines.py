@@ -1,5 +1,7 @@
 """Another engine for some languages, and redoing the catalog with it. Both are simulated."""
 
+from unittest.mock import patch
+
 import pytest
 
 from domain.errors import InputError
@@ -16,7 +18,7 @@ from trueup.app.sweep.estimate import estimate
 from trueup.app.sweep.retranslating import Retranslation
 from trueup.config import Environment
 from trueup.ledger import cooldowns
-from trueup.ledger.translation import budget
+from trueup.ledger.translation import budget, items
 from trueup.providers.engines import engine_from
 from trueup.web import create_app
 
@@ -166,3 +168,12 @@ def test_a_retranslation_that_finds_nothing_to_redo_is_no_change(shop):
     said = [page.post("/retranslate?language=de", follow_redirects=True).text for _ in range(2)]
     assert [it.sentences for it in changes.latest(shop.services, None, 0, None)] == [2]
     assert ["You can undo" in text for text in said] == [True, False]
+
+
+def test_the_quick_cost_of_a_large_catalog_lists_only_a_share_of_it(shop, monkeypatch):
+    monkeypatch.setattr("trueup.app.sweep.cost.FEWEST_THINNED", 3, raising=False)
+    shop.put([f"p{number}" for number in range(44)])
+    with patch.object(items, "stream", wraps=items.stream) as stream:
+        quick = retranslation(shop).cost(quick=True)
+    assert (len(stream.call_args.args[1]), quick.sampled) == (4, 4)
+    assert quick.estimate.fields == retranslation(shop).cost(quick=False).estimate.fields == 88
