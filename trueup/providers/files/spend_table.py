@@ -44,7 +44,10 @@ HEADINGS = {
 }
 REQUIRED = ("day", "campaign", "cost")
 LAST_DAYS = {"Reporting starts": "Reporting ends", "Start date (in UTC)": "End date (in UTC)"}
-_TOTAL = r"(?:grand |sub-?)?total(?:s|e|es)?|sum(?:me)?|gesamt\w*|insgesamt|zwischensumme|totaal"
+_TOTAL = (
+    r"(?:grand |sub-?)?total(?:s|e|es)?|totaal|sum|(?:zwischen|gesamt)?summe|insgesamt"
+    r"|gesamt(?:ergebnis|betrag|kosten|ausgaben|wert)?"
+)
 IS_TOTAL = re.compile(rf"(?:{_TOTAL})(?: ?:.*| of \d+ .*)?", re.IGNORECASE)
 HAS_TOTAL = re.compile(rf"\b(?:{_TOTAL})\b", re.IGNORECASE)
 IN_HEADING = re.compile(r"(?:\s+in)?[\s_]*[(\[]?((?<![A-Za-z])[A-Za-z]{3}|[€£$])[)\]]?\s*$")
@@ -333,6 +336,12 @@ class _SpendRows:
                 )
         if any(amounts[row.cost] is not None for row in self.totals.get("", ())):
             self.notes.append("The rows add up to the file's own total")
+        dated = [row for day, rows in self.totals.items() if day for row in rows]
+        if dated:
+            self.notes.append(
+                f"{count(len(dated), 'row')} with a day, from row {dated[0].number} on, read as"
+                " a total and did not count. If that is a campaign, rename it in the file"
+            )
 
 
 def _add_up_to(costs: list[Decimal], totals: list[Decimal]) -> bool:

@@ -158,10 +158,18 @@ def test_full_width_figures_and_names_that_look_alike_are_read_as_plain_ones(rea
     assert (costs(file), file.currency) == ({("2026-12-01", "Café crème"): 1235}, "JPY")
 
 
-@pytest.mark.parametrize("name", ["Gesamtsortiment", "Total: Brand", "Sum"])
+@pytest.mark.parametrize("name", ["Gesamtsumme", "Total: Brand", "Sum"])
 def test_a_campaign_named_like_a_total_is_never_dropped_in_silence(read, name):
     rows = f"{HEADER}2026-12-01;Shoes;10.00\n2026-12-02;Shoes;7.00\n2026-12-01;{name};"
     with pytest.raises(InputError, match=r"row 4: the total is 25\.00.*If it is a campaign"):
         read(f"{rows}25.00\n")
     for total in ("10.00", "17.00"):
-        assert sum(costs(read(f"{rows}{total}\n")).values()) == 17
+        file = read(f"{rows}{total}\n")
+        assert sum(costs(file).values()) == 17
+        assert "1 row with a day, from row 4 on, read as a total" in file.notes[0]
+
+
+@pytest.mark.parametrize("name", ["Gesamtsortiment", "Summer", "Totally Brand"])
+def test_a_campaign_that_only_starts_like_a_total_counts(read, name):
+    file = read(f"{HEADER}2026-12-01;{name};50.00\n2026-12-01;Marke;50.00\n")
+    assert (sum(costs(file).values()), file.notes) == (100, [])
