@@ -40,4 +40,6 @@ def engine_from(
         raise InputError("TRUEUP_ENGINE names no engine: set it to local, deepl or openai")
     if name not in (usual, "openai" if usual == "deepl" else usual):  # the model is another's
         environment = Environment(**environment.variables | {"TRUEUP_MODEL": ""})
-    return ENGINES[name].connect(environment, *[installation] * (name == "deepl"))
+    if name == "deepl":  # which keeps a glossary under the installation's name
+        return ENGINES[name].connect(environment, installation)
+    return ENGINES[name].connect(environment)
