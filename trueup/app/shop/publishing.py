@@ -85,7 +85,7 @@ def _write(sync: Sync, batch: Sequence[Named]) -> None:
         languages = [code for code in sync.settings.targets if code in chosen.published]
         stored = items.load(connection, [ids[key] for key in found], languages)
         writes = {item.id: list(writes_for(item, found[item.key], languages)) for item in stored}
-        shop_writes.begin(connection, writes)
+        shop_writes.begin(connection, writes, sync.settings.targets)
         if sending := [write for its in writes.values() for write in its]:
             _count_write(connection, sync, kind, {write.key for write in sending})
     sync.journal.save_count(sync.progress)
@@ -99,7 +99,8 @@ def _write(sync: Sync, batch: Sequence[Named]) -> None:
     whole = {item.id for item in stored if item.sources.keys() <= read[item.key]}
     unanswered = dict.fromkeys(set(ids.values()) - whole - set(deleted), UNANSWERED)
     with sync.writing() as connection:
-        ours = shop_writes.finish(connection, written, unanswered, sync.services.now())
+        now = sync.services.now()
+        ours = shop_writes.finish(connection, written, sync.settings.targets, unanswered, now)
     sync.journal.add(sync.progress, ours)
     failures = [bool(each.error) for its in written.values() for each in its]
     log.info("shop.published", fields=failures.count(False), failed=failures.count(True))

@@ -89,7 +89,7 @@ class Withdrawal:
             removals = self._removals(batch)
             by_id = {ids[key]: list(its) for key, its in groupby(removals, lambda it: it.key)}
             with sync.writing() as connection:
-                writes.begin(connection, by_id)
+                writes.begin(connection, by_id, self.languages)
             outcomes = self.shop.write(removals) if removals else []
         except Refused as refusal:
             self.kept = kept  # each half is counted again
@@ -102,7 +102,7 @@ class Withdrawal:
                 written[ids[each.write.key]].append(each)
                 self.removed += 1
         with sync.writing() as connection:
-            writes.finish(connection, written, {}, self.services.now())
+            writes.finish(connection, written, self.languages, {}, self.services.now())
         return None
 
     def _removals(self, batch: Sequence[Named]) -> list[Write]:
@@ -110,13 +110,16 @@ class Withdrawal:
         found = self.shop.read(Kind(batch[0].kind), list(ids), self.languages)
         with self.services.database.read() as connection:
             stored = {it.key: it for it in items.load(connection, [*ids.values()], self.languages)}
+            sent = writes.unconfirmed_of(connection, ids.values())
         ours = []
         for resource in (each for each in found if each.key in stored):
             sources, item = {each.field: each for each in resource.texts}, stored[resource.key]
             for held in resource.translations:
                 text = item.translations.get((held.language, held.field))
                 source = sources[held.field]
-                if not (text and is_ours(text) and text.published == fingerprint(held.text)):
+                noted = sent.get(item.id, {}).get(held.language, {}).get(held.field, ())[:1]
+                shown = fingerprint(held.text)
+                if not (text and is_ours(text) and shown in (text.published, *noted)):
                     self.kept += bool(source.text)  # a handle is read with no source
                 elif held.text == text.text or held.text != source.text:  # else it was removed
                     ours.append(Write(item.kind, item.key, held.language, source, held.text, ""))

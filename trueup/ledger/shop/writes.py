@@ -78,18 +78,25 @@ def unconfirmed_of(connection: Connection, ids: Collection[int]) -> dict[int, Un
     return {id_: writes for id_, writes in found if writes}
 
 
-def begin(connection: Connection, writes: Mapping[int, Sequence[Write]]) -> None:
-    """Note what is about to be written, so that after a crash we know that text as our own."""
-    rows = [
-        {"resource_id": id_, "unconfirmed": unconfirmed(its), "digest": None}
-        for id_, its in writes.items()
-    ]
+def begin(
+    connection: Connection, writes: Mapping[int, Sequence[Write]], read_in: Collection[str]
+) -> None:
+    """Note what is about to be written, so that after a crash we know that text as our own.
+
+    An earlier note stays until the resource has been read in its language.
+    """
+    earlier, rows = unconfirmed_of(connection, writes.keys()), []
+    for id_, its in writes.items():
+        unread = {code: sent for code, sent in earlier.get(id_, {}).items() if code not in read_in}
+        notes = {**unread, **unconfirmed(its)}
+        rows.append({"resource_id": id_, "unconfirmed": notes or None, "digest": None})
     upsert(connection, shop_resources, rows)
 
 
 def finish(
     connection: Connection,
     written: Mapping[int, Sequence[Written]],
+    read_in: Collection[str],
     unsent: Mapping[int, str],
     now: datetime,
 ) -> list[tuple[Item, LanguageField]]:
@@ -101,8 +108,7 @@ def finish(
         for item in fields.items:
             for each in written[item.id]:
                 after_write(fields, item, each)
-    confirmed = shop_resources.update().where(shop_resources.c.resource_id.in_(written))
-    connection.execute(confirmed.values(unconfirmed=None))
+    begin(connection, dict.fromkeys(written, ()), read_in)  # nothing is on its way any more
     errors = dict(unsent) | {
         id_: f"{each.write.source.field} ({each.write.language}): {each.error}"
         for id_, its in written.items()

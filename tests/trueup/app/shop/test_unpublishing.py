@@ -145,5 +145,20 @@ def test_the_text_of_an_unconfirmed_write_is_removed(
     write_unconfirmed(world, monkeypatch)
     assert owner.shown(1).startswith("DE: Wool")
     world.set(languages=languages)
+    assert len(list(withdrawal(world.services, "de").preview())) == 4
+    done = unpublish(world)
+    assert (done.removed, done.kept, owner.shown(1)) == (4, 0, None)
+
+
+def test_an_unconfirmed_write_in_a_dropped_language_outlives_later_writes(
+    world, owner, monkeypatch
+):
+    world.settle()
+    owner.rename(1, "Wool cape")
+    write_unconfirmed(world, monkeypatch)
+    world.set(languages=["fr"])
+    world.edit(owner.key(1), "fr", "Cape en laine", seen="Wool cape")
+    world.settle()
+    assert (owner.shown(1), owner.shown(1, "fr")) == ("DE: Wool cape", "Cape en laine")
     done = unpublish(world)
     assert (done.removed, done.kept, owner.shown(1)) == (4, 0, None)
