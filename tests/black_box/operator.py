@@ -72,6 +72,7 @@ def clock(days_ahead=0, speed=1):
         "LD_PRELOAD": _libfaketime(),
         "FAKETIME": f"{days_ahead:+}d x{speed}",
         "FAKETIME_DONT_FAKE_MONOTONIC": "1",
+        "FAKETIME_WAIT_MS": "5",  # Python's own wait for its GIL, which would otherwise spin
         "PYTHONPATH": str(Path(__file__).with_name("wrong_clock")),
     }
 

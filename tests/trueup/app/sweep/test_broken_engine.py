@@ -3,6 +3,7 @@
 import pytest
 
 from domain.errors import InputError
+from tests.databases import sqlite_ledger
 from tests.sweep_world import product
 from trueup.app.sweep.drain import Drain
 from trueup.ledger import cooldowns
@@ -13,7 +14,7 @@ PROSE = "This is a warm and soft sock for the long winter."
 
 @pytest.fixture
 def database_url(tmp_path):
-    return f"sqlite:///{tmp_path / 'trueup.db'}"
+    return sqlite_ledger(tmp_path)
 
 
 @pytest.fixture

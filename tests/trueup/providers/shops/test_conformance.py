@@ -8,6 +8,7 @@ import pytest
 
 from domain.catalog.resources import Kind
 from domain.shop.interface import CHANGED_MEANWHILE, Write
+from tests.databases import sqlite_ledger
 from tests.shop_world import OWNERS, owning
 from trueup.config import Environment
 from trueup.ledger.database import Database, Topic
@@ -103,7 +104,7 @@ def test_reading_again_changes_only_what_was_edited(source, tmp_path, clock):
 
     source.add(1, "Wool coat", BODY)
     source.add(2, "Oak stool")
-    with Database(f"sqlite:///{tmp_path}/trueup.db").write(Topic.TRANSLATION) as connection:
+    with Database(sqlite_ledger(tmp_path)).write(Topic.TRANSLATION) as connection:
         first, again = store(), store()
         source.rename(1, "Silk coat")
         edited = store()
