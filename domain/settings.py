@@ -39,7 +39,8 @@ class SweepSettings(msgspec.Struct, frozen=True, kw_only=True):
     sweep_enabled: bool = True
     interval_minutes: Annotated[float, Meta(ge=0.01, le=525_600)] = 60
     batch: Annotated[int, Meta(le=5_000)] = 50
-    max_in_flight: Annotated[int, Meta(le=20_000)] = 200
+    # Six messages at a time, which leaves two of a worker's eight threads for ad spend.
+    max_in_flight: Annotated[int, Meta(le=20_000)] = 300
     source_language: str = "en"
     languages: Annotated[tuple[str, ...], Meta(max_length=100)] = ()
     statuses: Annotated[tuple[str, ...], Meta(max_length=20)] = ("active", "unlisted")

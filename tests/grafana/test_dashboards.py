@@ -80,7 +80,7 @@ SWEEP = {
     "sweep_active": 1,
     "sweep_catch_up": 1,
     "sweep_batch": 50,
-    "sweep_max_in_flight_jobs": 200,
+    "sweep_max_in_flight_jobs": 300,
     "sweep_interval_seconds": 3600,
 }
 HEAL = {

@@ -47,7 +47,7 @@ def _settings(facts: Facts) -> Iterator[Alert]:
         yield invalid(
             f"The sweep can never take a new product: {problem}.",
             "Go back to the defaults: a batch of 50 and a ceiling of 200.",
-            command="trueup settings batch=50 max_in_flight=200",
+            command="trueup settings batch=50 max_in_flight=300",
         )
 
 
