@@ -5,8 +5,9 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: example install test pytest quick lint model faults benchmarks screenshots pins
 
+# In a home of its own, so that the example's products do not join yours.
 example: install
-	$(BIN)/trueup translate trueup/examples/catalog.csv --to de,fr --out translated.csv
+	TRUEUP_HOME=.trueup/example $(BIN)/trueup translate trueup/examples/catalog.csv --to de,fr --out translated.csv
 
 install: .venv/requirements.txt
 
