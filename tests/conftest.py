@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+from contextlib import chdir
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -71,6 +72,13 @@ def pytest_collection_finish():
 
 def pytest_sessionfinish():
     gc.freeze()  # nor need it walk all that the tests leave, as pytest has it do several times
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _away_from_the_checkout(tmp_path_factory):
+    """The default home is in the working folder, and the checkout's may hold someone's data."""
+    with chdir(tmp_path_factory.mktemp("working")):
+        yield
 
 
 class Clock:
