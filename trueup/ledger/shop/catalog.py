@@ -69,6 +69,7 @@ def store(
     as_read = {"languages": f" {' '.join(languages)} ", "missing_since": None}
     rows = [
         {"resource_id": id_, "digest": catalog.digest(each, languages), **as_read}
+        | {"unconfirmed": writes.unread(unconfirmed.get(id_, {}), languages) or None}
         for id_, each in by_id.items()
     ]
     upsert(connection, shop_resources, rows)

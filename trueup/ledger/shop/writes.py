@@ -78,17 +78,18 @@ def unconfirmed_of(connection: Connection, ids: Collection[int]) -> dict[int, Un
     return {id_: writes for id_, writes in found if writes}
 
 
+def unread(notes: Unconfirmed, read_in: Collection[str]) -> Unconfirmed:
+    """A note lasts until its language is read. Later, its text in the shop may be a person's."""
+    return {code: sent for code, sent in notes.items() if code not in read_in}
+
+
 def begin(
     connection: Connection, writes: Mapping[int, Sequence[Write]], read_in: Collection[str]
 ) -> None:
-    """Note what is about to be written, so that after a crash we know that text as our own.
-
-    An earlier note stays until the resource has been read in its language.
-    """
+    """Note what is about to be written, so that after a crash we know that text as our own."""
     earlier, rows = unconfirmed_of(connection, writes.keys()), []
     for id_, its in writes.items():
-        unread = {code: sent for code, sent in earlier.get(id_, {}).items() if code not in read_in}
-        notes = {**unread, **unconfirmed(its)}
+        notes = {**unread(earlier.get(id_, {}), read_in), **unconfirmed(its)}
         rows.append({"resource_id": id_, "unconfirmed": notes or None, "digest": None})
     upsert(connection, shop_resources, rows)
 

@@ -91,6 +91,45 @@ def test_a_write_just_before_a_crash_is_not_taken_for_a_persons_edit(world, owne
     assert owner.shown(1) == "Seidenmantel"
 
 
+def test_a_write_that_a_read_has_confirmed_does_not_hide_a_later_return_to_its_text(
+    world, owner, monkeypatch
+):
+    world.settle()
+    world.edit(owner.key(1), "de", "Mantel", seen="Wool coat")
+    with monkeypatch.context() as patched:
+        patched.setattr(shop_writes, "finish", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            world.watch()
+    assert owner.shown(1) == "Mantel"
+    world.set(publish=False)
+    world.watch(hours=25)
+    world.set(publish=True)
+    for typed in ("Wollmantel", "Mantel"):
+        owner.translate(1, "de", typed)
+        world.watch(hours=25)
+        world.settle()
+        assert (owner.shown(1), world.title(1).translation) == (typed, typed)
+
+
+def test_a_write_that_lands_only_after_the_next_read_is_still_ours(world, owner, monkeypatch):
+    world.settle()
+    owner.rename(1, "Silk coat")
+    world.tick(automatic=False)
+    world.work()
+    with monkeypatch.context() as patched:
+        patched.setattr(shop_writes, "finish", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            world.watch()
+    world.set(publish=False)
+    for shown in ("DE: Wool coat", "DE: Silk coat"):
+        owner.translate(1, "de", shown)
+        world.watch(hours=25)
+    world.set(publish=True)
+    owner.rename(1, "Silk cape")
+    world.settle()
+    assert (owner.shown(1), world.title(1).state) == ("DE: Silk cape", "fresh")
+
+
 def test_a_translation_that_is_removed_from_the_shop_is_made_whole(world, owner):
     owner.translate(2, "de", "Hocker")
     world.settle()

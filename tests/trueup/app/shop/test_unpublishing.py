@@ -162,3 +162,15 @@ def test_an_unconfirmed_write_in_a_dropped_language_outlives_later_writes(
     assert (owner.shown(1), owner.shown(1, "fr")) == ("DE: Wool cape", "Cape en laine")
     done = unpublish(world)
     assert (done.removed, done.kept, owner.shown(1)) == (4, 0, None)
+
+
+def test_nothing_is_left_to_remove_once_an_interrupted_run_has_been_repeated(
+    world, owner, monkeypatch
+):
+    world.settle()
+    with monkeypatch.context() as patched:
+        patched.setattr(writes, "finish", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            unpublish(world)
+    unpublish(world)
+    assert withdrawal(world.services, "de").resources == []
