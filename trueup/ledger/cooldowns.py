@@ -9,6 +9,7 @@ from sqlalchemy import Connection, select
 
 from domain.backoff import Backoff, Cause, Cooldown, cool_down
 from domain.errors import ProviderError
+from trueup.ledger.database import lock_calls_too
 from trueup.ledger.tables import cooldowns
 from trueup.ledger.upsert import upsert
 
@@ -68,6 +69,7 @@ def end(connection: Connection, provider: str) -> None:
 
 def lift_pauses(connection: Connection, now: datetime, *also: Cause) -> None:
     """Allow one more try of keys, quotas and broken engines: someone may have fixed them."""
+    lock_calls_too(connection)
     causes = [Cause.PROBE_FAILED, *also, *(cause for cause in Cause if cause.needs_person)]
     connection.execute(cooldowns.update().where(cooldowns.c.cause.in_(causes)).values(until=now))
 

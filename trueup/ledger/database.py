@@ -124,7 +124,7 @@ class Database:
 
 
 def lock_calls_too(connection: Connection) -> None:
-    """Take that lock within a write about translation. Never the reverse, which could deadlock."""
+    """Take that lock within a write on another topic. Never the reverse, which could deadlock."""
     if connection.dialect.name == "postgresql":
         connection.exec_driver_sql(f"SELECT FROM locks WHERE topic = '{Topic.CALLS}' FOR UPDATE")
 
