@@ -230,3 +230,11 @@ def test_a_model_is_listed_in_its_last_month(world, clock):
         for days, codes in ((31, []), (30, ["engine_model_ending"])):
             openai.shutdown_date = str(clock().date() + timedelta(days))
             assert list(listed(world)) == codes
+
+
+def test_a_stalled_sweeps_remedy_and_command_name_the_same_defaults(world):
+    batch, ceiling = world.settings.batch, world.settings.max_in_flight
+    world.set(max_in_flight=1)
+    entry = listed(world)["invalid_setting"]
+    assert entry.remedy.endswith(f"a batch of {batch} and a ceiling of {ceiling}.")
+    assert entry.command == f"trueup settings batch={batch} max_in_flight={ceiling}"

@@ -46,7 +46,7 @@ def _settings(facts: Facts) -> Iterator[Alert]:
     if problem := stall(settings.batch, settings.max_in_flight, settings.targets):
         yield invalid(
             f"The sweep can never take a new product: {problem}.",
-            "Go back to the defaults: a batch of 50 and a ceiling of 200.",
+            "Go back to the defaults: a batch of 50 and a ceiling of 300.",
             command="trueup settings batch=50 max_in_flight=300",
         )
 
