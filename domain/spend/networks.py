@@ -61,7 +61,8 @@ class SpendSetup:
                 clock = SpendClock.of(self.settings, its, self.now)
                 used[name] = Calendar(name, clock, first_day, its, imported=True)
         used |= {name: each for name, each in self.calendars.items() if each.first_day}
-        return [*used.values()] or [Calendar("", self.clock, None, ())]
+        has_files = any(each.imported for each in self.accounts)  # though all are retired
+        return [*used.values()] or [Calendar("", self.clock, None, (), imported=has_files)]
 
     def calendar(self, network: str) -> Calendar:
         record, followed = self.records[network], self._followed(network, imported=False)

@@ -21,6 +21,7 @@ from trueup.app.services import Services
 from trueup.app.spend.report import BETWEEN_WRITES
 from trueup.ledger.database import Topic
 from trueup.ledger.spend import campaigns, overview, rates, totals
+from trueup.ledger.spend.accounts import first_stored
 from trueup.ledger.spend.days import losses
 from trueup.providers.ads import NETWORKS
 
@@ -142,7 +143,8 @@ def read(connection: Connection, services: Services, span: Span, currency: str) 
     found, lines = setup(connection, services), totals.by_account(connection, span)
     days = {each.network: overview.period(connection, each, span) for each in found.in_use}
     if all(each.imported for each in found.in_use):  # then nothing speaks of the days before them
-        first = min(each.first_day or date.max for each in found.in_use)
+        files = (each for each in found.accounts if each.imported)  # a retired one's days count too
+        first = min(it.first_day or first_stored(connection, it) or date.max for it in files)
         days[""] = [Day(it, DayState.UNTRACKED if it < first else DayState.COMPLETE) for it in span]
     reasons: list[Caveat] = []
     for network, its in days.items():

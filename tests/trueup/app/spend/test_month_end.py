@@ -167,6 +167,20 @@ def test_files_alone_close_a_month_but_not_one_from_before_them(world, load):
     assert close(world, NOVEMBER) is None
 
 
+@pytest.mark.parametrize("has_successor", [True, False])
+def test_with_files_alone_a_retired_networks_month_still_closes(world, load, has_successor):
+    world.restart(amazon_ads_client_id="")
+    load(world, "2026-11-30,Fee,5", "Old agency", NOVEMBER)
+    if has_successor:
+        load(world, "2026-12-31,Fee,7", "New agency", DECEMBER)
+    accounts.retire(world.services, "old_agency")
+    assert world.statement(NOVEMBER).obstacles == []
+    closed = close(world, NOVEMBER)
+    assert (closed.cost, closed.state) == ({"EUR": 5}, "leaves some out")
+    assert close(world, typed_month("2026-10")) is None
+    assert unimported(world) == []
+
+
 def test_a_network_is_never_both_imported_and_fetched_in_silence(world, load):
     world.restart(amazon_ads_client_id="")
     load(world, f"{ago(5)},A,5", "amazon_ads")
