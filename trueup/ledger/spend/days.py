@@ -45,14 +45,17 @@ def judge(
     """Store which days are complete. Call it after changing their parts, or what they require."""
     followed = [each for each in accounts if each.first_day and each.network == network]
     account_of = {part: account for account in followed for part in account.terms}
+    # A file's day is whole as it was stored, even once its account is retired.
+    only_files = {each.imported for each in accounts if each.network == network} == {True}
     wanted, rows = asked(connection, network), []
     for day, had in covered(connection, network, span).items():
         required = required_parts(followed, day, had, day in wanted)
+        missing = missing_parts(required, had, account_of)
         rows.append(
             {
                 "network": network,
                 "day": day,
-                "complete": bool(required) and not missing_parts(required, had, account_of),
+                "complete": bool(required or only_files) and not missing,
                 "provisional": any(it.provisional for it in had.values()),
                 "mismatch": any(it.mismatch for it in had.values()),
                 "unavailable": any(it.coverage is PartState.UNAVAILABLE for it in had.values()),

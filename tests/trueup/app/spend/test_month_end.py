@@ -181,6 +181,14 @@ def test_with_files_alone_a_retired_networks_month_still_closes(world, load, has
     assert unimported(world) == []
 
 
+def test_a_retired_networks_imported_days_stay_complete_in_sql(either_world, load):
+    world = either_world
+    load(world, "2026-12-31,Fee,5", "Agency")
+    accounts.retire(world.services, "agency")
+    both = "ad_spend JOIN ad_spend_days USING (day, network)"
+    assert world.sql(f"SELECT cost_micros FROM {both} WHERE complete") == [(5_000_000,)]
+
+
 def test_a_network_is_never_both_imported_and_fetched_in_silence(world, load):
     world.restart(amazon_ads_client_id="")
     load(world, f"{ago(5)},A,5", "amazon_ads")
