@@ -22,14 +22,14 @@ NOW = datetime(2027, 1, 1, tzinfo=UTC)
 def test_a_tick_stops_at_the_first_gate_that_holds():
     settings = SweepSettings(translations_enabled=False, sweep_enabled=False, batch=0)
     rest = Cooldown("deepl", Cause.THROTTLED, "", NOW, NOW + timedelta(hours=1), 1)
-    found = Conditions(200, "read only", "no key", rest, budget_spent=True)
+    found = Conditions(300, "read only", "no key", rest, budget_spent=True)
     mending = [
         ("translations_disabled", {"translations_enabled": True}, {}),
         ("product_source_unsupported", {}, {"source_problem": None}),
         ("sweep_disabled", {"sweep_enabled": True}, {}),
         ("ai_unavailable", {}, {"engine_problem": None}),
         ("sweep_stalled", {"batch": 1}, {}),
-        ("ceiling_reached", {}, {"in_flight": 199}),
+        ("ceiling_reached", {}, {"in_flight": 299}),
         ("no_target_languages", {"languages": ("de",)}, {}),
         ("cooling_down", {}, {"cooldown": None}),
         ("budget_reached", {}, {"budget_spent": False}),
