@@ -76,30 +76,29 @@ def test_a_failed_write_backs_off_alone_and_is_not_translated_again(world, owner
     assert world.shop_status().failing_writes == 0
 
 
-def test_a_write_just_before_a_crash_is_not_taken_for_a_persons_edit(world, owner, monkeypatch):
+def crash_after_writing(world):
+    with pytest.MonkeyPatch.context() as patched:
+        patched.setattr(shop_writes, "finish", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            world.watch()
+
+
+def test_a_write_just_before_a_crash_is_not_taken_for_a_persons_edit(world, owner):
     world.settle()
     owner.rename(1, "Silk coat")
     world.tick(automatic=False)
     world.work()
-    with monkeypatch.context() as patched:
-        patched.setattr(shop_writes, "finish", lambda *_: 1 / 0)
-        with pytest.raises(ZeroDivisionError):
-            world.watch()
+    crash_after_writing(world)
     assert owner.shown(1) == "DE: Silk coat"
     world.edit(owner.key(1), "de", "Seidenmantel", seen="Silk coat")
     world.watch()
     assert owner.shown(1) == "Seidenmantel"
 
 
-def test_a_write_that_a_read_has_confirmed_does_not_hide_a_later_return_to_its_text(
-    world, owner, monkeypatch
-):
+def test_a_write_that_a_read_has_confirmed_does_not_hide_a_later_return_to_its_text(world, owner):
     world.settle()
     world.edit(owner.key(1), "de", "Mantel", seen="Wool coat")
-    with monkeypatch.context() as patched:
-        patched.setattr(shop_writes, "finish", lambda *_: 1 / 0)
-        with pytest.raises(ZeroDivisionError):
-            world.watch()
+    crash_after_writing(world)
     assert owner.shown(1) == "Mantel"
     world.set(publish=False)
     world.watch(hours=25)
@@ -111,15 +110,12 @@ def test_a_write_that_a_read_has_confirmed_does_not_hide_a_later_return_to_its_t
         assert (owner.shown(1), world.title(1).translation) == (typed, typed)
 
 
-def test_a_write_that_lands_only_after_the_next_read_is_still_ours(world, owner, monkeypatch):
+def test_a_write_that_lands_only_after_the_next_read_is_still_ours(world, owner):
     world.settle()
     owner.rename(1, "Silk coat")
     world.tick(automatic=False)
     world.work()
-    with monkeypatch.context() as patched:
-        patched.setattr(shop_writes, "finish", lambda *_: 1 / 0)
-        with pytest.raises(ZeroDivisionError):
-            world.watch()
+    crash_after_writing(world)
     world.set(publish=False)
     for shown in ("DE: Wool coat", "DE: Silk coat"):
         owner.translate(1, "de", shown)
