@@ -23,6 +23,7 @@ from trueup.ledger.claims import LEASE
 from trueup.ledger.heartbeats import DEAD_AFTER
 
 WORKERS = 3
+GARBLING = ("echo", "empty", "cut_off", "babble")
 LULL_SECONDS = 0.12
 # Only a trickling engine meets a deadline, so that a slow machine fails no call.
 NO_DEADLINE, SHORT_DEADLINE = 3600, 0.4
@@ -175,6 +176,9 @@ class Cluster(ExitStack):
 
     def break_the_engine(self, engine, misbehaviour, make_work):
         """Return whether a call met it."""
+        if misbehaviour in GARBLING:
+            # A job whose two tries meet two faults, with sound probes after each, is rightly held.
+            self.wait_for_a_lull()
         self.clock.advance(minutes=16)  # past any pause that an earlier fault began
         self._deadline.value = SHORT_DEADLINE if misbehaviour == "trickle" else NO_DEADLINE
         engine.misbehave, calls = misbehaviour, len(engine.requests)

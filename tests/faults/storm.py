@@ -271,8 +271,8 @@ class Storm:
         for item in self._of_the_first_shop(items):
             [german], [french] = item.entries("de"), item.entries("fr")
             title = self.titles[item.key]
-            assert (french.state, french.translation) == ("fresh", f"FR: {title}")
-            assert german.translation == self.typed.get(item.key, f"DE: {title}")
+            assert (french.state, french.translation) == ("fresh", f"FR: {title}"), french
+            assert german.translation == self.typed.get(item.key, f"DE: {title}"), german
         return (
             f"{self.edits:,} edits followed, {len(self.typed)} texts by people kept, no late write"
         )
