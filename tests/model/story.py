@@ -422,7 +422,8 @@ class Story:
             live = self.owner.shown(number, field="description") or ""
             must(entry.state in ("fresh", "review"), PUBLISHED, entry)
             must(entry.state != "fresh" or live == entry.translation, PUBLISHED, live, entry)
-            for text, seen in self.model.made_for.items():  # a person may keep any figure
+            # A person may keep any figure. The longest text goes first, as it may hold others.
+            for text, seen in sorted(self.model.made_for.items(), key=lambda it: -len(it[0] or "")):
                 if text and any(has_figures_of(it, self.sources[number]) for it in seen):
                     live = live.replace(text, "")
             is_outdated = set(numbers(live)) - set(numbers(entry.source))
