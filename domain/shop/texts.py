@@ -29,9 +29,8 @@ def reconcile(
     """Correct `item`'s record of what the shop holds, and return `found`, ready to store."""
     held = {(text.language, text.field): text for text in found.translations if text.text.strip()}
     for (language, name), each in held.items():
-        sent = unconfirmed.get(language, {}).get(name)
-        if sent and sent[0] == fingerprint(each.text) and (language, name) in item.translations:
-            fields.apply(item, language, name, Published(each.text, sent[1]))
+        if (made_for := sent_for(unconfirmed, each)) and (language, name) in item.translations:
+            fields.apply(item, language, name, Published(each.text, made_for))
     for source in filter(lambda source: source.text.strip(), found.texts):
         earlier, today = item.fingerprints.get(source.field), fingerprint(source.text)
         for place in ((language, source.field) for language in languages):
@@ -82,6 +81,12 @@ def unconfirmed(writes: Sequence[Write]) -> Unconfirmed:
         fingerprints = [fingerprint(text), fingerprint(write.source.text)]
         sent.setdefault(write.language, {})[write.source.field] = fingerprints
     return sent
+
+
+def sent_for(unconfirmed: Unconfirmed, held: ShopText) -> str | None:
+    """If an unconfirmed write sent this text, return the fingerprint of its source."""
+    sent = unconfirmed.get(held.language, {}).get(held.field)
+    return sent[1] if sent and sent[0] == fingerprint(held.text) else None
 
 
 def after_write(fields: Fields, item: Item, written: Written) -> None:

@@ -14,6 +14,7 @@ from domain.people.launch import CatalogSelection
 from domain.settings import SweepSettings, as_typed
 from domain.shop.interface import SharesStrings, Shop, Write, Written
 from domain.shop.shared_strings import is_ours
+from domain.shop.texts import sent_for
 from trueup.app import settings
 from trueup.app.progress import Progress, unwatched
 from trueup.app.services import Services
@@ -117,9 +118,9 @@ class Withdrawal:
             for held in resource.translations:
                 text = item.translations.get((held.language, held.field))
                 source = sources[held.field]
-                noted = sent.get(item.id, {}).get(held.language, {}).get(held.field, ())[:1]
-                shown = fingerprint(held.text)
-                if not (text and is_ours(text) and shown in (text.published, *noted)):
+                is_confirmed = text and text.published == fingerprint(held.text)
+                is_written = is_confirmed or sent_for(sent.get(item.id, {}), held)
+                if not (text and is_ours(text) and is_written):
                     self.kept += bool(source.text)  # a handle is read with no source
                 elif held.text == text.text or held.text != source.text:  # else it was removed
                     ours.append(Write(item.kind, item.key, held.language, source, held.text, ""))
