@@ -44,10 +44,12 @@ def _settings(facts: Facts) -> Iterator[Alert]:
         )
     settings = facts.settings
     if problem := stall(settings.batch, settings.max_in_flight, settings.targets):
+        usual = SweepSettings()
         yield invalid(
             f"The sweep can never take a new product: {problem}.",
-            "Go back to the defaults: a batch of 50 and a ceiling of 300.",
-            command="trueup settings batch=50 max_in_flight=300",
+            f"Go back to the defaults: a batch of {usual.batch}"
+            f" and a ceiling of {usual.max_in_flight}.",
+            command=f"trueup settings batch={usual.batch} max_in_flight={usual.max_in_flight}",
         )
 
 
